@@ -1,0 +1,34 @@
+"""Evolve redundant columns with genetic programming, and benchmark feature selectors on them."""
+
+from typing import TYPE_CHECKING
+
+from featforge._lazy import lazy_exports
+
+if TYPE_CHECKING:
+    from featforge._errors import InputError
+    from featforge.augment.estimators import GPMVRFC, GPRFC
+    from featforge.augment.recipe import Recipe
+    from featforge.data.datasets import load_dataset
+    from featforge.data.tables import read_table
+    from featforge.information.kraskov import mutual_information
+
+__version__ = "0.1.0"
+__all__ = [
+    "GPMVRFC",
+    "GPRFC",
+    "InputError",
+    "Recipe",
+    "load_dataset",
+    "mutual_information",
+    "read_table",
+]
+__getattr__, __dir__ = lazy_exports(
+    __name__,
+    GPMVRFC="augment.estimators",
+    GPRFC="augment.estimators",
+    InputError="_errors",
+    Recipe="augment.recipe",
+    load_dataset="data.datasets",
+    mutual_information="information.kraskov",
+    read_table="data.tables",
+)

@@ -1,0 +1,98 @@
+"""How kernels are compiled and cached. Compiler flags are set here and nowhere else.
+
+There is no fast-math: trees pass through NaN and infinity, and tied distances must stay tied.
+
+Numba's own cache goes stale when an imported kernel is edited, and its index can be mixed up by
+two writers. So each module has a cache folder named after its source, the sources that it
+imports and the CPU, and one process at a time compiles into that folder.
+"""
+
+import getpass
+import hashlib
+import os
+import re
+import sys
+import tempfile
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import llvmlite.binding
+import numba
+from filelock import FileLock
+from platformdirs import user_cache_path
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_FLAGS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+_SOURCES = Path(__file__).parent.parent
+_IMPORT = re.compile(rb"^from (featforge[\w.]*) import", re.MULTILINE)
+
+
+def kernel(function: Function) -> Function:
+    """Compile `function` on its first call, or load it from the disk cache."""
+    dispatcher = numba.njit(**_FLAGS)(function)
+    if numba.config.DISABLE_JIT or not function.__module__.startswith("featforge."):
+        return cast(Function, dispatcher)
+    compile_or_load = dispatcher.compile
+
+    def compile_in_turn(signature: Any) -> Any:
+        folder = _cache_folder(function.__module__)
+        with FileLock(folder / "lock", is_singleton=True):
+            if not dispatcher.signatures:
+                _cache_in(folder, dispatcher)
+            return compile_or_load(signature)
+
+    dispatcher.compile = compile_in_turn
+    return cast(Function, dispatcher)
+
+
+def inline(function: Function) -> Function:
+    """Compile a small helper into the kernels that call it, so that their loops vectorise."""
+    return cast(Function, numba.njit(forceinline=True, no_cpython_wrapper=True, **_FLAGS)(function))
+
+
+def _cache_in(folder: Path, dispatcher: Any) -> None:
+    previous, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
+    try:
+        dispatcher.enable_caching()
+    finally:
+        numba.config.CACHE_DIR = previous
+
+
+@cache
+def _cache_folder(module: str) -> Path:
+    machine = (
+        sys.version,
+        numba.__version__,
+        numba.config.CPU_NAME or llvmlite.binding.get_host_cpu_name(),
+        numba.config.CPU_FEATURES or llvmlite.binding.get_host_cpu_features().flatten(),
+    )
+    key = hashlib.sha256(repr(machine).encode() + _source_digest(module)).hexdigest()[:16]
+    name = f"{module}-{key}"
+    root = numba.config.CACHE_DIR or user_cache_path("featforge")
+    try:
+        return _writable(Path(root, name))
+    except OSError:
+        # Compute nodes often mount the home folder read-only.
+        private = _writable(Path(tempfile.gettempdir(), f"featforge-{getpass.getuser()}"))
+        if hasattr(os, "getuid") and private.stat().st_uid != os.getuid():
+            raise
+        return _writable(private / name)
+
+
+def _writable(folder: Path) -> Path:
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    tempfile.TemporaryFile(dir=folder).close()
+    return folder
+
+
+@cache
+def _source_digest(module: str) -> bytes:
+    path = _SOURCES.joinpath(*module.split(".")).with_suffix(".py")
+    if not path.is_file():
+        return b""
+    source = path.read_bytes()
+    imported = b"".join(_source_digest(name.decode()) for name in _IMPORT.findall(source))
+    return hashlib.sha256(source + imported).digest()

@@ -1,0 +1,1 @@
+"""GPMVRFC, GPRFC, their objectives, the controls and recipes."""

@@ -1,0 +1,1 @@
+"""The protocol, the scores and their statistics."""

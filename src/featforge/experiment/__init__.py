@@ -1,0 +1,1 @@
+"""What a run consists of: its config, its stored results and its record."""

@@ -1,0 +1,1 @@
+"""Multi-tree genetic programming: trees, variation and the two engines."""

@@ -1,0 +1,30 @@
+"""What a search is given, and what it returns."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from featforge.gp.trees import Tree
+
+
+@dataclass(frozen=True)
+class SearchSettings:
+    """The settings of one GP run. The defaults are GPMVRFC's."""
+
+    n_trees: int = 10
+    population_size: int = 1024
+    generations: int = 200
+    elites: int = 10
+    tournament_size: int = 7
+    crossover_rate: float = 0.6
+    # A new tree's depth limit is drawn from 2 to this; a leaf has depth 1.
+    initial_depth: int = 10
+    max_depth: int = 15
+    # A crossover may not grow a tree past this many nodes. None lifts the cap.
+    max_crossover_size: int | None = 10
+
+
+class Evolved(NamedTuple):
+    """The best individual of a run."""
+
+    trees: tuple[Tree, ...]
+    fitness: float

@@ -1,0 +1,1 @@
+"""Mutual information, entropy and discretisation."""
