@@ -1,0 +1,37 @@
+"""What a section of the report is made of. All text is plain, and the page escapes it."""
+
+import base64
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from matplotlib.figure import Figure
+
+from featforge.reporting.formats import Table
+from featforge.reporting.style import Style, png_bytes
+
+# The page draws its own pictures, so it doesn't depend on the formats chosen for print.
+PAGE_STYLE = Style(dpi=180)
+
+
+class Picture(NamedTuple):
+    """A figure that is embedded in the page."""
+
+    caption: str
+    base64_png: str
+
+    @classmethod
+    def of(cls, figure: Figure, caption: str) -> "Picture":
+        """Render a figure that was built in `PAGE_STYLE`."""
+        with PAGE_STYLE.applied():
+            return cls(caption, base64.b64encode(png_bytes(figure, PAGE_STYLE.dpi)).decode())
+
+
+class Section(NamedTuple):
+    """A heading over paragraphs, tables, pictures and smaller sections.
+
+    A folded section shows only its heading until it is clicked.
+    """
+
+    title: str
+    blocks: Sequence["str | Table | Picture | Section"]
+    folded: bool = False

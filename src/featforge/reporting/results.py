@@ -1,0 +1,153 @@
+"""The tidy files of a run, which are all that figures, tables and the report read."""
+
+import json
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from featforge._errors import InputError
+
+FORMAT = 1
+
+_MEASURES = (
+    "n_columns n_selected accuracy accuracy_change size_change surplus surplus_random "
+    "recovery recovery_random created_share created_share_random"
+)
+_COLUMNS = {
+    "scores": f"dataset variant seed selector status message {_MEASURES} converged repeats seconds",
+    "repeats": f"dataset variant seed selector repeat {_MEASURES}",
+    "curves": "dataset variant seed selector classifier n accuracy",
+    "selections": "dataset variant seed selector repeat column group",
+    "columns": "dataset variant seed column kind group reads formula",
+    "splits": "dataset seed row part",
+    "generation": "dataset variant seed n_columns fitness seconds",
+    "examples": "dataset variant seed column row value",
+    "audit": "dataset variant seed column group visibility single_source_r2 group_r2 "
+    "sibling_correlation recovery",
+}
+_TEXT = {
+    *("dataset", "variant", "selector", "classifier", "column", "group"),
+    *("status", "message", "kind", "reads", "formula", "part"),
+}
+
+
+class Results:
+    """A run's record and its tidy tables.
+
+    ``results["scores"]`` is scores.csv, and so on. A file is read when it is first asked for, and
+    one that the run doesn't have is an empty table.
+
+    Parameters
+    ----------
+    run : mapping
+        The content of run.json. Only the datasets that it lists are reported.
+    folder : path, optional
+        Where the tidy files are.
+    **frames : DataFrame
+        Tables to use in place of files, by name.
+    """
+
+    def __init__(
+        self, run: Mapping[str, Any], folder: Path | None = None, **frames: pd.DataFrame
+    ) -> None:
+        self.run = run
+        self.folder = folder
+        self._frames = {name: self._complete(name, frame) for name, frame in frames.items()}
+
+    @classmethod
+    def load(
+        cls, folder: str | os.PathLike[str], datasets: Iterable[str] | None = None
+    ) -> "Results":
+        """Open a results folder, keeping all its datasets or the named ones, in that order."""
+        folder = Path(folder)
+        for name in ("run.json", "scores.csv"):
+            if not (folder / name).is_file():
+                raise InputError(f"{folder} holds no stored results: {name} is missing.")
+        try:
+            run = json.loads((folder / "run.json").read_bytes())
+        except ValueError as error:
+            raise InputError(f"{folder / 'run.json'} is damaged: {error}") from error
+        if run.get("format") != FORMAT:
+            raise InputError(
+                f"{folder / 'run.json'} has format {run.get('format')}, "
+                f"and this featforge reads format {FORMAT}."
+            )
+        names = list(run["datasets"] if datasets is None else datasets)
+        for name in names:
+            if name not in run["datasets"]:
+                raise InputError(f"{folder} holds no stored scores for the dataset {name!r}.")
+        return cls({**run, "datasets": {name: run["datasets"][name] for name in names}}, folder)
+
+    def __getitem__(self, name: str) -> pd.DataFrame:
+        if name not in self._frames:
+            self._frames[name] = self._complete(name, self._read(name))
+        return self._frames[name]
+
+    @property
+    def datasets(self) -> list[str]:
+        """The datasets' names, in the run's order."""
+        return list(self.run["datasets"])
+
+    def rows(self, name: str, dataset: str) -> pd.DataFrame:
+        """Return one dataset's rows of a tidy table."""
+        frame = self[name]
+        return frame[frame["dataset"] == dataset]
+
+    def title(self, dataset: str) -> str:
+        """Return a dataset's name for print."""
+        return self.run["datasets"][dataset].get("title") or dataset
+
+    def is_bundled(self, dataset: str) -> bool:
+        """Tell one of the papers' datasets from a user's table of the same name."""
+        return self.run["datasets"][dataset].get("bundled", True)
+
+    def settings(self, dataset: str) -> Mapping[str, Any]:
+        """Return the settings that made a dataset's stored scores."""
+        return self.run["datasets"][dataset]["settings"]
+
+    def variants(self, dataset: str) -> list[str]:
+        """Return a dataset's variants that have scores, the original first."""
+        scored = list(self.rows("scores", dataset)["variant"].unique())
+        order = dict.fromkeys(["original", *self.settings(dataset)["variants"], *scored])
+        return [variant for variant in order if variant in scored]
+
+    def selectors(self, dataset: str) -> list[str]:
+        """Return a dataset's selectors in the config's order, skipped and failed ones too."""
+        settings = self.settings(dataset)
+        scored = self.rows("scores", dataset)["selector"].unique()
+        return list(dict.fromkeys([*settings["selectors"], *settings.get("skipped", ()), *scored]))
+
+    def _read(self, name: str) -> pd.DataFrame:
+        if self.folder is None or not (path := self.folder / f"{name}.csv").is_file():
+            return pd.DataFrame(columns=_COLUMNS[name].split())
+        try:
+            # A dataset, selector or column may be called NA, or 007.
+            return pd.read_csv(
+                path,
+                dtype=dict.fromkeys(_TEXT, "str"),
+                keep_default_na=False,
+                na_values={
+                    column: [""] for column in _COLUMNS[name].split() if column not in _TEXT
+                },
+            )
+        except ValueError as error:
+            raise InputError(f"{path} is damaged: {error}") from error
+
+    def _complete(self, name: str, frame: pd.DataFrame) -> pd.DataFrame:
+        """Keep the run's datasets, and give every column its type even if it has no values."""
+        columns = _COLUMNS[name].split()
+        if missing := [column for column in columns if column not in frame]:
+            raise InputError(f"{name}.csv has no column {missing[0]!r}.")
+        frame = frame.loc[frame["dataset"].isin(self.datasets), columns].reset_index(drop=True)
+        for column in columns:
+            if column in _TEXT:
+                frame[column] = frame[column].fillna("").astype("str")
+                continue
+            try:
+                frame[column] = frame[column].astype(int if column == "seed" else float)
+            except ValueError as error:
+                raise InputError(f"{name}.csv is damaged in column {column!r}: {error}") from error
+        return frame
