@@ -1,0 +1,49 @@
+"""Reading text whose cells are separated by commas, semicolons, tabs or bars."""
+
+import csv
+import io
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+
+from featforge._errors import InputError
+from featforge.data.sheet import Row, Sheet, from_rows
+
+# On a tie the comma loses, since it may be a decimal mark.
+_SEPARATORS = "\t;|,"
+_SAMPLE_LINES = 200
+
+
+def read_delimited(text: str) -> Sheet:
+    """Read the table in `text`, whichever separator it has."""
+    lines = (line for line in io.StringIO(text, newline="") if line.strip())
+    sample = list(islice(lines, _SAMPLE_LINES))
+    separator = max(_SEPARATORS, key=lambda candidate: _even_rows(sample, candidate))
+    if not _even_rows(sample, separator):
+        separator = ","
+    # In `a, "b, c"` the space belongs to the separator. Elsewhere it is part of the user's text.
+    spaced = sum(f"{separator} " in line for line in sample) > 0.9 * len(sample) and not any(
+        f'{separator}"' in line for line in sample
+    )
+    return from_rows(_rows(text, separator, spaced), "line", separator)
+
+
+def _even_rows(sample: list[str], separator: str) -> int:
+    """Count the rows that `separator` cuts into the same number of cells."""
+    try:
+        widths = Counter(map(len, csv.reader(sample, delimiter=separator, skipinitialspace=True)))
+    except csv.Error:
+        return 0
+    return max((count for width, count in widths.items() if width > 1), default=0)
+
+
+def _rows(text: str, separator: str, spaced: bool) -> Iterator[Row]:
+    stream = io.StringIO(text, newline="")
+    reader = csv.reader(stream, delimiter=separator, skipinitialspace=spaced, strict=True)
+    line = 1
+    try:
+        for cells in reader:
+            yield line, cells
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(f"line {line} can't be read ({error}); check its quotes") from None

@@ -1,0 +1,138 @@
+"""Turning the text of cells into numbers and categories."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from featforge._errors import InputError
+from featforge.data.sheet import Sheet
+
+# Missing in any column.
+_BLANK = frozenset({"", "?"})
+# Missing among numbers. Among words, or as a class, NA may be Namibia.
+_NO_NUMBER = _BLANK | {"na", "n/a", "n.a.", "nan", "<na>", "null", "none", "-", "--", "."}
+_NO_NUMBER |= {"\N{EN DASH}", "\N{EM DASH}", "#n/a", "#div/0!", "#value!", "#num!", "#ref!"}
+
+_GROUPING = " '\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{RIGHT SINGLE QUOTATION MARK}"
+_MINUS = "\N{MINUS SIGN}"
+_WHOLE = re.compile(r"[+-]?[0-9]+")
+# Leading zeros and more digits than an int64 holds are marks of an identifier.
+_IDENTIFIER = re.compile(r"0[0-9]+|[0-9]{20,}")
+_EXACT_IN_FLOAT = 2**53
+
+
+class _Notation:
+    """A way to write numbers: a decimal mark, and perhaps marks between thousands."""
+
+    def __init__(self, decimal: str, thousands: str) -> None:
+        grouped = rf"[1-9][0-9]{{0,2}}(?:[{thousands}{_GROUPING}][0-9]{{3}})+"
+        digits = rf"(?:{grouped}|[0-9]+)(?:[{decimal}][0-9]*)?|[{decimal}][0-9]+"
+        pattern = rf"[-+{_MINUS}]?(?:(?:{digits})(?:e[+-]?[0-9]+)?|inf|infinity)"
+        self.reads = re.compile(pattern, re.IGNORECASE).fullmatch
+        self._plain = str.maketrans(decimal + _MINUS, ".-", thousands + _GROUPING)
+
+    def plain(self, cell: str) -> str:
+        return cell.translate(self._plain)
+
+
+_POINT, _COMMA = _Notation(".", ","), _Notation(",", ".")
+
+
+def to_frame(sheet: Sheet, target: str | None = None) -> pd.DataFrame:
+    """Type each column, and respell the sheet's numbers with a point and no thousands marks."""
+    columns = {
+        name: [cell.strip() for cell in column]
+        for name, column in zip(sheet.names, sheet.columns, strict=True)
+    }
+    readings = {
+        name: _readings(sheet, name, cells, _BLANK if name == target else _NO_NUMBER)
+        for name, cells in columns.items()
+    }
+    certain = {found[0] for found in readings.values() if len(found) == 1}
+    typed = {}
+    for position, (name, cells) in enumerate(columns.items()):
+        notation = _choose(sheet, name, cells, readings[name], certain)
+        if notation is None:
+            typed[name] = _categories(sheet, name, cells, is_target=name == target)
+            continue
+        plain = {c: notation.plain(c) for c in set(cells) if c.lower() not in _NO_NUMBER}
+        sheet.columns[position] = [plain.get(cell, cell) for cell in cells]
+        typed[name] = _numbers(sheet, name, [plain.get(cell) for cell in cells])
+    return pd.DataFrame(typed)
+
+
+def first_stray(cells: Sequence[str]) -> int | None:
+    """Return the row of the first word in a column that is mostly numbers."""
+    present = {row: c.strip() for row, c in enumerate(cells) if c.strip().lower() not in _NO_NUMBER}
+    words = [row for row, c in present.items() if not (_POINT.reads(c) or _COMMA.reads(c))]
+    return words[0] if 0 < len(words) <= len(present) / 5 else None
+
+
+def _readings(sheet: Sheet, name: str, cells: list[str], gaps: frozenset[str]) -> list[_Notation]:
+    """Return the notations in which every cell is a number."""
+    declared = sheet.declared.get(name)
+    if declared not in (None, "number"):
+        return []
+    present = [cell for cell in dict.fromkeys(cells) if cell.lower() not in gaps]
+    if declared == "number":
+        for cell in present:
+            if not _POINT.reads(cell) and cell.lower() not in _NO_NUMBER:
+                where = sheet.place(cells.index(cell), name)
+                raise InputError(f"{where}: {cell!r} is not a number")
+        return [_POINT]
+    if any(map(_IDENTIFIER.fullmatch, present)) or (not present and set(cells) - _BLANK):
+        return []
+    return [notation for notation in (_POINT, _COMMA) if all(map(notation.reads, present))]
+
+
+def _choose(
+    sheet: Sheet, name: str, cells: list[str], readings: list[_Notation], certain: set[_Notation]
+) -> _Notation | None:
+    """Settle a column's notation, by the rest of the file where 1,234 could be either."""
+    if readings == [_COMMA] and _POINT in certain and sheet.separator == ",":
+        return None  # Beside decimal points, "1,2" is a list.
+    if len(readings) < 2:
+        return readings[0] if readings else None
+    marked = next((c for c in cells if ("," in c or "." in c) and _POINT.reads(c)), None)
+    if marked is None:
+        return _POINT
+    if len(certain) == 1 and (sheet.separator or "," in marked):
+        return next(iter(certain))
+    if "," in marked and sheet.separator == ";":
+        return _COMMA
+    beside_hundreds = sheet.separator == ";" and any(len(c) == 3 and c.isdigit() for c in cells)
+    if "." in marked and not beside_hundreds:
+        return _POINT
+    raise InputError(
+        f"{sheet.place(cells.index(marked), name)}: {marked!r} may have a decimal mark or a "
+        "thousands mark; save the numbers with decimal points and no thousands marks"
+    )
+
+
+def _numbers(sheet: Sheet, name: str, cells: list[str | None]) -> pd.Series:
+    values = np.array([np.nan if cell is None else float(cell) for cell in cells])
+    if np.isinf(values).any():
+        row = int(np.isinf(values).argmax())
+        raise InputError(f"{sheet.place(row, name)}: {cells[row]!r} is an infinity")
+    if not all(cell is None or _WHOLE.fullmatch(cell) for cell in cells):
+        return pd.Series(values)
+    if not (np.abs(values) >= _EXACT_IN_FLOAT).any():
+        return pd.Series(values if None in cells else values.astype(np.int64))
+    whole = [None if cell is None else int(cell) for cell in cells]
+    if all(value is None or -(2**63) <= value < 2**63 for value in whole):
+        return pd.Series(whole, dtype="Int64" if None in cells else "int64")
+    return pd.Series(cells, dtype="category")
+
+
+def _categories(sheet: Sheet, name: str, cells: list[str], is_target: bool) -> pd.Series:
+    declared = sheet.declared.get(name)
+    if isinstance(declared, list):
+        unknown = set(cells) - set(declared) - {""}
+        if unknown:
+            row = min(map(cells.index, unknown))
+            raise InputError(f"{sheet.place(row, name)}: {cells[row]!r} is not a declared value")
+        return pd.Series(pd.Categorical([cell or None for cell in cells], categories=declared))
+    words = pd.Series([None if cell in _BLANK else cell for cell in cells])
+    return words if is_target else words.astype("category")
