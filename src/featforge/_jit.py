@@ -32,7 +32,15 @@ _IMPORT = re.compile(rb"^from (featforge[\w.]*) import", re.MULTILINE)
 
 def kernel(function: Function) -> Function:
     """Compile `function` on its first call, or load it from the disk cache."""
-    dispatcher = numba.njit(**_FLAGS)(function)
+    return _cached(function, numba.njit(_nrt=True, **_FLAGS)(function))
+
+
+def lean_kernel(function: Function) -> Function:
+    """Like `kernel`, for code that allocates nothing: it then counts no references to arrays."""
+    return _cached(function, numba.njit(_nrt=False, **_FLAGS)(function))
+
+
+def _cached(function: Function, dispatcher: Any) -> Function:
     if numba.config.DISABLE_JIT or not function.__module__.startswith("featforge."):
         return cast(Function, dispatcher)
     compile_or_load = dispatcher.compile

@@ -21,6 +21,13 @@ class SearchSettings:
     max_depth: int = 15
     # A crossover may not grow a tree past this many nodes. None lifts the cap.
     max_crossover_size: int | None = 10
+    # How often crossover and mutation pick a function node rather than a leaf.
+    function_rate: float = 0.9
+
+    @property
+    def n_elites(self) -> int:
+        """The elites, held to half the population so that a small one still evolves."""
+        return min(self.elites, self.population_size // 2)
 
 
 class Evolved(NamedTuple):
@@ -28,3 +35,7 @@ class Evolved(NamedTuple):
 
     trees: tuple[Tree, ...]
     fitness: float
+
+
+# An engine reports each generation's best individual, or None while none is valid.
+Generation = Evolved | None

@@ -14,6 +14,8 @@ FUNCTIONS = (
 SQRT, SQUARE, CUBE, NEG, EXP, LOG, SIN, TAN, TANH, ADD, MUL, POW, MIN, MAX, IF = range(15)
 # The code FIRST_SOURCE + i is a leaf that reads source i.
 FIRST_SOURCE = len(FUNCTIONS)
+# Outputs are scaled to [0, 1] and rounded to 5 decimals: a whole number of levels up to this.
+LEVELS = 100_000
 
 Tree = tuple[int, ...]
 

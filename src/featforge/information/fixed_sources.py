@@ -1,0 +1,147 @@
+"""Kraskov's estimate between fixed sources X and many different Y.
+
+Each row's neighbours in X are sorted once. A scan in that order may stop when X alone is as far
+as the fourth joint neighbour. That gives the radius, nx, and part of ny, hence an upper bound
+on the estimate that holds under any ties. Only if the bound is high enough is ny completed.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.spatial.distance import cdist
+
+from featforge._jit import inline, lean_kernel
+from featforge._simd import Lanes, flags, full, lane, larger, load, maxima, ones, store
+from featforge.information.marginal import (
+    Marginal,
+    count_closer,
+    gaps,
+    new_marginal,
+    update_buckets,
+)
+from featforge.information.neighbours import K, digamma_table, information, keep_nearest
+
+# Rows are scanned four at a time, one to a lane.
+_BLOCK = 4
+# Lists are cut to this many entries in all. A row that outruns its list meets every other row.
+_MAX_ENTRIES = 40_000_000
+
+
+class FixedSources(NamedTuple):
+    x: np.ndarray  # standardised
+    y: Marginal
+    rows: np.ndarray  # the order of the scan, padded to whole blocks with the last row
+    neighbours: np.ndarray  # (block, neighbour, lane)
+    distances: np.ndarray  # the same in X, and the distance of the first that was cut
+    least: np.ndarray  # per block, a lower bound on the digammas of it and all later blocks
+    psi: np.ndarray
+    radius: np.ndarray  # scratch, per scanned row
+    seen: np.ndarray  # scratch: a block's distances in Y
+
+
+def fixed_sources(x: np.ndarray, n_columns: int, max_entries: int = _MAX_ENTRIES) -> FixedSources:
+    """Prepare standardised sources for comparison with `n_columns` other columns."""
+    n, psi = len(x), digamma_table(len(x))
+    length = min(n - 1, max(K, max_entries // n))
+    # Equal rows have scans of equal length, so they share blocks.
+    rows = np.pad(np.lexsort(x.T), (0, -n % _BLOCK), mode="edge").reshape(-1, _BLOCK)
+    neighbours = np.empty((len(rows), length, _BLOCK), np.uint32)
+    distances = np.empty((len(rows), length + 1, _BLOCK))
+    for block, members in enumerate(rows):
+        apart = cdist(x[members], x, "chebyshev")
+        apart[range(_BLOCK), members] = np.inf
+        nearest = np.argsort(apart, axis=1)[:, : length + 1]
+        neighbours[block] = nearest[:, :length].T
+        distances[block] = np.take_along_axis(apart, nearest, axis=1).T
+    # The radius is at least the fourth distance in X, and with ties ny can be 0.
+    fewest = (distances[:, :K] < distances[:, K - 1 : K]).sum(axis=1).ravel()[:n]
+    least = np.append(np.cumsum((psi[fewest] + psi[0])[::-1])[::-1][::_BLOCK], 0)
+    return FixedSources(
+        np.ascontiguousarray(x),
+        new_marginal(n, n_columns),
+        rows.ravel(),
+        neighbours,
+        distances,
+        least,
+        psi,
+        radius=np.empty(rows.size),
+        seen=np.empty(length * _BLOCK),
+    )
+
+
+@inline
+def ceiling(fixed: FixedSources) -> float:
+    """Return what no Y can exceed."""
+    return information(fixed.psi, fixed.least[0])
+
+
+@inline
+def _x_distance(x: np.ndarray, a: int, b: int) -> float:
+    distance = 0.0
+    for column in range(x.shape[1]):
+        distance = max(distance, abs(x[a, column] - x[b, column]))
+    return distance
+
+
+@lean_kernel
+def _scan_all(fixed: FixedSources, row: int) -> tuple[float, int]:
+    """Return a row's radius and nx without its list."""
+    far = full(np.inf, _BLOCK)
+    nearest, nx = (far, far, far, far), 0
+    for other in range(len(fixed.x)):
+        dx = _x_distance(fixed.x, row, other)
+        if other != row and dx < lane(nearest[3], 0):
+            dy = gaps(fixed.y, row, other)
+            nearest = keep_nearest(nearest, larger(maxima(dy, dy, dy, dy), dx))
+    radius = lane(nearest[3], 0)
+    for other in range(len(fixed.x)):
+        nx += other != row and _x_distance(fixed.x, row, other) < radius
+    return radius, nx
+
+
+@inline
+def _scan(fixed: FixedSources, block: int) -> tuple[Lanes, Lanes, Lanes, int]:
+    """Return a block's radii, nx, the part of ny that was met, and the lanes that ran out."""
+    rows, y = fixed.rows[block * _BLOCK :], fixed.y
+    a, b, c, d = rows[0], rows[1], rows[2], rows[3]
+    others, distances, far = fixed.neighbours[block], fixed.distances[block], full(np.inf, _BLOCK)
+    nearest, n_seen, dx = (far, far, far, far), 0, load(distances, 0, _BLOCK)
+    while n_seen < len(others) and flags(dx < nearest[3]):
+        other = others[n_seen]
+        dy = maxima(
+            gaps(y, a, other[0]), gaps(y, b, other[1]), gaps(y, c, other[2]), gaps(y, d, other[3])
+        )
+        store(fixed.seen, n_seen * _BLOCK, dy)
+        nearest = keep_nearest(nearest, larger(dx, dy))
+        n_seen += 1
+        dx = load(distances, n_seen * _BLOCK, _BLOCK)
+    radius, nx, ny = nearest[3], full(0, _BLOCK), full(0, _BLOCK)
+    for i in range(n_seen):
+        nx += ones(load(distances, i * _BLOCK, _BLOCK) < radius)
+        ny += ones(load(fixed.seen, i * _BLOCK, _BLOCK) < radius)
+    return radius, nx, ny, flags(dx < radius)
+
+
+@lean_kernel
+def joint_information(fixed: FixedSources, needed: float) -> float:
+    """Return the estimate for the columns in `fixed.y`, or an upper bound that is under `needed`."""
+    psi, n, total = fixed.psi, len(fixed.x), 0
+    for block in range(len(fixed.neighbours)):
+        radii, nxs, nys, ran_out = _scan(fixed, block)
+        for i in range(min(_BLOCK, n - block * _BLOCK)):
+            at = block * _BLOCK + i
+            radius, nx, ny = lane(radii, i), lane(nxs, i), lane(nys, i)
+            if ran_out >> i & 1:
+                (radius, nx), ny = _scan_all(fixed, fixed.rows[at]), 0
+            fixed.radius[at], fixed.y.counts[at] = radius, ny
+            total += psi[nx] + psi[ny]
+        if block % 4 == 0 and information(psi, total + fixed.least[block + 1]) < needed:
+            return information(psi, total + fixed.least[block + 1])
+    for at in range(n):
+        if information(psi, total) < needed:
+            break
+        if at == 0:
+            update_buckets(fixed.y)
+        total += psi[count_closer(fixed.y, fixed.rows[at], fixed.radius[at])]
+        total -= psi[fixed.y.counts[at]]
+    return information(psi, total)
