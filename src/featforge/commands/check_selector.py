@@ -1,0 +1,86 @@
+"""`featforge check-selector`."""
+
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import click
+import yaml
+
+from featforge._errors import InputError
+
+_DATASET = "wine"
+
+
+@click.command()
+@click.argument("selector")
+@click.option(
+    "--param",
+    "-p",
+    "params",
+    multiple=True,
+    metavar="NAME=VALUE",
+    help="A parameter, with its value written as in the config. May be repeated.",
+)
+@click.option("--k", type=click.IntRange(min=1), help="Cut a ranking at this many columns.")
+@click.option(
+    "--time-limit",
+    type=click.FloatRange(min=0, min_open=True),
+    default=30,
+    show_default=True,
+    help="Seconds allowed for one fit.",
+)
+@click.option(
+    "--log", type=click.Path(dir_okay=False), help="Append its output and traceback here."
+)
+def command(
+    selector: str, params: tuple[str, ...], k: int | None, time_limit: float, log: str | None
+) -> None:
+    """Try a selector on Wine, just as a run would call it.
+
+    SELECTOR is FILE.py:Class, an import path, or a built-in name.
+    """
+    from featforge.data.datasets import load_dataset
+    from featforge.evaluation.entries import Entry
+    from featforge.evaluation.selecting import Worker, select
+    from featforge.evaluation.truth import Variant
+
+    block = {"params": dict(map(_parameter, params)), "k": k, "time_limit": time_limit}
+    entry = Entry.from_config(selector, block, repeats=1)
+    X, y = load_dataset(_DATASET)
+    # A run has tables of several widths, with redundant columns.
+    doubled = X.join(X.add_suffix(" (copy)"))
+    trials = {"Wine": Variant(X), "Wine with every column twice": Variant(doubled)}
+    runs = {}
+    with tempfile.TemporaryDirectory() as folder, Worker() as worker:
+        output = log or Path(folder, "log")
+        for trial, variant in (trials | {"Wine again": trials["Wine"]}).items():
+            record = select(entry, {trial: variant}, y, 0, log=output, worker=worker)[trial]
+            if record["status"] != "ok":
+                hint = f"Its output is in {log}." if log else "--log FILE keeps its output."
+                raise InputError(f"{selector} failed on {trial}: {record['message']}\n{hint}")
+            runs[trial] = record["repeats"][0]
+
+    for trial, variant in trials.items():
+        run, width = runs[trial], len(variant.columns)
+        verb = "ranked the columns and kept" if run["ranking"] else "chose"
+        click.echo(f"{trial}: {verb} {len(run['columns'])} of {width} in {run['seconds']:.2f} s")
+    if not runs["Wine"]["columns"]:
+        click.echo("Warning: it chose nothing, which scores as the majority class.", err=True)
+    if runs["Wine"]["columns"] != runs["Wine again"]["columns"]:
+        click.echo(
+            "Warning: the same seed gave another selection, so its results can't be reproduced. "
+            "Give it a random_state parameter and draw from that.",
+            err=True,
+        )
+    click.echo(f"{selector} is sound.")
+
+
+def _parameter(text: str) -> tuple[str, Any]:
+    name, equals, value = text.partition("=")
+    if not equals:
+        raise InputError(f"--param takes NAME=VALUE, not {text!r}")
+    try:
+        return name.strip(), yaml.safe_load(value)
+    except yaml.YAMLError as error:
+        raise InputError(f"the value of --param {name} is not valid YAML: {value}") from error

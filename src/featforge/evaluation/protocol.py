@@ -1,0 +1,126 @@
+"""The split, and a table as selectors and classifiers see it.
+
+Everything here is fitted on the training rows alone.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from featforge._errors import InputError
+from featforge._seeds import derive_seed
+
+MIN_ROWS = 10
+Split = tuple[np.ndarray, np.ndarray]
+
+
+class Prepared(NamedTuple):
+    """Scaled floats and integer labels, with rows and columns in the table's order."""
+
+    X_train: np.ndarray
+    y_train: np.ndarray
+    X_test: np.ndarray
+    y_test: np.ndarray
+
+
+def split_rows(y: ArrayLike, seed: int) -> Split:
+    """Return the sorted positions of the training and test rows: a stratified 70/30 split.
+
+    The test part is 30% of the rows, rounded up. Every class keeps a training row.
+    """
+    labels = _class_numbers(y)
+    sizes = np.bincount(labels)
+    random = np.random.default_rng(derive_seed(seed, "split"))
+    n_test = -(-3 * len(labels) // 10)
+    quotas, remainders = np.divmod(sizes * n_test, len(labels))
+    # The largest remainders get the rows that are left, in a seeded order where they tie.
+    order = np.lexsort((random.random(len(sizes)), -remainders))
+    order = order[quotas[order] + 1 < sizes[order]]
+    quotas[order[: n_test - quotas.sum()]] += 1
+    is_test = np.zeros(len(labels), dtype=bool)
+    for label, quota in enumerate(quotas):
+        is_test[random.permutation(np.flatnonzero(labels == label))[:quota]] = True
+    return np.flatnonzero(~is_test), np.flatnonzero(is_test)
+
+
+def prepare(table: pd.DataFrame, y: ArrayLike, split: Split) -> Prepared:
+    """Encode, fill and min-max scale `table`, and number the classes in sorted order."""
+    train, test = split
+    labels = _class_numbers(y)
+    if len(table) != len(labels):
+        raise InputError(f"the table has {len(table)} rows but there are {len(labels)} labels")
+    if table.shape[1] == 0:
+        raise InputError("the table has no columns to select from")
+    X = np.column_stack([_scaled(_filled(column, train), train) for _, column in table.items()])
+    # A class that only test rows have comes last, so that it can't shift the others.
+    seen = np.unique(labels[train])
+    numbers = np.argsort(np.concatenate([seen, np.setdiff1d(labels, seen)]))[labels]
+    return Prepared(X[train], numbers[train], X[test], numbers[test])
+
+
+def column_order(n_columns: int, seed: int) -> np.ndarray:
+    """Return the order in which selectors see the columns, so that ties don't favour sources."""
+    return np.random.default_rng(derive_seed(seed, "columns")).permutation(n_columns)
+
+
+def inner_folds(labels: np.ndarray, seed: int, n_folds: int = 5) -> list[Split]:
+    """Deal the training rows into stratified folds. A class may have fewer rows than folds."""
+    shuffled = np.random.default_rng(derive_seed(seed, "folds")).permutation(len(labels))
+    folds = np.empty(len(labels), dtype=int)
+    folds[shuffled[np.argsort(labels[shuffled], kind="stable")]] = np.arange(len(labels)) % n_folds
+    return [(np.flatnonzero(folds != f), np.flatnonzero(folds == f)) for f in range(n_folds)]
+
+
+def _class_numbers(y: Any) -> np.ndarray:
+    labels, classes = pd.factorize(np.asarray(y), sort=True)
+    if (labels < 0).any():
+        raise InputError(
+            f"the target is missing in {(labels < 0).sum()} rows, first in data row "
+            f"{np.argmax(labels < 0) + 1}: fill or remove them"
+        )
+    if len(labels) < MIN_ROWS:
+        raise InputError(f"evaluation needs {MIN_ROWS} rows or more, and there are {len(labels)}")
+    if len(classes) < 2:
+        raise InputError(f"the target has one class only ({classes[0]})")
+    if 2 * len(classes) > len(labels):
+        raise InputError(
+            f"the target has {len(classes)} different values in {len(labels)} rows: "
+            "evaluation needs classes, not a measurement or an identifier"
+        )
+    return labels
+
+
+def _filled(column: pd.Series, train: np.ndarray) -> np.ndarray:
+    """Return a column as floats, with the training median or mode where it has no value."""
+    if pd.api.types.is_datetime64_any_dtype(column):
+        column = (column - column.iloc[train].min()).dt.total_seconds()
+    if not pd.api.types.is_numeric_dtype(column):
+        return _value_numbers(column, train)
+    values = column.to_numpy(dtype=float, na_value=np.nan)
+    if np.isinf(values).any():
+        row = np.argmax(np.isinf(values)) + 1
+        raise InputError(f"column {column.name!r} has an infinity in data row {row}")
+    known = values[train][~np.isnan(values[train])]
+    return (
+        np.where(np.isnan(values), np.median(known), values)
+        if known.size
+        else np.zeros(len(values))
+    )
+
+
+def _value_numbers(column: pd.Series, train: np.ndarray) -> np.ndarray:
+    """Number the values that training rows have, in declared or else sorted order."""
+    if not isinstance(column.dtype, pd.CategoricalDtype):
+        column = column.astype("string").astype("category")
+    codes = column.cat.codes.to_numpy()
+    seen, counts = np.unique(codes[train][codes[train] >= 0], return_counts=True)
+    if not seen.size:
+        return np.zeros(len(codes))
+    return np.where(np.isin(codes, seen), np.searchsorted(seen, codes), counts.argmax()) * 1.0
+
+
+def _scaled(values: np.ndarray, train: np.ndarray) -> np.ndarray:
+    low, high = values[train].min(), values[train].max()
+    return (values - low) / (high - low) if high > low else np.zeros(len(values))

@@ -1,0 +1,95 @@
+"""The KNN short cuts against the definition, on data that is built to tie."""
+
+import numpy as np
+import pytest
+from sklearn.neighbors import KNeighborsClassifier
+from twins import knn as twin
+
+from featforge.evaluation.protocol import inner_folds
+from featforge.selection import knn
+from featforge.selection.search import ranking_path, sequential_path
+
+KINDS = ["continuous", "thirds", "tenths", "binary", "duplicates", "scales", "spikes"]
+
+
+def make(kind, n_rows=50, n_columns=9):
+    random = np.random.default_rng(KINDS.index(kind))
+    X = random.random((n_rows, n_columns))
+    if kind == "thirds":  # equal distances that round differently
+        X = np.floor(X * 4) / 3
+    elif kind == "tenths":
+        X = np.floor(X * 3) / 10 + 0.7
+    elif kind == "binary":
+        X = (X > 0.7) * 1.0
+        X[:, 2] = 0
+    elif kind == "duplicates":
+        X = X[random.integers(8, size=n_rows)]
+        X[:, -1], X[:, -2] = X[:, 0], 1 - X[:, 0]
+    elif kind == "scales":  # taking a large column away leaves little but its rounding error
+        X = np.floor(X * 5) / 7 * 10.0 ** random.integers(-8, 9, size=n_columns)
+    elif kind == "spikes":
+        X = np.round(X**40, 5)
+    return X, random.integers(4, size=n_rows)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("k", [1, 3, 5])
+def test_one_subset(kind, k):
+    X, y = make(kind)
+    assert (knn.nearest_rows(X[:35], X[35:], k) == twin.nearest_rows(X[:35], X[35:], k)).all()
+    assert (knn.predict(X[:35], y[:35], X[35:], k) == twin.predict(X[:35], y[:35], X[35:], k)).all()
+
+
+def test_agrees_with_scikit_learn_without_ties():
+    X, y = make("continuous", n_rows=200)
+    expected = KNeighborsClassifier(3).fit(X[:140], y[:140]).predict(X[140:])
+    assert (knn.predict(X[:140], y[:140], X[140:]) == expected).all()
+
+
+def test_the_earlier_row_and_the_lowest_class_win_ties():
+    X, query = np.ones((5, 1)), np.zeros((1, 1))
+    assert knn.predict(X, np.array([2, 2, 0, 0, 0]), query) == [2]
+    assert knn.predict(X, np.array([3, 1, 2, 0, 0]), query) == [1]
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("k", [1, 2, 3, 6])
+def test_every_prediction_on_a_random_walk(kind, k):
+    X, y = make(kind)
+    train, test = np.arange(49, 11, -1), np.arange(12)
+    neighbours = knn.Neighbours(X, y, [(train, test)], k)
+    random, subset = np.random.default_rng(k), {0, 3, 4, 7}
+    for _ in range(40):
+        subset ^= set(random.integers(9, size=random.integers(1, 3)).tolist())
+        for add, columns in ((True, sorted({*range(9)} - subset)), (False, sorted(subset))):
+            if not columns or (not add and len(subset) == 1):
+                continue
+            [predicted] = neighbours.predict(tuple(sorted(subset)), columns, add)
+            for place, column in enumerate(columns):
+                part = X[:, sorted(subset ^ {column})]
+                expected = twin.predict(part[train], y[train], part[test], k)
+                assert (predicted[:, place] == expected).all()
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("forward", [True, False])
+def test_floating_paths_with_and_without_the_short_cuts(kind, forward):
+    X, y = make(kind)
+    folds = inner_folds(y, 0)
+    fast, plain = (
+        sequential_path(scorer(X, y, folds), 9, forward=forward, floating=True)
+        for scorer in (knn.KnnScorer, twin.Scorer)
+    )
+    assert fast == plain
+
+
+@pytest.mark.parametrize("kept_pairs", [0, knn.MAX_KEPT_PAIRS])
+def test_large_tables_go_by_blocks(monkeypatch, kept_pairs):
+    monkeypatch.setattr(knn, "MAX_KEPT_PAIRS", kept_pairs)
+    monkeypatch.setattr(knn, "BLOCK_PAIRS", 130)
+    X, y = make("thirds")
+    folds = inner_folds(y, 0)
+    fast, plain = knn.KnnScorer(X, y, folds), twin.Scorer(X, y, folds)
+    assert ranking_path(fast, range(9)) == ranking_path(plain, range(9))
+    options = {"forward": False, "floating": True}
+    assert sequential_path(fast, 9, **options) == sequential_path(plain, 9, **options)

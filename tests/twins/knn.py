@@ -1,0 +1,32 @@
+"""KNN and its inner score by their definitions."""
+
+import numpy as np
+
+
+def nearest_rows(X_train, X_test, k):
+    distances = np.zeros((len(X_test), len(X_train)))
+    for column in range(X_train.shape[1]):
+        distances += (X_test[:, column, None] - X_train[:, column]) ** 2
+    return np.argsort(distances, axis=1, kind="stable")[:, :k]
+
+
+def predict(X_train, labels, X_test, k=3):
+    votes = labels[nearest_rows(X_train, X_test, k)]
+    return np.array([np.bincount(row).argmax() for row in votes])
+
+
+class Scorer:
+    """Classifies afresh for every subset."""
+
+    def __init__(self, X, labels, splits, k=3):
+        self.X, self.labels, self.splits, self.k = X, labels, splits, k
+
+    def score(self, subset):
+        X, y = self.X[:, sorted(subset)], self.labels
+        return np.mean([np.mean(predict(X[a], y[a], X[b], self.k) == y[b]) for a, b in self.splits])
+
+    def adding(self, subset, columns):
+        return np.array([self.score({*subset, column}) for column in columns])
+
+    def removing(self, subset, columns):
+        return np.array([self.score({*subset} - {column}) for column in columns])
