@@ -1,7 +1,7 @@
 """Turning the text of cells into numbers and categories."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 import pandas as pd
@@ -40,21 +40,31 @@ class _Notation:
 _POINT, _COMMA = _Notation(".", ","), _Notation(",", ".")
 
 
-def to_frame(sheet: Sheet, target: str | None = None) -> pd.DataFrame:
-    """Type each column, and respell the sheet's numbers with a point and no thousands marks."""
+def to_frame(
+    sheet: Sheet, target: str | None = None, numeric: Collection[str] = ()
+) -> pd.DataFrame:
+    """Type each column, and respell the sheet's numbers with a point and no thousands marks.
+
+    The columns in `numeric`, and those that the file declares so, must hold numbers.
+    """
     columns = {
         name: [cell.strip() for cell in column]
         for name, column in zip(sheet.names, sheet.columns, strict=True)
     }
+    required = {*numeric, *(name for name, kind in sheet.declared.items() if kind == "number")}
     readings = {
-        name: _readings(sheet, name, cells, _BLANK if name == target else _NO_NUMBER)
+        name: _required_readings(sheet, name, cells)
+        if name in required
+        else _readings(sheet, name, cells, _BLANK if name == target else _NO_NUMBER)
         for name, cells in columns.items()
     }
     certain = {found[0] for found in readings.values() if len(found) == 1}
     typed = {}
     for position, (name, cells) in enumerate(columns.items()):
         notation = _choose(sheet, name, cells, readings[name], certain)
-        if notation is None:
+        # Beside decimal points, "1,2" in a comma file is a list.
+        is_list = readings[name] == [_COMMA] and _POINT in certain and sheet.separator == ","
+        if notation is None or (is_list and name not in required):
             typed[name] = _categories(sheet, name, cells, is_target=name == target)
             continue
         plain = {c: notation.plain(c) for c in set(cells) if c.lower() not in _NO_NUMBER}
@@ -72,27 +82,30 @@ def first_stray(cells: Sequence[str]) -> int | None:
 
 def _readings(sheet: Sheet, name: str, cells: list[str], gaps: frozenset[str]) -> list[_Notation]:
     """Return the notations in which every cell is a number."""
-    declared = sheet.declared.get(name)
-    if declared not in (None, "number"):
+    present = [cell for cell in set(cells) if cell.lower() not in gaps]
+    if name in sheet.declared or any(map(_IDENTIFIER.fullmatch, present)):
         return []
-    present = [cell for cell in dict.fromkeys(cells) if cell.lower() not in gaps]
-    if declared == "number":
-        for cell in present:
-            if not _POINT.reads(cell) and cell.lower() not in _NO_NUMBER:
-                where = sheet.place(cells.index(cell), name)
-                raise InputError(f"{where}: {cell!r} is not a number")
-        return [_POINT]
-    if any(map(_IDENTIFIER.fullmatch, present)) or (not present and set(cells) - _BLANK):
+    if not present and set(cells) - _BLANK:
         return []
     return [notation for notation in (_POINT, _COMMA) if all(map(notation.reads, present))]
+
+
+def _required_readings(sheet: Sheet, name: str, cells: list[str]) -> list[_Notation]:
+    """Do as `_readings` does, but refuse the first cell that leaves no notation."""
+    readings = [_POINT] if name in sheet.declared else [_POINT, _COMMA]
+    for cell in dict.fromkeys(cells):
+        if cell.lower() not in _NO_NUMBER:
+            readings = [notation for notation in readings if notation.reads(cell)]
+        if not readings:
+            where = sheet.place(cells.index(cell), name)
+            raise InputError(f"{where}: {cell[:40]!r} is not a number like the others")
+    return readings
 
 
 def _choose(
     sheet: Sheet, name: str, cells: list[str], readings: list[_Notation], certain: set[_Notation]
 ) -> _Notation | None:
     """Settle a column's notation, by the rest of the file where 1,234 could be either."""
-    if readings == [_COMMA] and _POINT in certain and sheet.separator == ",":
-        return None  # Beside decimal points, "1,2" is a list.
     if len(readings) < 2:
         return readings[0] if readings else None
     marked = next((c for c in cells if ("," in c or "." in c) and _POINT.reads(c)), None)

@@ -1,0 +1,206 @@
+"""The two methods, as scikit-learn transformers with the paper's settings as defaults."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from featforge.augment.grouping import Exclude
+from featforge.augment.transformer import RedundantFeatures
+
+Objective = str | Callable[[np.ndarray, np.ndarray], float]
+
+
+class GPMVRFC(RedundantFeatures):
+    """Add columns that are redundant with groups of a table's columns, in many different ways.
+
+    The numeric columns that vary are cut into consecutive groups, and one GP run per group evolves
+    `n_trees` formulas of its sources. Every other column passes through. A row that lacks one of
+    a group's sources gets missing values from that group.
+
+    Parameters
+    ----------
+    population_size : int, default=1024
+    generations : int, default=200
+    n_trees : int, default=10
+        Created columns per group.
+    group_size : int, optional
+        Sources per group. By default a quarter of the usable columns, from 2 to 5 (Equation 3).
+    leftover : {"keep", "drop"}, default="keep"
+        "drop" leaves out constant columns and those after the last full group, as the paper does.
+    exclude : list of str or int, optional
+        Columns, by name or position, that pass through and are never sources.
+    objective : {"paper", "release"} or callable, default="paper"
+        The paper's fitness, or the looser one of its authors' code. The gplearn engine also takes
+        a function of the scaled sources and the created columns, `(X, Y)`, to maximise.
+    engine : {"compiled", "gplearn"}, default="compiled"
+    max_rows : int or None, default=5000
+        A longer table evolves on a seeded sample of this many rows. None takes every row.
+    offset : float, default=0.001
+        Added to each scaled source before a tree reads it, to keep it off zero.
+    jitter : (float, float), default=(1e-6, 1e-3)
+        The range of the noise that is added too, so that tied values differ.
+    elites : int, default=10
+        The best individuals, which pass to the next generation unchanged.
+    tournament_size : int, default=7
+    crossover_rate : float, default=0.6
+        The chance of a crossover rather than a mutation.
+    function_rate : float, default=0.9
+        The chance that either one picks a function node rather than a leaf.
+    full_rate : float, default=0.5
+        The chance that a tree of the first generation is full rather than grown.
+    min_initial_depth, initial_depth : int, default=2 and 10
+        The range from which a new tree's depth limit is drawn. A leaf has depth 1.
+    max_depth : int, default=15
+    max_crossover_size : int or None, default=10
+        A crossover may not grow a tree past this many nodes. None lifts the cap.
+    n_jobs : int, optional
+        Groups to evolve at once, on threads; -1 for every core. The result is the same.
+    verbose : bool, default=False
+        Show a progress bar on standard error.
+    random_state : int, RandomState or None, default=0
+
+    Attributes
+    ----------
+    recipe_ : Recipe
+        The formula and sources of every created column.
+    fitness_ : array of shape (groups,)
+    n_features_in_ : int
+    feature_names_in_ : array of str
+        Only if `X` had names.
+
+    References
+    ----------
+    Lensen, Xue and Zhang (2018). Automatically evolving difficult benchmark feature selection
+    datasets with genetic programming. GECCO.
+
+    Examples
+    --------
+    >>> from featforge import GPMVRFC, load_dataset
+    >>> X, y = load_dataset("wine")
+    >>> GPMVRFC(population_size=128, generations=20).fit_transform(X).shape
+    (178, 53)
+    """
+
+    _method = "gpmvrfc"
+
+    def __init__(
+        self,
+        *,
+        population_size: int = 1024,
+        generations: int = 200,
+        n_trees: int = 10,
+        group_size: int | None = None,
+        leftover: str = "keep",
+        exclude: Exclude = None,
+        objective: Objective = "paper",
+        engine: str = "compiled",
+        max_rows: int | None = 5000,
+        offset: float = 0.001,
+        jitter: tuple[float, float] = (1e-6, 1e-3),
+        elites: int = 10,
+        tournament_size: int = 7,
+        crossover_rate: float = 0.6,
+        function_rate: float = 0.9,
+        full_rate: float = 0.5,
+        min_initial_depth: int = 2,
+        initial_depth: int = 10,
+        max_depth: int = 15,
+        max_crossover_size: int | None = 10,
+        n_jobs: int | None = None,
+        verbose: bool = False,
+        random_state: int | np.random.RandomState | None = 0,
+    ) -> None:
+        self.population_size = population_size
+        self.generations = generations
+        self.n_trees = n_trees
+        self.group_size = group_size
+        self.leftover = leftover
+        self.exclude = exclude
+        self.objective = objective
+        self.engine = engine
+        self.max_rows = max_rows
+        self.offset = offset
+        self.jitter = jitter
+        self.elites = elites
+        self.tournament_size = tournament_size
+        self.crossover_rate = crossover_rate
+        self.function_rate = function_rate
+        self.full_rate = full_rate
+        self.min_initial_depth = min_initial_depth
+        self.initial_depth = initial_depth
+        self.max_depth = max_depth
+        self.max_crossover_size = max_crossover_size
+        self.n_jobs = n_jobs
+        self.verbose = verbose
+        self.random_state = random_state
+
+
+class GPRFC(RedundantFeatures):
+    """Add columns that are each redundant with one source, and unlike one another.
+
+    This is the univariate forerunner of `GPMVRFC`, with one GP run per source. It has the same
+    attributes, and the same parameters without `group_size`. Those below have other defaults.
+
+    Parameters
+    ----------
+    generations : int, default=100
+    n_trees : int, default=5
+    initial_depth : int, default=15
+    max_crossover_size : int or None, default=15
+
+    References
+    ----------
+    Lensen, Xue and Zhang (2018). Generating redundant features with unsupervised multi-tree
+    genetic programming. EuroGP.
+    """
+
+    _method = "gprfc"
+
+    def __init__(
+        self,
+        *,
+        population_size: int = 1024,
+        generations: int = 100,
+        n_trees: int = 5,
+        leftover: str = "keep",
+        exclude: Exclude = None,
+        objective: Objective = "paper",
+        engine: str = "compiled",
+        max_rows: int | None = 5000,
+        offset: float = 0.001,
+        jitter: tuple[float, float] = (1e-6, 1e-3),
+        elites: int = 10,
+        tournament_size: int = 7,
+        crossover_rate: float = 0.6,
+        function_rate: float = 0.9,
+        full_rate: float = 0.5,
+        min_initial_depth: int = 2,
+        initial_depth: int = 15,
+        max_depth: int = 15,
+        max_crossover_size: int | None = 15,
+        n_jobs: int | None = None,
+        verbose: bool = False,
+        random_state: int | np.random.RandomState | None = 0,
+    ) -> None:
+        self.population_size = population_size
+        self.generations = generations
+        self.n_trees = n_trees
+        self.leftover = leftover
+        self.exclude = exclude
+        self.objective = objective
+        self.engine = engine
+        self.max_rows = max_rows
+        self.offset = offset
+        self.jitter = jitter
+        self.elites = elites
+        self.tournament_size = tournament_size
+        self.crossover_rate = crossover_rate
+        self.function_rate = function_rate
+        self.full_rate = full_rate
+        self.min_initial_depth = min_initial_depth
+        self.initial_depth = initial_depth
+        self.max_depth = max_depth
+        self.max_crossover_size = max_crossover_size
+        self.n_jobs = n_jobs
+        self.verbose = verbose
+        self.random_state = random_state

@@ -1,0 +1,173 @@
+"""A recipe: everything needed to make an augmented table again, or to extend it to new rows."""
+
+import os
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+import pandas as pd
+
+from featforge._errors import InputError
+from featforge._files import write_text
+from featforge.augment.created import Created
+from featforge.augment.grouping import source_values
+from featforge.augment.groups import Group, hold, prepare_rows
+from featforge.augment.hashing import checksum
+from featforge.data.sheet import check_names, find_column, list_names
+
+
+class Replay(NamedTuple):
+    """An augmented table, and what it took to make it."""
+
+    table: pd.DataFrame
+    #: Source values outside the fitted range, which the formulas read as its nearer end.
+    sources_held: int
+    #: Created values outside [0, 1], which became 0 or 1.
+    created_held: int
+    #: Results that weren't finite: infinities became 0 or 1, and NaN the column's median.
+    created_replaced: int
+    #: Created columns that don't match their checksums, or None if this is another table.
+    differing: tuple[str, ...] | None
+
+
+@dataclass(frozen=True, repr=False)
+class Recipe:
+    """The formula and sources of every created column.
+
+    Take one from a fitted transformer's ``recipe_``, or from `load`. Printing it lists the
+    formulas.
+
+    Attributes
+    ----------
+    method : str
+        ``"gpmvrfc"``, ``"gprfc"`` or a control's name.
+    seed : int
+    settings : dict
+        The settings that made it. They are a record, and `apply` doesn't read them.
+    columns : tuple of str
+        The columns of the table that it was made from.
+    groups : tuple
+        Each has ``sources``, ``created`` and ``fitness``. A created column has ``name``,
+        ``formula``, ``reads`` and ``checksum``, and an evolved one has ``to_program()``.
+    unused : dict
+        Why each other column is not a source.
+    dropped : tuple of str
+        The columns that are left out of the output.
+    sources_checksum : str
+        Identifies the table that the created columns' checksums are for.
+    """
+
+    method: str
+    seed: int
+    settings: dict[str, Any]
+    columns: tuple[str, ...]
+    groups: tuple[Group, ...]
+    unused: dict[str, str]
+    dropped: tuple[str, ...]
+    sources_checksum: str = ""
+
+    @property
+    def sources(self) -> tuple[str, ...]:
+        """Every group's sources."""
+        return tuple(name for group in self.groups for name in group.sources)
+
+    @property
+    def created(self) -> tuple[Created, ...]:
+        """Every group's created columns."""
+        return tuple(column for group in self.groups for column in group.created)
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> Self:
+        """Read a recipe's JSON file. It runs no code, and raises `InputError` if damaged."""
+        from featforge.augment.recipe_format import read_fields
+
+        return cls(**read_fields(path))
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the recipe as JSON, whole or not at all."""
+        from featforge.augment.recipe_format import to_json
+
+        write_text(path, to_json(vars(self)))
+
+    def apply(self, X: pd.DataFrame | np.ndarray) -> pd.DataFrame:
+        """Return the columns of `X`, less the dropped ones, and then the created columns.
+
+        Parameters
+        ----------
+        X : DataFrame or array
+            Sources are found by name, and other columns may come and go. An array must have the
+            columns that the recipe was made from.
+        """
+        return self.replay(X).table
+
+    def replay(self, X: pd.DataFrame | np.ndarray) -> Replay:
+        """Do as `apply` does, and also count what was held or replaced, and compare checksums."""
+        frame = self._named(X)
+        values = self._source_values(frame)
+        computed = {
+            column.name: column.compute(rows)
+            for group, rows in zip(self.groups, prepare_rows(self.groups, values), strict=True)
+            for column in group.created
+        }
+        if taken := [name for name in computed if name in frame.columns]:
+            raise InputError(f"the table already has the created columns {list_names(taken, 3)}")
+        created = pd.DataFrame({name: c.values for name, c in computed.items()}, index=frame.index)
+        differing = None
+        if checksum(values) == self.sources_checksum:
+            differing = tuple(
+                c.name for c in self.created if checksum(computed[c.name].values) != c.checksum
+            )
+        return Replay(
+            pd.concat([frame.drop(columns=list(self.dropped), errors="ignore"), created], axis=1),
+            sources_held=int((np.abs(hold(self.groups, values) - values) > 0).sum()),
+            created_held=sum(column.held for column in computed.values()),
+            created_replaced=sum(column.replaced for column in computed.values()),
+            differing=differing,
+        )
+
+    def __repr__(self) -> str:
+        return (
+            f"<Recipe {self.method}: {len(self.created)} columns from {len(self.sources)} "
+            f"sources in {len(self.groups)} group(s)>"
+        )
+
+    def __str__(self) -> str:
+        return "\n".join(f"{c.name} = {c.formula}" for c in self.created) or repr(self)
+
+    def _named(self, X: pd.DataFrame | np.ndarray) -> pd.DataFrame:
+        frame = pd.DataFrame(X)
+        if any(isinstance(name, str) for name in frame.columns):
+            check_names([str(name) for name in frame.columns])
+            return frame
+        if frame.shape[1] != len(self.columns):
+            raise InputError(
+                f"a table without names needs the recipe's {len(self.columns)} columns, "
+                f"not {frame.shape[1]}"
+            )
+        return frame.set_axis(list(self.columns), axis=1)
+
+    def _source_values(self, frame: pd.DataFrame) -> np.ndarray:
+        names = [name for name in frame.columns if isinstance(name, str)]
+        return source_values(frame, find_sources(self, names))
+
+
+def find_sources(recipe: Recipe, names: list[str]) -> list[str]:
+    """Return what a table calls the recipe's sources, which may differ in letter case."""
+    # A table with both `a` and `A` doesn't get one for the other.
+    known, present = set(recipe.columns), set(names)
+    others = [name for name in names if name not in known]
+    for source in recipe.sources:
+        if source not in present and not others:
+            raise InputError(f"the source {source!r} is not in the table")
+    return [s if s in present else find_column(others, s, "source") for s in recipe.sources]
+
+
+def with_checksums(recipe: Recipe, X: pd.DataFrame) -> Recipe:
+    """Return the recipe with the checksums of what it makes from `X`."""
+    table = recipe.apply(X)
+    groups = []
+    for group in recipe.groups:
+        created = (replace(c, checksum=checksum(table[c.name].to_numpy())) for c in group.created)
+        groups.append(replace(group, created=tuple(created)))
+    sources = source_values(X, recipe.sources)
+    return replace(recipe, groups=tuple(groups), sources_checksum=checksum(sources))

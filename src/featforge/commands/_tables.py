@@ -1,0 +1,104 @@
+"""What `augment` and `apply` share: finding the input, guarding the output, and reporting."""
+
+import os
+from collections.abc import Collection, Iterable
+from pathlib import Path
+
+import click
+import pandas as pd
+
+from featforge._errors import InputError
+from featforge.augment.recipe import Recipe, Replay
+from featforge.data.catalogue import DATASETS
+from featforge.data.sheet import Sheet
+
+_OTHER_FORMATS = (".arff", ".gz", ".json", ".parquet", ".pq", ".tsv", ".xls", ".xlsx", ".zip")
+
+
+def locate(table: str) -> tuple[Path, bool]:
+    """Return the file that INPUT means, and whether it is bundled. A file wins over a name."""
+    path = Path(table).expanduser()
+    if not path.is_file() and table.lower() in DATASETS:
+        return DATASETS[table.lower()].path, True
+    if not path.exists():
+        hint = "" if path.suffix else f"; the bundled datasets are {', '.join(DATASETS)}"
+        raise InputError(f"{table}: there is no such file{hint}")
+    return path, False
+
+
+def check_csv_name(output: Path) -> None:
+    """Refuse a name that promises another format."""
+    if not output.name or output.suffix.lower() in _OTHER_FORMATS:
+        raise InputError(f"{output}: the output is a comma file, so give it a name ending in .csv")
+
+
+def check_output(output: Path, *inputs: Path) -> None:
+    """Refuse, before any long work, an output that would destroy an input or can't be written."""
+    # Resolving first sees through `new/../in.csv`; samefile sees through hard links.
+    resolved = output.resolve()
+    if resolved.exists():
+        if any(path.exists() and resolved.samefile(path) for path in inputs):
+            raise InputError(f"{output}: the output is the input; choose another name")
+        if not resolved.is_file():
+            raise InputError(f"{output}: this exists and is not an ordinary file")
+    folder = next(parent for parent in resolved.parents if parent.exists())
+    if not folder.is_dir() or not os.access(folder, os.W_OK):
+        raise InputError(f"{output}: {folder} is not a folder that can be written to")
+
+
+def keep_as_text(sheet: Sheet, excluded: Collection[str]) -> None:
+    """Spare identifiers such as 123 456 from being read as numbers.
+
+    Only in a file that may have decimal commas must they be, to get points in the output.
+    """
+    for name, cells in zip(sheet.names, sheet.columns, strict=True):
+        respell = sheet.separator not in (None, ",") and any("," in cell for cell in cells)
+        if name in excluded and not respell:
+            sheet.declared[name] = "text"
+
+
+def with_users_text(sheet: Sheet, table: pd.DataFrame) -> pd.DataFrame:
+    """Put back the cells as the user wrote them, so that 007 and 1.50 stay as they are."""
+    written = dict(zip(sheet.names, sheet.columns, strict=True))
+    return pd.DataFrame(
+        {
+            name: pd.Series(written[name], dtype=object) if name in written else table[name]
+            for name in table
+        }
+    )
+
+
+def count(number: int, noun: str) -> str:
+    """Return `1 row` or `2 rows`."""
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def describe_table(output: Path, recipe: Recipe, replay: Replay) -> str:
+    """Say what was written."""
+    (rows, columns), created = replay.table.shape, len(recipe.created)
+    return (
+        f"Wrote {output}: {count(rows, 'row')}, {columns - created:,} of your columns and "
+        f"{created:,} created from {count(len(recipe.sources), 'source')} in "
+        f"{count(len(recipe.groups), 'group')}."
+    )
+
+
+def describe_gaps(recipe: Recipe, replay: Replay) -> Iterable[str]:
+    """Say how many rows have missing created values, if any do."""
+    gaps = replay.table[[column.name for column in recipe.created]].isna().any(axis=1).sum()
+    if gaps:
+        yield f"{count(gaps, 'row')} lacked a source, and got missing values from its group."
+
+
+def describe_repairs(replay: Replay) -> str:
+    """Say how many created values were held or replaced."""
+    return (
+        f"Held {count(replay.created_held, 'created value')} to [0, 1], and replaced "
+        f"{replay.created_replaced:,} for which a formula had no finite result."
+    )
+
+
+def say(lines: Iterable[str]) -> None:
+    """Print lines on standard output."""
+    for line in lines:
+        click.echo(line)

@@ -1,0 +1,62 @@
+"""`featforge apply`."""
+
+from pathlib import Path
+
+import click
+
+
+@click.command()
+@click.argument("recipe_path", metavar="RECIPE", type=click.Path(path_type=Path))
+@click.argument("table", metavar="INPUT")
+@click.option(
+    "-o",
+    "--output",
+    required=True,
+    type=click.Path(dir_okay=False, path_type=Path),
+    metavar="NEW.csv",
+    help="The table to write.",
+)
+def command(recipe_path: Path, table: str, output: Path) -> None:
+    """Add a recipe's created columns to a table, without evolving.
+
+    INPUT is a file or a bundled dataset: the table that RECIPE was made from, or new rows with the
+    same sources in any order.
+    """
+    from featforge.augment.recipe import Recipe, find_sources
+    from featforge.commands import _tables
+    from featforge.data.sheet import list_names
+    from featforge.data.tables import naming_file, read_sheet, write_table
+    from featforge.data.values import to_frame
+
+    path, _ = _tables.locate(table)
+    _tables.check_output(output, path, recipe_path)
+    _tables.check_csv_name(output)
+    recipe = Recipe.load(recipe_path)
+    with naming_file(table):
+        sheet = read_sheet(path)
+        sources = find_sources(recipe, sheet.names)
+        _tables.keep_as_text(
+            sheet, [name for name, why in recipe.unused.items() if why == "excluded"]
+        )
+        replay = recipe.replay(to_frame(sheet, numeric=sources))
+    write_table(_tables.with_users_text(sheet, replay.table), output)
+
+    lines = [
+        _tables.describe_table(output, recipe, replay),
+        f"Held {_tables.count(replay.sources_held, 'source value')} to the fitted range.",
+        _tables.describe_repairs(replay),
+        *_tables.describe_gaps(recipe, replay),
+    ]
+    if dropped := [name for name in recipe.dropped if name in sheet.names]:
+        lines.append(f"Dropped, as the recipe says: {list_names(dropped, 30)}.")
+    if replay.differing is None:
+        lines.append("These rows differ from the recipe's own, so its checksums don't apply.")
+    elif not replay.differing:
+        lines.append("This is the recipe's own table, and every column matches its checksum.")
+    _tables.say([*lines, *sheet.notes])
+    if replay.differing:
+        click.echo(
+            f"Warning: this is the recipe's own table, but {list_names(replay.differing)} don't "
+            "match their checksums. Another CPU or maths library can round differently.",
+            err=True,
+        )

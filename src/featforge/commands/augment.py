@@ -1,0 +1,114 @@
+"""`featforge augment`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+QUICK = {
+    "gpmvrfc": {"population_size": 128, "generations": 20},
+    "gprfc": {"population_size": 128, "generations": 10},
+}
+
+
+@click.command()
+@click.argument("table", metavar="INPUT")
+@click.option(
+    "-o",
+    "--output",
+    required=True,
+    type=click.Path(dir_okay=False, path_type=Path),
+    metavar="OUT.csv",
+    help="The table to write. Its recipe goes to OUT.recipe.json.",
+)
+@click.option("--target", metavar="COL", help="The class column: kept, and never a source.")
+@click.option(
+    "--exclude",
+    multiple=True,
+    metavar="COL",
+    help="A column to keep but not use, such as an identifier. May be repeated.",
+)
+@click.option(
+    "--method",
+    type=click.Choice(list(QUICK), case_sensitive=False),
+    default="gpmvrfc",
+    show_default=True,
+    help="Create columns from groups of sources, or from one source at a time.",
+)
+@click.option(
+    "--objective",
+    default="paper",
+    show_default=True,
+    metavar="NAME",
+    help="The fitness: paper, or release for that of the authors' code.",
+)
+@click.option("--seed", type=int, default=0, show_default=True, metavar="N", help="The run's seed.")
+@click.option(
+    "--population",
+    "population_size",
+    type=click.IntRange(min=2),
+    metavar="N",
+    help="Individuals per generation.  [default: 1024]",
+)
+@click.option(
+    "--generations",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="Generations per group.  [default: 200; gprfc: 100]",
+)
+@click.option(
+    "--quick", is_flag=True, help="A small budget: 128 individuals, 20 generations (gprfc: 10)."
+)
+@click.option(
+    "--leftover",
+    type=click.Choice(["keep", "drop"], case_sensitive=False),
+    default="keep",
+    show_default=True,
+    help="What to do with constant columns and those after the last full group.",
+)
+@click.option(
+    "--max-rows",
+    type=click.IntRange(min=0),
+    default=5000,
+    show_default=True,
+    metavar="N",
+    help="Evolve on a seeded sample of a longer table. 0 takes every row.",
+)
+@click.option(
+    "--engine",
+    type=click.Choice(["compiled", "gplearn"], case_sensitive=False),
+    default="compiled",
+    show_default=True,
+    help="gplearn is the slow, plain twin.",
+)
+@click.option(
+    "--jobs",
+    "n_jobs",
+    type=int,
+    default=1,
+    show_default=True,
+    metavar="N",
+    help="Groups to evolve at once; -1 for every core. The result is the same.",
+)
+def command(
+    table: str,
+    output: Path,
+    target: str | None,
+    exclude: tuple[str, ...],
+    method: str,
+    seed: int,
+    quick: bool,
+    max_rows: int,
+    **options: Any,
+) -> None:
+    """Add evolved redundant columns to a table.
+
+    INPUT is a CSV, TSV, ARFF, xlsx or Parquet file, or a bundled dataset such as wine. It may
+    have up to 100 MB, 10,000,000 cells and 10,000 columns, and needs at least 10 rows.
+    """
+    from featforge.commands._augmenting import augment_file
+
+    given = {name: value for name, value in options.items() if value is not None}
+    settings = {**(QUICK[method] if quick else {}), **given}
+    settings |= {"random_state": seed, "max_rows": max_rows or None}
+    augment_file(table, output, target, exclude, method, settings)
