@@ -33,5 +33,8 @@ class Section(NamedTuple):
     """
 
     title: str
-    blocks: Sequence["str | Table | Picture | Section"]
+    blocks: Sequence["Block"]
     folded: bool = False
+
+
+Block = str | Table | Picture | Section

@@ -30,7 +30,7 @@ _LATEX = str.maketrans(
 )
 _MARKDOWN = re.compile(r"[\\`*_\[\]<>|&~$]")
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
-_NUMERIC = re.compile(r"[-+\N{MINUS SIGN}]?\d[\d.,]*%?( [\[(\N{PLUS-MINUS SIGN}].*)?")
+_NUMERIC = re.compile(r"[-+<\N{MINUS SIGN}]?\d[\d.,]*%?( [\[(\N{PLUS-MINUS SIGN}].*)?")
 # About this many characters of \footnotesize fit across a page.
 _LATEX_LINE = 105
 

@@ -9,6 +9,7 @@ from typing import Any
 import pandas as pd
 
 from featforge._errors import InputError
+from featforge.evaluation.verdict_statistics import TEST_RATIO
 
 FORMAT = 1
 
@@ -56,6 +57,7 @@ class Results:
         self.run = run
         self.folder = folder
         self._frames = {name: self._complete(name, frame) for name, frame in frames.items()}
+        self._rows: dict[tuple[str, str], pd.DataFrame] = {}
 
     @classmethod
     def load(
@@ -93,8 +95,9 @@ class Results:
 
     def rows(self, name: str, dataset: str) -> pd.DataFrame:
         """Return one dataset's rows of a tidy table."""
-        frame = self[name]
-        return frame[frame["dataset"] == dataset]
+        if (name, dataset) not in self._rows:
+            self._rows[name, dataset] = self[name][self[name]["dataset"] == dataset]
+        return self._rows[name, dataset]
 
     def title(self, dataset: str) -> str:
         """Return a dataset's name for print."""
@@ -119,6 +122,11 @@ class Results:
         settings = self.settings(dataset)
         scored = self.rows("scores", dataset)["selector"].unique()
         return list(dict.fromkeys([*settings["selectors"], *settings.get("skipped", ()), *scored]))
+
+    def test_ratio(self, dataset: str) -> float:
+        """Return a dataset's test rows over its training rows, which the corrected t needs."""
+        parts = self.rows("splits", dataset)["part"].value_counts()
+        return parts["test"] / parts["train"] if len(parts) == 2 else TEST_RATIO
 
     def _read(self, name: str) -> pd.DataFrame:
         if self.folder is None or not (path := self.folder / f"{name}.csv").is_file():

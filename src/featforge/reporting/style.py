@@ -54,7 +54,7 @@ class Style:
         """Return a context in which to build a figure, whatever the user's matplotlibrc says."""
         small = self.font_size - 1
         settings = {
-            "font.family": [self.font, "DejaVu Sans"],
+            "font.family": list(dict.fromkeys([self.font, "DejaVu Sans"])),
             "font.size": self.font_size,
             "axes.titlesize": self.font_size,
             "axes.titlelocation": "left",
@@ -85,17 +85,19 @@ class Look(NamedTuple):
 
     colour: str
     marker: str
+    # Evens out how large the markers appear.
+    scale: float = 1.0
 
 
 _LOOKS = {
     "original": Look("#E68A00", "o"),
-    "gpmvrfc": Look("#0B63B6", "^"),
-    "gprfc": Look("#E377B8", "s"),
-    "trimmed": Look("#7A4B1E", "D"),
-    "linear": Look("#009E73", "v"),
-    "noise": Look("#8A8A8A", "X"),
-    "stealth": Look("#6A3D9A", "P"),
-    "adversarial": Look("#111111", "*"),
+    "gpmvrfc": Look("#0B63B6", "^", 1.15),
+    "gprfc": Look("#E377B8", "s", 0.9),
+    "trimmed": Look("#7A4B1E", "D", 0.85),
+    "linear": Look("#009E73", "v", 1.15),
+    "noise": Look("#8A8A8A", "X", 1.15),
+    "stealth": Look("#6A3D9A", "P", 1.15),
+    "adversarial": Look("#111111", "*", 1.5),
 }
 _SPARE_LOOKS = (Look("#17BECF", "<"), Look("#A6A61C", ">"), Look("#B2182B", "p"))
 

@@ -1,0 +1,120 @@
+"""The kinds of panel in a dataset's figures."""
+
+import textwrap
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.ticker import MaxNLocator
+
+from featforge._seeds import derive_seed
+from featforge.reporting.style import Look
+
+RED = "#D7191C"
+# In columns, and in accuracy. The second is under one test row of the smaller datasets.
+_JITTER = (0.25, 0.002)
+
+
+def shortened(text: str, length: int) -> str:
+    """Return text on one line, cut to `length` characters."""
+    line = " ".join(text.split())
+    return line if len(line) <= length else f"{line[: length - 1]}\N{HORIZONTAL ELLIPSIS}"
+
+
+def notice(axes: Axes, text: str) -> None:
+    """Fill a panel that has no data with the reason."""
+    axes.set(xticks=[], yticks=[], facecolor="#F3F3F3")
+    axes.spines[:].set_visible(False)
+    axes.text(0.5, 0.5, textwrap.fill(text, 26), ha="center", va="center", color="#555555")
+
+
+def ranking(axes: Axes, curves: pd.DataFrame, looks: dict[str, Look]) -> None:
+    """Draw each variant's mean accuracy against n, the original's in red.
+
+    As in the paper, GPMVRFC (or else the first variant) also has a faint line per seed.
+    """
+    augmented = [variant for variant in looks if variant != "original"]
+    spread = "gpmvrfc" if "gpmvrfc" in looks else next(iter(augmented), None)
+    for variant, look in looks.items():
+        by_seed = curves[curves["variant"] == variant].pivot_table("accuracy", "n", "seed")
+        if variant == spread and by_seed.shape[1] > 1:
+            lines = [np.column_stack([by_seed.index, by_seed[seed]]) for seed in by_seed]
+            alpha = min(0.4, 1.1 / np.sqrt(len(lines)))
+            axes.add_collection(
+                LineCollection(lines, colors=look.colour, linewidths=0.4, alpha=alpha)
+            )
+        axes.plot(
+            by_seed.mean(axis=1),
+            color=RED if variant == "original" else look.colour,
+            linewidth=1.2,
+            marker=look.marker,
+            markersize=2.8,
+            markeredgewidth=0,
+            markevery=0.15 if len(by_seed) > 1 else None,
+            zorder=4 if variant == "original" else 3,
+        )
+    _finish(axes, "Top n features")
+
+
+def points(axes: Axes, scores: pd.DataFrame, looks: dict[str, Look]) -> None:
+    """Draw accuracy against subset size, one jittered point per variant and seed."""
+    few = scores["seed"].nunique() <= 10
+    for variant, look in looks.items():
+        rows = scores[scores["variant"] == variant].sort_values("seed")
+        jitter = np.random.default_rng(derive_seed(0, "jitter", variant))
+        shift = jitter.uniform(-1, 1, (len(rows), 2)) * _JITTER
+        axes.plot(
+            rows["n_selected"].to_numpy() + shift[:, 0],
+            rows["accuracy"].to_numpy() + shift[:, 1],
+            linestyle="none",
+            marker=look.marker,
+            markersize=(4.6 if few else 3.4) * look.scale,
+            markerfacecolor=look.colour,
+            markeredgecolor="white",
+            markeredgewidth=0.25,
+            alpha=0.85,
+            zorder=3 if variant == "original" else 2,
+        )
+    # Room for whole numbers on the axis, when every selection has one size.
+    low, high = axes.get_xlim()
+    axes.set_xlim(
+        min(low, scores["n_selected"].min() - 1), max(high, scores["n_selected"].max() + 1)
+    )
+    _finish(axes, "Selected features")
+
+
+def overview(axes: Axes, means: pd.DataFrame, looks: dict[str, Look]) -> None:
+    """Draw a row of dots for each selector, from a table of selectors by variants."""
+    rows = np.arange(len(means))
+    for row in rows[::2]:
+        axes.axhspan(row - 0.5, row + 0.5, color="#F3F3F3", linewidth=0, zorder=0)
+    axes.axvline(0, color="#555555", linewidth=0.6)
+    step = min(0.25, 0.7 / len(looks))
+    for i, (variant, look) in enumerate(looks.items()):
+        axes.plot(
+            means[variant].to_numpy(),
+            rows + step * (i - (len(looks) - 1) / 2),
+            linestyle="none",
+            marker=look.marker,
+            markersize=4 * look.scale,
+            markeredgewidth=0,
+            color=look.colour,
+        )
+    axes.set_ylim(len(means) - 0.5, -0.5)
+    axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
+    axes.set_yticks([])
+    axes.tick_params(axis="y", length=0)
+    axes.spines["left"].set_visible(False)
+
+
+def _finish(axes: Axes, label: str) -> None:
+    axes.set_xlabel(label)
+    low, high = axes.get_ylim()
+    # A narrower range would magnify the jitter into a difference.
+    spare = max(0, 0.03 - (high - low)) / 2
+    axes.set_ylim(low - spare, high + spare)
+    axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
+    axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+    axes.grid(axis="y", color="#E8E8E8", linewidth=0.5)
+    axes.set_axisbelow(True)
