@@ -26,6 +26,9 @@ class Claim(NamedTuple):
         Why it is undecided, or how the run departs from the paper.
     leftover, leftover_low, leftover_high : float
         The part of the estimate that dropping the leftover columns causes by itself.
+    same_rows_outcome, same_rows_low, same_rows_high
+        The same rule by Student's t, where `outcome` uses the corrected one. This speaks of more
+        seeds on this very table, and not of other rows like it.
     """
 
     paper: int
@@ -43,3 +46,6 @@ class Claim(NamedTuple):
     leftover: float = math.nan
     leftover_low: float = math.nan
     leftover_high: float = math.nan
+    same_rows_outcome: str = ""
+    same_rows_low: float = math.nan
+    same_rows_high: float = math.nan

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from featforge.data.catalogue import DATASETS as CATALOGUE
-from featforge.evaluation.verdict_statistics import MIN_SEEDS, corrected_t
+from featforge.evaluation.verdict_statistics import MIN_SEEDS, Estimate, corrected_t
 from featforge.reporting import labels
 from featforge.reporting.claim import Claim
 from featforge.reporting.claim_rules import DATASETS, GENERAL, PARTICULAR, Rule
@@ -30,7 +30,7 @@ def first_paper(results: Results) -> list[Claim]:
 
 
 def show_claims(claims: pd.DataFrame) -> list[Table]:
-    """Lay out `claim_table` for reading, with a table for each paper and topic."""
+    """Lay out `claim_table` for reading, as the findings and the rules of each topic."""
     tables = []
     for (paper, topic), rows in claims.groupby(["paper", "topic"], sort=False):
         # What is true of every row is said once, in the caption.
@@ -40,6 +40,8 @@ def show_claims(claims: pd.DataFrame) -> list[Table]:
         table["Note"] = [" ".join(part for part in note if part not in shared) for note in notes]
         caption = labels.sentences([f"{_PAPERS[paper]}: {topic}.", *shared])
         tables.append(Table(caption, table.loc[:, (table != "").any()]))
+        rules = pd.DataFrame({"Claim": rows["claim"], "Rule": rows["rule"]})
+        tables.append(Table(f"{_PAPERS[paper]}: {topic}. How each claim is decided.", rules))
     return tables
 
 
@@ -65,16 +67,18 @@ def _decide(results: Results, dataset: str, rule: Rule) -> Claim:
     test_ratio = results.test_ratio(dataset) if rule.selectors else 0
     estimate = corrected_t(effect, test_ratio)
 
-    outcome, notes = "undecided", []
-    margins = [rule.side * (end - rule.threshold) for end in (estimate.low, estimate.high)]
+    notes = []
     if estimate.n == 0:
         notes.append("No seed has all that the rule needs.")
     elif estimate.n < MIN_SEEDS:
         notes.append(f"Fewer than {MIN_SEEDS} seeds.")
-    elif min(margins) > 0:
-        outcome = "supported"
-    elif max(margins) < 0:
-        outcome = "contradicted"
+    elif rule.selectors:
+        plain = corrected_t(effect, test_ratio=0)
+        claim = claim._replace(
+            same_rows_outcome=_outcome(rule, plain),
+            same_rows_low=plain.low,
+            same_rows_high=plain.high,
+        )
 
     if rule.selectors and results.settings(dataset)["leftover"] == "drop":
         # The original and GPRFC keep the leftovers, so against either this is what GPMVRFC lacks.
@@ -86,7 +90,7 @@ def _decide(results: Results, dataset: str, rule: Rule) -> Claim:
         if "trimmed" not in results.variants(dataset):
             notes.append("The leftovers' part needs the trimmed variant.")
     return claim._replace(
-        outcome=outcome,
+        outcome=_outcome(rule, estimate),
         estimate=estimate.mean,
         low=estimate.low,
         high=estimate.high,
@@ -94,6 +98,13 @@ def _decide(results: Results, dataset: str, rule: Rule) -> Claim:
         agreeing=int((rule.side * (effect - rule.threshold).round(9) > 0).sum()),
         note=labels.sentences([*notes, _departures(results, dataset)]),
     )
+
+
+def _outcome(rule: Rule, estimate: Estimate) -> str:
+    margins = [rule.side * (end - rule.threshold) for end in (estimate.low, estimate.high)]
+    if estimate.n < MIN_SEEDS or min(margins) <= 0 <= max(margins):
+        return "undecided"
+    return "supported" if margins[0] > 0 else "contradicted"
 
 
 def _lacking(results: Results, dataset: str, rule: Rule) -> str:
@@ -137,6 +148,6 @@ def _shown(row: pd.Series) -> dict[str, str]:
         "Outcome": row["outcome"],
         "Estimate": estimate and f"{estimate} {row['unit']}",
         "Seeds": f"{row['seeds']}{agreeing}",
+        "Same-rows outcome": row["same_rows_outcome"],
         "From dropping leftovers": leftover,
-        "Rule": row["rule"],
     }

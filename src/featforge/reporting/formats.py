@@ -4,6 +4,7 @@ import os
 import re
 import textwrap
 from collections.abc import Sequence
+from itertools import starmap
 from typing import NamedTuple
 
 import pandas as pd
@@ -139,47 +140,60 @@ def to_markdown(table: Table) -> str:
 
 def to_latex(table: Table) -> str:
     """Return a floating booktabs table, with its longest text wrapped to fit the page."""
-
-    def escape(text: str) -> str:
-        # Breaking these pairs stops them from turning into dashes and inverted marks.
-        return re.sub(r"-(?=-)|[!?](?=`)", r"\g<0>{}", text.translate(_LATEX))
-
-    rows, headings, numeric = table.cells(), table.headings(), table.numeric()
+    rows, numeric = table.cells(), table.numeric()
     needed = [
         max([4, *(len(row[i]) for row in rows), *map(len, heading.split())])
-        for i, heading in enumerate(headings)
+        for i, heading in enumerate(table.headings())
     ]
-    widths = list(needed)
-    while sum(widths) + 2 * len(widths) > _LATEX_LINE:
-        wrappable = [i for i, width in enumerate(widths) if width > 12 and not numeric[i]]
-        if not wrappable:
-            break
-        widths[max(wrappable, key=widths.__getitem__)] -= 1
+    widths = _fitted(needed, numeric)
+    size = "footnotesize" if _length(widths) <= _LATEX_LINE else "scriptsize"
+    sides = ["r" if is_numeric else "l" for is_numeric in numeric]
 
-    columns, stacked = "", []
-    for heading, width, need, is_numeric in zip(headings, widths, needed, numeric, strict=True):
-        side = "r" if is_numeric else "l"
-        columns += side if width == need else rf"p{{{width / _LATEX_LINE:.2f}\linewidth}}"
-        lines = textwrap.wrap(heading, max(width, 8), break_long_words=False)
-        stack = r"\\".join(map(escape, lines))
-        stacked.append(rf"\shortstack[{side}]{{{stack}}}" if len(lines) > 1 else stack)
-    caption = [rf"\caption{{{escape(_cell(table.caption))}}}"] if table.caption else []
+    def heading(i: int, text: str) -> str:
+        lines = textwrap.wrap(text, max(widths[i], 8), break_long_words=False)
+        stack = r"\\".join(map(_latex, lines))
+        return rf"\shortstack[{sides[i]}]{{{stack}}}" if len(lines) > 1 else stack
+
+    def cell(i: int, text: str) -> str:
+        if len(text) <= widths[i]:
+            return _latex(text)
+        return rf"\parbox[t]{{{widths[i] / 2}em}}{{\raggedright {_latex(text)}\strut}}"
+
+    caption = [rf"\caption{{{_latex(_cell(table.caption))}}}"] if table.caption else []
     return "\n".join(
         [
             r"\begin{table*}[htbp]",
-            r"\centering\footnotesize\setlength{\tabcolsep}{4pt}",
+            rf"\centering\{size}\setlength{{\tabcolsep}}{{4pt}}",
             *caption,
-            rf"\begin{{tabular}}{{@{{}}{columns}@{{}}}}",
+            rf"\begin{{tabular}}{{@{{}}{''.join(sides)}@{{}}}}",
             r"\toprule",
-            " & ".join(stacked) + r" \\",
+            " & ".join(starmap(heading, enumerate(table.headings()))) + r" \\",
             r"\midrule",
-            *(" & ".join(map(escape, row)) + r" \\" for row in rows),
+            *(" & ".join(starmap(cell, enumerate(row))) + r" \\" for row in rows),
             r"\bottomrule",
             r"\end{tabular}",
             r"\end{table*}",
             "",
         ]
     )
+
+
+def _fitted(needed: list[int], numeric: list[bool]) -> list[int]:
+    """Narrow the widest columns of text until the table fits, or they would be unreadable."""
+    for cap in range(_LATEX_LINE, 17, -1):
+        widths = [n if fixed else min(n, cap) for n, fixed in zip(needed, numeric, strict=True)]
+        if _length(widths) <= _LATEX_LINE:
+            break
+    return widths
+
+
+def _length(widths: list[int]) -> int:
+    return sum(widths) + 2 * len(widths)
+
+
+def _latex(text: str) -> str:
+    # Breaking these pairs stops them from turning into dashes and inverted marks.
+    return re.sub(r"-(?=-)|[!?](?=`)", r"\g<0>{}", text.translate(_LATEX))
 
 
 def _cell(value: object, decimals: int = 2) -> str:

@@ -127,13 +127,17 @@ def _tables(results: Results) -> Section:
 def _claims(results: Results) -> Section:
     claims = claim_table(results)
     blocks: list[Block] = [
-        f"Of the papers' {len(claims)} claims, {_tally(claims)}. Each has a fixed rule, with a 95%"
-        " interval that is not adjusted for their number. The paper's GPMVRFC drops the columns"
-        " left over after its last group, and the trimmed variant shows what that alone does."
+        f"The papers' {len(claims)} claims on this run: {_tally(claims)}. Each has a fixed rule,"
+        " and a 95% interval that is not adjusted for their number.",
+        "An outcome allows for the rows that splits share, and so speaks of data like this table."
+        " The same-rows outcome doesn't, and says only what more seeds on this very table would"
+        " show. The first paper's GPMVRFC drops the columns left over after its last group: the"
+        " trimmed variant shows what that alone does, and what share of the estimate it is.",
     ]
-    topics = claims.groupby(["paper", "topic"], sort=False)
-    for ((_, topic), rows), table in zip(topics, show_claims(claims), strict=True):
-        blocks.append(Section(f"{topic}: {_tally(rows)}", [table], folded=True))
+    for (_, topic), rows in claims.groupby(["paper", "topic"], sort=False):
+        findings, rules = show_claims(rows)
+        parts: list[Block] = [findings, Section("Rules", [rules], folded=True)]
+        blocks.append(Section(f"{topic}: {_tally(rows)}", parts, folded=True))
     return Section("Claims", blocks)
 
 
