@@ -1,0 +1,25 @@
+# Every dataset, method and selector in a few minutes on two cores: `make run`.
+# Few seeds and a small search show the pipeline at work, and are not the paper's results.
+run: quick
+
+datasets:
+  iris:
+    leftover: drop
+    seeds: 5
+    # The second paper's selector is affordable on a table this narrow.
+    selectors: [ranking, sfs, sbs, sffs, sfbs, jmi, l1svc, tree, combined, all_columns, true_sources]
+  wine: {leftover: drop, seeds: 5}
+  wdbc: {leftover: drop, seeds: 2}
+  dermatology: {leftover: drop}
+  vehicle: {leftover: drop}
+  segmentation: {leftover: drop}
+  libras: {leftover: drop}
+
+seeds: 1
+repeats: 2
+population_size: 128
+generations: 15
+
+combined:
+  datasets: [breast-cancer, labor]
+  repeats: 2
