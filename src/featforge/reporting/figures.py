@@ -165,8 +165,8 @@ def _figure(
         row, column = divmod(i, _ACROSS)
         left = line + column * across
         axes = place(left + 2.8 * line, left + across, top + row * grid / rows, grid / rows)
-        title = _draw_panel(axes, results, dataset, panel, variants)
-        axes.set_title(panels.shortened(f"({_letter(i)}) {title}", characters // 3 - 4), y=1)
+        name, detail = _draw_panel(axes, results, dataset, panel, variants)
+        panels.entitle(axes, i, name, detail)
         if column == 0:
             axes.set_ylabel(f"Test {labels.metric_title(results, dataset)}")
     if has_overview:
@@ -196,22 +196,20 @@ def _legend(variants: dict[str, Look], chosen: list[Panel]) -> dict[str, Line2D]
 
 def _draw_panel(
     axes: Axes, results: Results, dataset: str, panel: Panel, variants: dict[str, Look]
-) -> str:
-    """Draw a panel and return its title."""
+) -> tuple[str, str]:
+    """Draw a panel, and return its selector's name and the rest of its title."""
     scores = results.rows("scores", dataset)
     rows = scores[scores["selector"] == panel.selector]
     done = rows[rows["status"] == "ok"]
-    title = labels.selector_title(panel.selector)
-    if panel.classifier:
-        title = "Ranking" if panel.selector == "ranking" else title
-        title += f", {labels.classifier_title(panel.classifier)}"
+    name = "Ranking" if panel.selector == "ranking" else labels.selector_title(panel.selector)
+    detail = f", {labels.classifier_title(panel.classifier)}" if panel.classifier else ""
     if done.empty:
         skipped = panel.selector in labels.skipped(results, dataset)
         failed = labels.failures(rows)
         panels.notice(
             axes, f"Failed: {failed}" if failed else "Skipped" if skipped else "No result"
         )
-        return title
+        return name, detail
     if panel.classifier:
         curves = results.rows("curves", dataset)
         curves = curves[
@@ -220,11 +218,11 @@ def _draw_panel(
         # The paper leaves GPRFC out of these, and its wide tables would squeeze the other curves.
         present = set(curves["variant"])
         shown = present - {"gprfc"} if "gpmvrfc" in present else present
-        panels.ranking(axes, curves, {name: variants[name] for name in variants if name in shown})
+        panels.ranking(axes, curves, {v: look for v, look in variants.items() if v in shown})
     else:
         panels.points(axes, done, variants)
     fewer = done["seed"].nunique() < scores.loc[scores["status"] == "ok", "seed"].nunique()
-    return f"{title} ({labels.seed_count(done)})" if fewer else title
+    return name, f"{detail} ({labels.seed_count(done)})" if fewer else detail
 
 
 def _draw_overview(
@@ -243,9 +241,5 @@ def _draw_overview(
         means = means.reindex(index=results.selectors(dataset), columns=list(augmented))
         panels.overview(axes, means, augmented)
         title, baseline = measures[measure]
-        axes.set_title(f"({_letter(first + i)}) {title}", y=1)
-        axes.set_xlabel(f"Mean, against {baseline}")
-
-
-def _letter(i: int) -> str:
-    return chr(ord("a") + i % 26) * (i // 26 + 1)
+        panels.entitle(axes, first + i, title)
+        axes.set_xlabel(f"Against {baseline}")

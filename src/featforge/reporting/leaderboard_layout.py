@@ -90,6 +90,7 @@ def show_ranks(results: Results, ranks: pd.DataFrame) -> list[Table]:
                 "A selector that lacks a dataset has no rank." * bool(table.isna().any(axis=None)),
                 "On redundancy, all that don't beat chance are last." * (table.shape[1] > 1),
                 f"Seeds: {seeds}.",
+                *dict.fromkeys(labels.shortfall(results, name) for name in results.datasets),
             ]
         )
         tables.append(Table(caption, table.rename(index=labels.selector_title).reset_index()))

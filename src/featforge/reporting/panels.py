@@ -4,6 +4,7 @@ import textwrap
 
 import numpy as np
 import pandas as pd
+from matplotlib import rcParams
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.ticker import MaxNLocator
@@ -14,12 +15,24 @@ from featforge.reporting.style import Look
 RED = "#D7191C"
 # In columns, and in accuracy. The second is under one test row of the smaller datasets.
 _JITTER = (0.25, 0.002)
+_SMALLEST_TITLE = 0.75
 
 
 def shortened(text: str, length: int) -> str:
     """Return text on one line, cut to `length` characters."""
     line = " ".join(text.split())
     return line if len(line) <= length else f"{line[: length - 1]}\N{HORIZONTAL ELLIPSIS}"
+
+
+def entitle(axes: Axes, index: int, name: str, detail: str = "") -> None:
+    """Give a panel its letter and title. A long one is set smaller, and then its name is cut."""
+    size = rcParams["font.size"]
+    room = int(axes.bbox.width / axes.figure.dpi * 72 / (0.55 * size))
+    letter = f"({chr(ord('a') + index % 26) * (index // 26 + 1)}) "
+    name = shortened(name, max(8, int(room / _SMALLEST_TITLE) - len(letter + detail)))
+    title = letter + name + detail
+    # With y given, Matplotlib doesn't measure the whole panel to place the title.
+    axes.set_title(title, y=1, size=size * min(1, room / len(title)))
 
 
 def notice(axes: Axes, text: str) -> None:
