@@ -75,14 +75,17 @@ class TableClassifier(ClassifierMixin, BaseEstimator, ABC):
         by_class = np.ascontiguousarray(probabilities.T)
         return (by_class >= by_class.max(axis=0) - self._tie).argmax(axis=0)
 
+    def _held_out(self, table: Table, test: np.ndarray) -> np.ndarray:
+        """Return the probabilities of the rows in a mask, learnt from the other rows."""
+        model = self._learn(take_rows(table, np.flatnonzero(~test)))
+        return self._probabilities(model, table.values.compress(test, axis=1))
+
     def _out_of_fold(self, table: Table, repeats: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
         """Yield, for each assignment of rows to folds, the probabilities learnt without the row."""
         for folds in repeats:
             out = np.zeros((len(folds), table.n_classes))
             for fold in range(folds.max() + 1):
-                test = np.flatnonzero(folds == fold)
-                model = self._learn(take_rows(table, np.flatnonzero(folds != fold)))
-                out[test] = self._probabilities(model, table.values.take(test, axis=1))
+                out[folds == fold] = self._held_out(table, folds == fold)
             yield out
 
     @abstractmethod

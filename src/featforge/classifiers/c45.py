@@ -100,7 +100,12 @@ class C45Classifier(TableClassifier):
 
     def _learn(self, table: Table) -> Model:
         [(tree, size, _)] = self._build(table, [np.full(len(table.labels), -1, np.int64)])
-        return tree.nodes[:size].copy(), tree.counts[:size].copy()
+        nodes = tree.nodes[:size].copy()
+        # Clear the fields that were never set, so that equal trees are stored as equal bytes.
+        for field in ("threshold", "child", "branches"):
+            nodes[field][nodes["column"] == LEAF] = 0
+        nodes[["errors", "model", "reach"]] = 0
+        return nodes, tree.counts[:size].copy()
 
     def _probabilities(self, model: Model, values: np.ndarray) -> np.ndarray:
         nodes, counts = (np.require(part, requirements="CW") for part in model)

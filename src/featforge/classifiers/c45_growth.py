@@ -6,7 +6,7 @@ import numpy as np
 
 from featforge._jit import inline, lean_kernel
 from featforge.classifiers.c45_nodes import FULL, LEAF, SMALL, Tree, branch_out, classify, make_leaf
-from featforge.classifiers.c45_splits import Scratch, choose_test, score_tests
+from featforge.classifiers.c45_splits import Scratch, choose_test, score_nominal, score_numeric
 from featforge.classifiers.table import MISSING, NUMERIC, Table
 
 SLACK = 0.1 + SMALL  # the estimated errors that a simpler tree may add
@@ -42,7 +42,8 @@ def grow(table: Table, rows: np.ndarray, min_rows: float, tree: Tree, scratch: S
     while index < size:
         node = nodes[index]
         if node.wrong > SMALL and node.weight > 2 * min_rows - SMALL:
-            score_tests(table, tree, index, min_rows, scratch)
+            score_nominal(table, tree, index, min_rows, scratch)
+            score_numeric(table, tree, index, min_rows, scratch)
             choose_test(table, nodes, index, scratch)
             if node.column != LEAF:
                 size = branch_out(table, tree, index, size)

@@ -31,21 +31,26 @@ NODE = np.dtype(
 
 
 class Tree(NamedTuple):
-    """Nodes with the weighted training rows that reach them. The root is node 0."""
+    """Nodes with the weighted training rows that reach them. The root is node 0.
+
+    Indices of rows are unsigned, which spares the inner loops a test for negative ones.
+    """
 
     nodes: np.ndarray
     counts: np.ndarray  # (nodes, classes): weight per class
     rows: np.ndarray
     weights: np.ndarray
+    gathered: np.ndarray  # scratch, one for each row of a node
 
 
 def empty_tree(table: Table, room: int) -> Tree:
     """Return arrays with space for `room` nodes, and for rows in proportion."""
     return Tree(
-        np.zeros(room, NODE),
+        np.empty(room, NODE),
         np.empty((room, table.n_classes)),
-        np.empty(8 * room, np.int32),
+        np.empty(8 * room, np.uint32),
         np.empty(8 * room),
+        np.empty(len(table.labels), np.uint32),
     )
 
 
@@ -69,69 +74,69 @@ def make_leaf(nodes: np.ndarray, counts: np.ndarray, index: int) -> None:
     node.wrong = weight - most
 
 
+@inline
+def _append(tree: Tree, index: int, row: int, weight: float) -> None:
+    node = tree.nodes[index]
+    place = node.stop
+    tree.rows[np.uint64(place)], tree.weights[np.uint64(place)] = row, weight
+    node.stop = place + 1
+
+
 @lean_kernel
 def branch_out(table: Table, tree: Tree, index: int, size: int) -> int:
     """Share a node's rows among new leaves, by its test. Return the tree's new size, or FULL.
 
     A row that misses the value goes down every branch, weighted as the known rows divide.
     """
-    nodes, counts, rows, weights = tree
-    values, labels = table.values, table.labels
-    node = nodes[index]
-    column, threshold, start, stop = node.column, node.threshold, node.start, node.stop
+    nodes, counts, rows, weights, routes = tree
+    node, labels = nodes[index], table.labels
+    own_rows, own_weights = rows[node.start : node.stop], weights[node.start : node.stop]
+    values, threshold = table.values[node.column], node.threshold
     node.child = size
-    node.branches = 2 if table.arity[column] == NUMERIC else table.arity[column]
+    node.branches = 2 if table.arity[node.column] == NUMERIC else table.arity[node.column]
     end = size + node.branches
-    if end > len(nodes):
+    if end >= len(nodes):
         return FULL
-    for child in range(size, end):
+    # The node after the last child collects the rows that miss the value.
+    for child in range(size, end + 1):
         nodes[child].stop = 0
-        nodes[child].weight = 0.0
         for label in range(table.n_classes):
             counts[child, label] = 0.0
+    # Separate passes are faster here than one whose stores wait on a chain of loads.
+    for place in range(len(own_rows)):
+        value = values[own_rows[place]]
+        routes[place] = end if np.isnan(value) else size + branch_of(value, threshold)
+    for place in range(len(own_rows)):
+        route, own = routes[place], np.uint32(labels[own_rows[place]])
+        length, weight = nodes[route].stop, counts[route, own]
+        nodes[route].stop, counts[route, own] = length + 1, weight + own_weights[place]
 
-    missing = 0
-    for place in range(start, stop):
-        value = values[column, rows[place]]
-        if np.isnan(value):
-            missing += 1
-        else:
-            child = size + branch_of(value, threshold)
-            nodes[child].stop += 1
-            nodes[child].weight += weights[place]
-
-    known = 0.0
-    free = nodes[size - 1].stop
+    known, free = 0.0, nodes[size - 1].stop
     for child in range(size, end):
+        make_leaf(nodes, counts, child)
         known += nodes[child].weight
     for child in range(size, end):
         leaf = nodes[child]
         leaf.reach = leaf.weight / known if known > SMALL else 1 / node.branches
-        length = leaf.stop + (missing if leaf.reach > SMALL else 0)
-        leaf.parent = index
-        leaf.start = leaf.stop = free
+        length = leaf.stop
+        if nodes[end].stop and leaf.reach > SMALL:
+            length += nodes[end].stop
+            for label in range(table.n_classes):
+                counts[child, label] += leaf.reach * counts[end, label]
+            make_leaf(nodes, counts, child)
+        leaf.parent, leaf.start, leaf.stop = index, free, free
         free += length
     if free > len(rows):
         return FULL
 
-    for place in range(start, stop):
-        row, weight = rows[place], weights[place]
-        value = values[column, row]
-        if np.isnan(value):
-            for child in range(size, end):
-                leaf = nodes[child]
-                if leaf.reach > SMALL:
-                    rows[leaf.stop], weights[leaf.stop] = row, weight * leaf.reach
-                    counts[child, labels[row]] += weight * leaf.reach
-                    leaf.stop += 1
-        else:
-            child = size + branch_of(value, threshold)
-            leaf = nodes[child]
-            rows[leaf.stop], weights[leaf.stop] = row, weight
-            counts[child, labels[row]] += weight
-            leaf.stop += 1
-    for child in range(size, end):
-        make_leaf(nodes, counts, child)
+    for place in range(len(own_rows)):
+        route, row, weight = routes[place], own_rows[place], own_weights[place]
+        if route != end:
+            _append(tree, route, row, weight)
+            continue
+        for child in range(size, end):
+            if nodes[child].reach > SMALL:
+                _append(tree, child, row, weight * nodes[child].reach)
     return end
 
 

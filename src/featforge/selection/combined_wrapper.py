@@ -25,6 +25,8 @@ MOST_REPEATS = 5
 STEADY = 0.01  # repeats stop once the error's sd is this share of its mean
 # These run on the encoded table. A subclass may have changed `fit`, so it doesn't.
 _NATIVE = (AdaBoostM1, C45Classifier, DSTClassifier, NaiveBayes, PANEClassifier)
+# What `make_scorer` makes reads only predictions. Any other scorer may look at the model or at X.
+_METRIC = type(get_scorer("accuracy"))
 
 
 class Problem(NamedTuple):
@@ -77,9 +79,7 @@ class SubsetScores:
     def _repeated(self, columns: list[int]) -> Iterator[float]:
         """Yield each repeat's score: the mean over folds, weighted by their rows."""
         estimator, scoring, X, _, classes = self._problem
-        # Any other scorer may look inside the fitted model, or at X.
-        reads_predictions = isinstance(self._scorer, type(get_scorer("accuracy")))
-        if type(estimator) not in _NATIVE or not reads_predictions:
+        if type(estimator) not in _NATIVE or not isinstance(self._scorer, _METRIC):
             X = X.iloc[self._rows, columns] if hasattr(X, "iloc") else X[self._rows][:, columns]
             for folds in self._repeats:
                 scores = [self._refitted(X, folds == fold) for fold in range(folds.max() + 1)]

@@ -1,0 +1,12 @@
+"""Write the second paper's tables from the stored results."""
+
+from featforge.experiment.running import run_job
+
+
+def main(job):
+    from featforge.reporting.combined import write_tables
+
+    write_tables(job.results, announce=job.output)
+
+
+run_job(main)
