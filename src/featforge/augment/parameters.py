@@ -49,6 +49,8 @@ def _unmet(name: str, value: Any) -> str | None:
             return "a pair (low, high) with 0 <= low <= high <= 1"
     elif name == "n_jobs" and value is not None and not (_is_whole(value) and value != 0):
         return "None, a number of threads, or -1 for every core"
+    elif name == "random_state" and _is_whole(value) and abs(int(value)) >= 2**63:
+        return "a seed that fits in 64 bits"
     return None
 
 

@@ -44,7 +44,7 @@ def read_fields(path: str | os.PathLike[str]) -> dict[str, Any]:
         raise InputError(f"{path}: the file is past the limit of {MAX_BYTES // 10**6} MB")
     try:
         text = file.read_text(encoding="utf-8-sig")
-        document = json.loads(text, parse_float=_finite, parse_constant=_finite)
+        document = json.loads(text, parse_int=_whole, parse_float=_finite, parse_constant=_finite)
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path}: not a recipe, or a damaged one: bad JSON ({error})") from None
     if not isinstance(document, dict) or document.get("format") != FORMAT:
@@ -56,7 +56,7 @@ def read_fields(path: str | os.PathLike[str]) -> dict[str, Any]:
         )
     try:
         return _read_recipe(document)
-    except (ValueError, OverflowError, RecursionError) as error:
+    except (ValueError, RecursionError) as error:
         raise InputError(f"{path}: damaged recipe: {error}") from None
 
 
@@ -64,6 +64,10 @@ def _finite(text: str) -> float:
     if not math.isfinite(number := float(text)):
         raise ValueError(f"{text} is not a finite number")
     return number
+
+
+def _whole(text: str) -> int | float:
+    return int(text) if abs(int(text)) < 2**63 else _finite(text)
 
 
 def _write_group(group: Group) -> Json:

@@ -30,7 +30,8 @@ def read_arff(text: str) -> Sheet:
     types: list[Declared] = []
     rows: dict[int, list[str]] = {}
     in_data = False
-    for place, whole_line in enumerate(re.split(r"\r\n?|\n", text), start=1):
+    lines = re.split(r"\r\n?|\n", text)
+    for place, whole_line in enumerate(lines, start=1):
         line = _without_comment(whole_line)
         try:
             if in_data and line:
@@ -40,11 +41,12 @@ def read_arff(text: str) -> Sheet:
                 types.append(_type(attribute[2]))
             elif line.lower() == "@data" and names:
                 in_data = True
+                n_rows = sum(rest.lstrip()[:1] not in ("", "%") for rest in lines[place:])
+                check_size(n_rows, len(names))
             elif line and not line.lower().startswith("@relation"):
                 raise InputError(f"expected @attribute or @data, not {line[:40]!r}")
         except InputError as error:
             raise InputError(f"line {place}: {error}") from None
-        check_size(len(rows), len(names))
     if not in_data:
         raise InputError("the file has no @data line" if text.strip() else "the file is empty")
     check_names(names)

@@ -1,6 +1,7 @@
 """A table as the text of its cells, which is what every file format is read into."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -18,6 +19,7 @@ Declared = Literal["number", "text"] | list[str]
 Row = tuple[int, list[str]]
 
 _NUMBER_LIKE = re.compile(r"[+-]?[.,]?\d[\d.,]*(?:[eE][+-]?\d+)?")
+_TOTAL = re.compile(r"(?:grand )?totals?:?|sum:?", re.IGNORECASE)
 
 
 @dataclass
@@ -65,7 +67,7 @@ def find_column(names: Sequence[str], wanted: str, role: str = "column") -> str:
     """Return the name that `wanted` means: itself, or else the one in another letter case."""
     if wanted in names:
         return wanted
-    matches = [name for name in names if name.strip().casefold() == wanted.strip().casefold()]
+    matches = [name for name in names if _folded(name) == _folded(wanted)]
     if len(matches) == 1:
         return matches[0]
     if matches:
@@ -87,7 +89,7 @@ def from_rows(numbered: Iterable[Row], unit: str, separator: str | None = None) 
     for place, cells in numbered:
         if any(map(str.strip, cells)):
             rows.append((place, cells))
-            check_size(len(rows) - 1, len(cells))
+            check_size(len(rows) - 1, _extent(cells))
     if not rows:
         raise InputError("the file is empty")
 
@@ -108,6 +110,10 @@ def from_rows(numbered: Iterable[Row], unit: str, separator: str | None = None) 
     used = [column for column in columns if any(map(str.strip, column))]
     if _looks_like_data(used):
         raise InputError(f"{unit} {header_place} holds values; add a header of column names")
+    # A last row that starts with Total is an outlier in every column.
+    label = next(column for column in used if column[-1].strip())
+    if body and _TOTAL.fullmatch(label[-1].strip()) and label.count(label[-1]) == 1:
+        raise InputError(f"{unit} {body[-1][0]} looks like a row of totals; remove or rename it")
     return Sheet(
         names=[column[0].strip() for column in used],
         columns=[column[1:] for column in used],
@@ -116,6 +122,10 @@ def from_rows(numbered: Iterable[Row], unit: str, separator: str | None = None) 
         separator=separator,
         notes=[f"Skipped the title above the header on {unit} {header_place}."] if start else [],
     )
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFKC", name).strip().casefold()
 
 
 def _extent(cells: list[str]) -> int:
@@ -135,7 +145,8 @@ def _find_header(rows: list[Row]) -> int:
     filled = [sum(bool(cell.strip()) for cell in cells) for cells in top]
     width = max(Counter(filled).most_common(), key=lambda pair: pair[::-1])[0]
     for index, cells in enumerate(top[:-1]):
-        names_follow = filled[index + 1] >= width and not _numbers(top[index + 1])
+        numeric = [bool(_numbers(row)) for row in top[index + 1 : index + 3]]
+        names_follow = filled[index + 1] >= width and numeric == [False, True]
         is_title = 2 * filled[index] <= width or (
             names_follow and (filled[index] < filled[index + 1] or len(cells) != len(top[-1]))
         )

@@ -9,7 +9,7 @@ from pathlib import Path
 import pandas as pd
 
 from featforge._errors import InputError
-from featforge._files import whole_file
+from featforge._files import write_text
 from featforge.data.arff import read_arff
 from featforge.data.delimited import read_delimited
 from featforge.data.sheet import MAX_BYTES, Sheet, find_column
@@ -93,7 +93,7 @@ def read_sheet(path: PathLike) -> Sheet:
 
 
 def doubts(sheet: Sheet, frame: pd.DataFrame) -> Iterator[str]:
-    """Point out each column that a few words keep from being numbers."""
+    """Point out each column that some words keep from being numbers."""
     for name, cells in zip(sheet.names, sheet.columns, strict=True):
         if name in frame and frame[name].dtype == "category" and name not in sheet.declared:
             row = first_stray(cells)
@@ -113,5 +113,8 @@ def naming_file(path: PathLike) -> Iterator[None]:
 
 def write_table(frame: pd.DataFrame, path: PathLike) -> None:
     """Write a UTF-8 comma file, whole or not at all. Floats read back exactly."""
-    with whole_file(path) as scratch:
-        frame.to_csv(scratch, index=False, encoding="utf-8", lineterminator="\n", compression=None)
+    # The csv module may quote a lone \r only if the line ends hold one. So ask for \r\n, and
+    # shorten those that are outside quotes.
+    parts = frame.to_csv(index=False, lineterminator="\r\n").split('"')
+    parts[::2] = [part.replace("\r\n", "\n") for part in parts[::2]]
+    write_text(path, '"'.join(parts))

@@ -74,10 +74,10 @@ def to_frame(
 
 
 def first_stray(cells: Sequence[str]) -> int | None:
-    """Return the row of the first word in a column that is mostly numbers."""
+    """Return the row of the first word in a column that is at least half numbers."""
     present = {row: c.strip() for row, c in enumerate(cells) if c.strip().lower() not in _NO_NUMBER}
     words = [row for row, c in present.items() if not (_POINT.reads(c) or _COMMA.reads(c))]
-    return words[0] if 0 < len(words) <= len(present) / 5 else None
+    return words[0] if 0 < len(words) <= len(present) / 2 else None
 
 
 def _readings(sheet: Sheet, name: str, cells: list[str], gaps: frozenset[str]) -> list[_Notation]:
