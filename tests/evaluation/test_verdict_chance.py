@@ -98,6 +98,12 @@ def test_avoiding_surplus_by_losing_the_sources_does_not_beat_chance():
     assert not beats_chance(finished(lossy), "surplus_avoided")
 
 
+def test_a_steady_gain_beats_chance_even_where_most_surplus_is_forced():
+    large = rows("large", always(range(40), 5)).assign(surplus=[27, 27, 28, 27, 27], recovery=1.0)
+    assert beats_chance(finished(large.assign(surplus_random=30.0)), "surplus_avoided")
+    assert not beats_chance(finished(large.assign(surplus_random=28.0)), "surplus_avoided")
+
+
 @pytest.mark.parametrize("size", [4, 6, 8, 12, 26])
 def test_random_subsets_all_but_never_beat_chance(size):
     trials = 200

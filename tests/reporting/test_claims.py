@@ -117,3 +117,9 @@ def test_a_users_table_called_wine_is_not_the_papers():
     results = wine_with([9] * 5, [0] * 5)
     results.run["datasets"]["wine"]["bundled"] = False
     assert claims_of(results)[TREE].outcome == "undecided"
+
+
+def test_a_selector_that_the_config_changed_is_named():
+    results = wine_with([9] * 5, [0] * 5)
+    results.run["datasets"]["wine"]["entries"] = {"tree": {"params": {"max_depth": 1}}}
+    assert "tree has its own settings" in claims_of(results)[TREE].note

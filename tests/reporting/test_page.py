@@ -6,11 +6,13 @@ import shutil
 import subprocess
 from html.parser import HTMLParser
 
+import pandas as pd
 import pytest
 from twins.tidy import fail, make_run, store
 
 from featforge.reporting.page import write_report
 from featforge.reporting.results import Results
+from featforge.reporting.tables import write_tables
 
 MARKUP = '<i id="x">a & "b"</i> {{ 1 }}'
 
@@ -73,6 +75,15 @@ def test_a_run_with_nothing_but_failures_still_gets_a_page(tmp_path):
     fail(frames, "seed == 0", "timeout", "passed 60 s")
     write_report(Results(run, scores=frames["scores"]), tmp_path)
     assert "passed 60 s" in Page(tmp_path / "report.html").text
+
+
+def test_a_run_with_no_datasets_lists_both_papers_claims_as_undecided(tmp_path):
+    results = Results({"versions": {}, "datasets": {}}, tmp_path)
+    write_tables(results, tmp_path)
+    write_report(results, tmp_path)
+    claims = pd.read_csv(tmp_path / "tables/claims.csv")
+    assert (set(claims["paper"]), set(claims["outcome"])) == ({1, 2}, {"undecided"})
+    assert set(claims["claim"]) <= set(Page(tmp_path / "report.html").text)
 
 
 # The report allows no script, so a page that frames it takes the measurements.

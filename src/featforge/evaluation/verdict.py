@@ -23,7 +23,8 @@ COLUMNS = (
 )
 # How rarely random subsets may have as little surplus as a selector that beats chance.
 LUCK = 0.005
-# A large random subset recovers all in most seeds, and so steadily tops its own mean by a little.
+# A random subset can be at its best in most seeds, and so steadily top its own mean by a little.
+SURPLUS_MARGIN = 1.0
 RECOVERY_MARGIN = 0.05
 
 
@@ -43,10 +44,12 @@ def beats_chance(rows: pd.DataFrame, measure: str, test_ratio: float = TEST_RATI
     gain = corrected_t(rows["recovery_gain"], test_ratio)
     if measure == "recovery_gain":
         return gain.n >= MIN_SEEDS and gain.low > RECOVERY_MARGIN
-    # A t-test won't do here: a small random subset often has no surplus in any seed, and a
+    # A t-test against 0 won't do: a small random subset often has no surplus in any seed, and a
     # constant sample passes it. Surplus is a count, so take the Poisson tail of its total.
     luck = gammaincc(rows["surplus"].sum() + 1, rows["surplus_random"].sum())
-    return bool(luck < LUCK and gain.mean >= 0)
+    # That tail is far too wide for a large subset, whose surplus is mostly forced.
+    steady = corrected_t(rows["surplus_avoided"], test_ratio).low > SURPLUS_MARGIN
+    return bool((luck < LUCK or steady) and gain.mean >= 0)
 
 
 def verdicts(scores: pd.DataFrame, reference: str, test_ratio: float = TEST_RATIO) -> pd.DataFrame:

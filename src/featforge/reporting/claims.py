@@ -1,10 +1,12 @@
 """Decide the papers' claims on a run."""
 
+from itertools import compress
+
 import pandas as pd
 
 from featforge.data.catalogue import DATASETS as CATALOGUE
 from featforge.evaluation.verdict_statistics import MIN_SEEDS, Estimate, corrected_t
-from featforge.reporting import labels
+from featforge.reporting import combined, labels
 from featforge.reporting.claim import Claim
 from featforge.reporting.claim_rules import DATASETS, GENERAL, PARTICULAR, Rule
 from featforge.reporting.formats import Table, number, with_interval
@@ -16,7 +18,7 @@ _PAPER_SETTINGS = {"leftover": "drop", "objective": "paper", "fit_rows": "all"}
 
 def claim_table(results: Results) -> pd.DataFrame:
     """Return every claim of both papers, whether or not the run can decide it."""
-    claims = first_paper(results)
+    claims = first_paper(results) + (combined.claims(results.folder) if results.folder else [])
     return pd.DataFrame(claims, columns=list(Claim._fields)).astype({"agreeing": "Int64"})
 
 
@@ -33,9 +35,10 @@ def show_claims(claims: pd.DataFrame) -> list[Table]:
     """Lay out `claim_table` for reading, as the findings and the rules of each topic."""
     tables = []
     for (paper, topic), rows in claims.groupby(["paper", "topic"], sort=False):
-        # What is true of every row is said once, in the caption.
+        # What is true of every claim that could be tested is said once, in the caption.
         notes = [note.replace(". ", ".\n").splitlines() for note in rows["note"]]
-        shared = [part for part in notes[0] if all(part in note for note in notes)]
+        tested = list(compress(notes, rows["seeds"])) or notes
+        shared = [part for part in tested[0] if all(part in note for note in tested)]
         table = pd.DataFrame([_shown(row) for _, row in rows.iterrows()])
         table["Note"] = [" ".join(part for part in note if part not in shared) for note in notes]
         caption = labels.sentences([f"{_PAPERS[paper]}: {topic}.", *shared])
@@ -96,7 +99,7 @@ def _decide(results: Results, dataset: str, rule: Rule) -> Claim:
         high=estimate.high,
         seeds=estimate.n,
         agreeing=int((rule.side * (effect - rule.threshold).round(9) > 0).sum()),
-        note=labels.sentences([*notes, _departures(results, dataset)]),
+        note=labels.sentences([*notes, _departures(results, dataset, rule)]),
     )
 
 
@@ -125,10 +128,16 @@ def _lacking(results: Results, dataset: str, rule: Rule) -> str:
     return ""
 
 
-def _departures(results: Results, dataset: str) -> str:
+def _departures(results: Results, dataset: str, rule: Rule) -> str:
     settings = results.settings(dataset)
     changed = [
         f"{key} is {settings[key]}" for key, v in _PAPER_SETTINGS.items() if settings[key] != v
+    ]
+    entries = results.run["datasets"][dataset].get("entries", {})
+    changed += [
+        f"{name} has its own settings"
+        for name in rule.selectors
+        if set(entries.get(name, ())) - {"time_limit"}
     ]
     unlike = f"Unlike in the paper, {' and '.join(changed)}." if changed else ""
     return labels.sentences([labels.shortfall(results, dataset), unlike])

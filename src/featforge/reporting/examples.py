@@ -33,8 +33,8 @@ def dataset_examples(results: Results, dataset: str) -> list[Section]:
         blocks: list[Picture | Table] = []
         if 0 < values.columns.isin(created["column"]).sum() < values.shape[1]:
             caption = (
-                f"The first group's created columns (across) against its sources (down),"
-                f" on {labels.count(len(values), 'row')} of seed {seed}."
+                "The first group: each created column (y, named above) against each source (x,"
+                f" named at the left), on {labels.count(len(values), 'row')} of seed {seed}."
             )
             blocks.append(Picture.of(_plot(values, set(created["column"]), look.colour), caption))
         formulas = {

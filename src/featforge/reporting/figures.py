@@ -160,7 +160,7 @@ def _figure(
         return figure.add_axes((left / style.width, base, span, (tall - 4.5 * line) / height))
 
     # Placing panels by hand is several times quicker than a layout engine's measuring them.
-    across = (style.width - line - edge) / _ACROSS
+    across = (style.width - 2 * line) / _ACROSS
     for i, panel in enumerate(chosen):
         row, column = divmod(i, _ACROSS)
         left = line + column * across

@@ -146,11 +146,12 @@ def to_latex(table: Table) -> str:
         for i, heading in enumerate(table.headings())
     ]
     widths = _fitted(needed, numeric)
-    size = "footnotesize" if _length(widths) <= _LATEX_LINE else "scriptsize"
+    size, gap = ("footnotesize", 4) if _length(widths) <= _LATEX_LINE else ("scriptsize", 2.5)
+    heading_width = 16 if len(widths) <= 5 else 8
     sides = ["r" if is_numeric else "l" for is_numeric in numeric]
 
     def heading(i: int, text: str) -> str:
-        lines = textwrap.wrap(text, max(widths[i], 8), break_long_words=False)
+        lines = textwrap.wrap(text, max(widths[i], heading_width), break_long_words=False)
         stack = r"\\".join(map(_latex, lines))
         return rf"\shortstack[{sides[i]}]{{{stack}}}" if len(lines) > 1 else stack
 
@@ -163,7 +164,7 @@ def to_latex(table: Table) -> str:
     return "\n".join(
         [
             r"\begin{table*}[htbp]",
-            rf"\centering\{size}\setlength{{\tabcolsep}}{{4pt}}",
+            rf"\centering\{size}\setlength{{\tabcolsep}}{{{gap}pt}}",
             *caption,
             rf"\begin{{tabular}}{{@{{}}{''.join(sides)}@{{}}}}",
             r"\toprule",

@@ -35,8 +35,8 @@ def verdict_table(results: Results) -> pd.DataFrame:
         ).assign(dataset=dataset, variant=variant)
         for dataset, variant, scores in _cases(results)
     ]
-    table = pd.concat(parts, ignore_index=True) if parts else pd.DataFrame()
-    return table.reindex(columns=["dataset", "variant", *verdict.COLUMNS])
+    columns = ["dataset", "variant", *verdict.COLUMNS]
+    return pd.concat(parts, ignore_index=True)[columns] if parts else pd.DataFrame(columns=columns)
 
 
 def leaderboard(results: Results, verdicts: pd.DataFrame) -> pd.DataFrame:

@@ -89,10 +89,10 @@ def points(axes: Axes, scores: pd.DataFrame, looks: dict[str, Look]) -> None:
             alpha=0.85,
             zorder=3 if variant == "original" else 2,
         )
-    # Room for whole numbers on the axis, when every selection has one size.
+    # Keep the jitter small, when every selection has one size.
     low, high = axes.get_xlim()
     axes.set_xlim(
-        min(low, scores["n_selected"].min() - 1), max(high, scores["n_selected"].max() + 1)
+        min(low, scores["n_selected"].min() - 0.9), max(high, scores["n_selected"].max() + 0.9)
     )
     _finish(axes, "Selected features")
 
@@ -127,7 +127,7 @@ def _finish(axes: Axes, label: str) -> None:
     # A narrower range would magnify the jitter into a difference.
     spare = max(0, 0.03 - (high - low)) / 2
     axes.set_ylim(low - spare, high + spare)
-    axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
+    axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))
     axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
     axes.grid(axis="y", color="#E8E8E8", linewidth=0.5)
     axes.set_axisbelow(True)

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from featforge.evaluation.verdict_statistics import MIN_SEEDS
-from featforge.reporting import labels
+from featforge.reporting import combined, labels
 from featforge.reporting.blocks import PAGE_STYLE, Block, Picture, Section
 from featforge.reporting.claims import claim_table, show_claims
 from featforge.reporting.examples import dataset_examples
@@ -129,10 +129,10 @@ def _claims(results: Results) -> Section:
     blocks: list[Block] = [
         f"The papers' {len(claims)} claims on this run: {_tally(claims)}. Each has a fixed rule,"
         " and a 95% interval that is not adjusted for their number.",
-        "An outcome allows for the rows that splits share, and so speaks of data like this table."
-        " The same-rows outcome doesn't, and says only what more seeds on this very table would"
-        " show. The first paper's GPMVRFC drops the columns left over after its last group: the"
-        " trimmed variant shows what that alone does, and what share of the estimate it is.",
+        "For the first paper, an outcome allows for the rows that splits share, and so speaks of"
+        " data like this table. The same-rows outcome doesn't, and says only what more seeds on"
+        " this very table would show. Its GPMVRFC drops the columns left over after the last"
+        " group: the trimmed variant shows what that alone does, and its share of the estimate.",
     ]
     for (_, topic), rows in claims.groupby(["paper", "topic"], sort=False):
         findings, rules = show_claims(rows)
@@ -142,9 +142,15 @@ def _claims(results: Results) -> Section:
 
 
 def _tally(claims: pd.DataFrame) -> str:
-    counts = claims["outcome"].value_counts()
-    outcomes = ("supported", "contradicted", "undecided")
+    counts = (
+        claims["outcome"].where(claims["seeds"] > 0, "undecided for lack of data").value_counts()
+    )
+    outcomes = ("supported", "contradicted", "undecided", "undecided for lack of data")
     return ", ".join(f"{counts[name]} {name}" for name in outcomes if name in counts)
+
+
+def _second_paper(results: Results) -> Section | None:
+    return combined.section(results.folder) if results.folder else None
 
 
 def _formulas(results: Results) -> Section | None:
@@ -182,6 +188,7 @@ SECTIONS: tuple[Callable[[Results], Section | None], ...] = (
     _figures,
     _tables,
     _claims,
+    _second_paper,
     _formulas,
     _settings,
 )

@@ -110,12 +110,12 @@ def looks(variants: list[str]) -> dict[str, Look]:
 
 
 def png_bytes(figure: Figure, dpi: int) -> bytes:
-    """Render a figure as a PNG with a palette, which is a third of the size in true colour."""
+    """Render a figure as a PNG with a palette, which is under half the size in true colour."""
     figure.set_dpi(dpi)
     pixels, size = FigureCanvasAgg(figure).print_to_buffer()
     image = Image.frombuffer("RGBA", size, pixels, "raw", "RGBA", 0, 1).convert("RGB")
     stream = io.BytesIO()
-    image.quantize(method=Image.Quantize.MAXCOVERAGE).save(stream, "png", dpi=(dpi, dpi))
+    image.quantize().save(stream, "png", dpi=(dpi, dpi))
     return stream.getvalue()
 
 
