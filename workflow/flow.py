@@ -161,5 +161,5 @@ class Step:
         # Snakemake evaluates `shell:` as a job starts, so this must be the same for every rule.
         self.command = (
             "{flow.python:q} {flow.scripts:q}/{rule}.py {flow.config_copy:q} {wildcards.name:q} "
-            "{wildcards.key} {resources.attempt:q} {threads} > {log:q} 2>&1"
+            "{wildcards.key} {resources.attempt:q} {threads}"
         )

@@ -10,3 +10,5 @@ group-components:
   short_augment_table: 10
   short_audit_columns: 10
   short_evaluate_selectors: 10
+  short_combined_select: 5
+  short_combined_validate: 5

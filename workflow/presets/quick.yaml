@@ -21,5 +21,5 @@ population_size: 128
 generations: 15
 
 combined:
-  datasets: [breast-cancer, labor]
+  datasets: [breast-cancer]
   repeats: 2

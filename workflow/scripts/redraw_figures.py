@@ -5,7 +5,7 @@ from featforge.experiment.store import load_results
 
 
 def main(job):
-    from featforge.reporting.combined import draw_combined
+    from featforge.reporting.combined import draw as draw_combined
     from featforge.reporting.figures import draw_dataset, draw_mappings
     from featforge.reporting.style import Style
 

@@ -41,9 +41,6 @@ def resolve(given: Mapping[str, Any], files: Iterable[str | os.PathLike[str]] = 
     datasets along.
     """
     config = _plain(given)
-    if "datasets" not in config and "combined" not in config:
-        _validate(config | {"datasets": {}})
-        raise InputError("config: there are no `datasets`. A config runs only what it lists.")
     config["datasets"] = _by_name(config.get("datasets", {}), "datasets")
     blocks = {"selectors": config}
     blocks |= {f"datasets.{name}.selectors": own for name, own in config["datasets"].items()}
@@ -51,6 +48,8 @@ def resolve(given: Mapping[str, Any], files: Iterable[str | os.PathLike[str]] = 
         if isinstance(block, dict) and "selectors" in block:
             block["selectors"] = _by_name(block["selectors"], where)
     _validate(config)
+    if not config["datasets"] and "combined" not in config:
+        raise InputError("config: there are no `datasets`. A config runs only what it lists.")
     config = _with_defaults(config, _schema())
     config = _locate(config, [Path(file).parent for file in files])
     _check_datasets(config)

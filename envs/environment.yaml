@@ -1,0 +1,31 @@
+# From the top of the checkout: conda env create --file envs/environment.yaml
+name: featforge
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python >=3.11,<3.14
+  - click >=8.2
+  - filelock >=3.13
+  - jinja2 >=3.1
+  - joblib >=1.4
+  - jsonschema >=4.20
+  - matplotlib-base >=3.9
+  - numba >=0.62
+  - numpy >=2.0
+  - openpyxl >=3.1
+  - pandas >=2.2
+  - pillow >=10
+  - platformdirs >=4
+  - psutil >=5.9
+  - pyarrow >=16
+  - pyyaml >=6
+  - scikit-learn >=1.8
+  - scipy >=1.13
+  - seaborn-base >=0.13
+  - tabulate >=0.9
+  - tqdm >=4.66
+  - pip
+  # This checkout, and with it Snakemake, its Slurm plugin and gplearn, which are pure Python.
+  - pip:
+      - --editable ..

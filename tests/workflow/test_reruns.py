@@ -1,0 +1,208 @@
+"""What each kind of change runs again, and what it leaves alone."""
+
+import os
+import shutil
+import sys
+import time
+
+import pytest
+from PIL import Image
+
+OWN = "my_data____touch_oops___x_"
+MINE = "own-mine____touch_oops_"
+
+
+def summaries(*datasets):
+    steps = {f"{rule} {name}" for rule in ("store_scores", "draw_figures") for name in datasets}
+    return steps | {"write_report all"}
+
+
+def seed_jobs(dataset, seeds, variants):
+    jobs = {f"evaluate_selectors {dataset}/seed-{seed}/built-in" for seed in seeds}
+    return jobs | {f"augment_table {dataset}/{v}/seed-{seed}" for v in variants for seed in seeds}
+
+
+OWN_JOBS = seed_jobs(OWN, [0], ["gpmvrfc"]) | {f"evaluate_selectors {OWN}/seed-0/{MINE}"}
+
+
+def test_touching_files_or_editing_comments_runs_nothing(project):
+    assert project.would_run() == set()
+    project.replace("mine.py", "import os", "# A comment.\nimport os")
+    project.replace("helper.py", "def note", "# Another.\ndef note")
+    project.replace("config.yaml", "seeds: 2", "seeds: 2  # and a third")
+    # The workflow's own files too, in a copy.
+    for name in ("rules", "workflow", "profiles"):
+        shutil.copytree(project.root / name, project.folder / name)
+    shutil.copy(project.root / "Snakefile", project.folder)
+    project.replace("workflow/scripts/augment_table.py", "import time", "import time  # why")
+    for place, path in enumerate(sorted(project.folder.rglob("*"), reverse=True)):
+        os.utime(path, (time.time() + place,) * 2)
+    assert "Nothing to be done" in project.call(sys.executable, "-m", "snakemake", "--cores=1")
+
+
+def test_one_more_seed_and_dataset_run_only_their_jobs_and_the_summaries(project):
+    project.change(seeds=3, datasets=project.config["datasets"] | {"wine": {"seeds": 1}})
+    new = seed_jobs("iris", [2], ["gpmvrfc", "noise"]) | seed_jobs("wine", [0], ["gpmvrfc"])
+    assert project.would_run() == new | summaries("iris", "wine")
+
+
+def test_a_gp_setting_runs_what_depends_on_it(project):
+    project.change("iris", generations={"gpmvrfc": 4})
+    assert project.would_run() == seed_jobs("iris", [0, 1], ["gpmvrfc"]) | summaries("iris")
+
+
+def test_another_methods_setting_evolves_and_selects_nothing(project):
+    project.change(generations={"gpmvrfc": 3, "gprfc": 50})
+    assert project.would_run() == summaries("iris", OWN)
+
+
+def test_an_input_files_content_runs_what_depends_on_it(project):
+    table = project.folder / "my table.csv"
+    before = table.stat()
+    project.replace(table.name, "14,23", "14,24")
+    os.utime(table, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert project.would_run() == OWN_JOBS | summaries(OWN)
+
+
+@pytest.mark.parametrize(
+    ("edit", "variants"),
+    [
+        ("from featforge.augment.versions import VERSIONS as v; v['noise'] += 1", ["noise"]),
+        (
+            "from featforge.evaluation.registry import BUILT_IN as b; "
+            "b['sfs'] = b['sfs']._replace(version=b['sfs'].version + 1)",
+            [],
+        ),
+    ],
+)
+def test_an_algorithms_version_runs_what_depends_on_it(project, edit, variants):
+    code = f"{edit}; from snakemake.cli import main; main()"
+    output = project.call(sys.executable, "-c", code, *project.snakemake[3:], "--dry-run")
+    assert project.jobs(output) == seed_jobs("iris", [0, 1], variants) | summaries("iris")
+
+
+def test_editing_a_module_that_a_selector_imports_runs_only_that_selector(project):
+    project.replace("helper.py", '"a"', '"a+"')
+    assert project.would_run() == {f"evaluate_selectors {OWN}/seed-0/{MINE}"} | summaries(OWN)
+
+
+def test_adding_selectors_runs_only_them_and_the_other_datasets_rows_stay(project):
+    before, tables = project.rows(), project.times("augmented/**/*.*")
+    selections = project.times("work/**/*.json")
+    added = ["jmi", {"three": {"class": "mine.py:First", "params": {"k": 3}}}]
+    listed = project.config["datasets"][project.table]["selectors"]
+    project.change(project.table, selectors=listed + added)
+    # A config that has lost a dataset must not lose its scores.
+    project.change(datasets={project.table: project.config["datasets"][project.table]})
+    project.run("--until", "store_scores")
+
+    assert project.calls() == ["k=3 threads=1,1"] * 2
+    assert project.times("augmented/**/*.*") == tables
+    assert selections.items() <= project.times("work/**/*.json").items()
+    # Equal times show that the built-in selectors that share jmi's job did not run.
+    assert [row for row in project.rows() if row["selector"] not in ("jmi", "three")] == before
+    assert [row["n_selected"] for row in project.rows(selector="three")] == ["3", "3"]
+    assert [row["status"] for row in project.rows(selector="jmi")] == ["ok", "ok"]
+
+
+def test_another_classifier_and_metric_score_again_without_selecting(project):
+    before, selections = project.rows(dataset=project.table), project.rows("selections")
+    dummy = {"class": "sklearn.dummy.DummyClassifier"}
+    project.change(project.table, classifier=dummy, metric="balanced_accuracy")
+    project.run("--until", "store_scores")
+
+    after = project.rows(dataset=project.table)
+    assert project.calls() == []
+    assert [row["seconds"] for row in after] == [row["seconds"] for row in before]
+    assert [float(row["accuracy"]) for row in after] == pytest.approx([1 / 3] * 4)
+    mine = {"selector": project.selector}
+    assert project.rows("selections", **mine) == [
+        r for r in selections if mine.items() <= r.items()
+    ]
+
+
+def test_forcing_one_dataset_redoes_it_alone_and_gives_the_same_bytes(project):
+    before, iris = project.snapshot(), project.rows(dataset="iris")
+    recipes = project.times("augmented/my*/*/*.json")
+    output = project.run(project.table, "--forceall")
+
+    assert project.jobs(output) == OWN_JOBS | summaries(OWN) - {"write_report all"}
+    assert len(project.calls()) == 2
+    assert project.times("augmented/my*/*/*.json") != recipes
+    assert project.rows(dataset="iris") == iris
+    assert project.snapshot() == before
+    assert project.would_run() == {"write_report all"}
+
+
+def test_going_back_to_a_setting_does_not_keep_the_other_settings_table(project):
+    before = project.snapshot("augmented/**/*")
+    project.change("iris", gp={"n_trees": 3}, variants=["noise"], seeds=1)
+    project.run("--until", "augment_table")
+    assert project.snapshot("augmented/**/*") != before
+
+    project.change(
+        datasets=project.config["datasets"] | {"iris": {"variants": ["gpmvrfc", "noise"]}}
+    )
+    assert project.would_run() == seed_jobs("iris", [0], ["noise"]) | summaries("iris")
+
+
+def test_a_figures_style_runs_only_plots(project):
+    project.change(figures={"width": 5, "font": "DejaVu Serif", "formats": ["svg"]})
+    plots = {"draw_figures iris", f"draw_figures {OWN}", "draw_mappings figure1"}
+    assert project.would_run() == plots
+
+
+def test_lost_summaries_are_made_again(project):
+    (project.results / "scores.csv").unlink()
+    (project.results / "figures/iris.png").write_bytes(b"")
+    assert project.would_run() == {"write_report all", "draw_figures iris"}
+
+
+def test_the_stores_alone_redraw_everything_under_the_settings_that_made_them(project, finished):
+    for path in (
+        *project.results.iterdir(),
+        *project.folder.glob("m*"),
+        project.folder / "helper.py",
+    ):
+        if path.name != "store":
+            shutil.rmtree(path) if path.is_dir() else path.unlink()
+    project.change(population_size=1024, generations=200, seeds=40, repeats=30)
+    output = project.run("figures", "report")
+
+    assert project.jobs(output) == {"redraw_figures stored", "write_report stored"}
+    assert not (project.results / "augmented").exists()
+    # The same bytes mean the same labels, and the same panels for the user's selector.
+    made = ("figures/*", "tables/*", "report.html", "scores.csv", "run.json")
+    assert project.snapshot(*made) == finished.snapshot(*made)
+
+
+def test_figures_follow_the_configs_style_and_all_notices(project):
+    (project.results / f"store/{OWN}.zip").unlink()
+    project.run("figures", "--config", "seeds=7", "--configfile", "config.yaml", _wide(project))
+    assert Image.open(project.results / "figures/iris.png").width == 9 * 40
+    assert "draw_figures iris" in project.would_run()
+
+
+def _wide(project):
+    project.write("wide.yaml", "figures: {width: 9}")
+    return "wide.yaml"
+
+
+def test_a_run_goes_on_from_what_is_committed(project):
+    shutil.rmtree(project.results / "work")
+    for table in project.results.glob("augmented/**/*.csv"):
+        table.unlink()
+    assert project.would_run() == set()
+
+    project.change(datasets=project.config["datasets"] | {"wine": {"seeds": 1}})
+    assert project.would_run() == seed_jobs("wine", [0], ["gpmvrfc"]) | summaries("wine")
+
+
+def test_a_lost_table_comes_back_from_its_recipe(project, finished):
+    table = project.results / "augmented/iris/gpmvrfc/seed-0.csv"
+    table.unlink()
+    recipes = project.times("augmented/**/*.json")
+    project.change("iris", metric="f1_macro")
+    project.run("--until", "augment_table")
+    assert project.snapshot("augmented/**/*") == finished.snapshot("augmented/**/*")
+    assert project.times("augmented/**/*.json") == recipes
