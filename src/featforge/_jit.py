@@ -21,6 +21,7 @@ from typing import Any, TypeVar, cast
 import llvmlite.binding
 import numba
 from filelock import FileLock
+from numba.extending import register_jitable
 from platformdirs import user_cache_path
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -57,8 +58,8 @@ def _cached(function: Function, dispatcher: Any) -> Function:
 
 
 def inline(function: Function) -> Function:
-    """Compile a small helper into the kernels that call it, so that their loops vectorise."""
-    return cast(Function, numba.njit(forceinline=True, no_cpython_wrapper=True, **_FLAGS)(function))
+    """Compile a small helper into the kernels that call it, so that it costs no call."""
+    return cast(Function, register_jitable(forceinline=True, **_FLAGS)(function))
 
 
 def _cache_in(folder: Path, dispatcher: Any) -> None:

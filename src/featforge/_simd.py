@@ -6,10 +6,12 @@ Operators work lane by lane, and a scalar operand is repeated in every lane. Loa
 take a position in a contiguous array, and check no bounds.
 """
 
+import math
 import operator
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
@@ -17,6 +19,14 @@ from numba.extending import intrinsic, lower_builtin, models, register_model, ty
 
 # What kernels annotate a vector as.
 Lanes = Any
+
+
+def aligned_zeros(shape: tuple[int, ...], dtype: type = np.float64) -> np.ndarray:
+    """Return zeros that start on a cache line, so that no vector straddles two."""
+    size = math.prod(shape) * np.dtype(dtype).itemsize
+    memory = np.zeros(size + 64, np.uint8)
+    start = -memory.ctypes.data % 64
+    return memory[start : start + size].view(dtype).reshape(shape)
 
 
 class _Vector(types.Type):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from featforge._jit import inline, lean_kernel
-from featforge._simd import full, lane, load, to_float
+from featforge._simd import aligned_zeros, full, lane, load, to_float
 from featforge.augment.fitness import source_orders
 from featforge.gp.memo import mix, mix_all, new_memo, recall, remember
 from featforge.gp.outputs import Outputs, fetch
@@ -38,14 +38,15 @@ class Terms(NamedTuple):
 def new_terms(X: np.ndarray, release: bool, n_trees: int, slots: int, reuse: bool) -> Terms:
     """Prepare everything that depends on the sources alone."""
     orders = source_orders(X)
-    gradients = np.diff(X[orders], axis=1).transpose(0, 2, 1) * LEVELS
-    gradients = np.pad(gradients, [(0, 0), (0, 0), (0, -(len(X) - 1) % _WIDTH)])
+    n_rows, n_sources = X.shape
+    gradients = aligned_zeros((n_sources, n_sources, -(-n_rows // _WIDTH) * _WIDTH))
+    gradients[:, :, : n_rows - 1] = np.diff(X[orders], axis=1).transpose(0, 2, 1) * LEVELS
     return Terms(
         release,
         mutual_information(X, X),
         orders.astype(np.uint32),
-        np.ascontiguousarray(gradients),
-        np.zeros((slots, *gradients.shape[1:]), np.int32),
+        gradients,
+        aligned_zeros((slots, *gradients.shape[1:]), np.int32),
         np.empty((slots, len(X))),
         fixed_sources(z_scores(X), n_trees),
         np.zeros(n_trees, np.int64),

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from featforge._jit import inline, lean_kernel
-from featforge._simd import flags, full, lane, larger, load, smaller, store, to_int32
+from featforge._simd import aligned_zeros, flags, full, lane, larger, load, smaller, store, to_int32
 from featforge.gp.memo import mix
 from featforge.gp.population import INVALID, UNKNOWN, Population, span_of
 from featforge.gp.primitives import WIDTH
@@ -46,7 +46,7 @@ def new_outputs(inputs: np.ndarray, settings: SearchSettings, slots: int, reuse:
     return Outputs(
         subtrees,
         len(inputs),
-        levels=np.zeros((slots, subtrees.values.shape[1]), np.int32),
+        levels=aligned_zeros((slots, subtrees.values.shape[1]), np.int32),
         keys=np.zeros(slots, np.int64),
         derived=np.zeros(slots, np.int64),
         slot_of=np.zeros(2**16, np.int32),

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from featforge._jit import inline, lean_kernel
-from featforge._simd import flags, larger, load, smaller, sqrt, store, where
+from featforge._simd import aligned_zeros, flags, larger, load, smaller, sqrt, store, where
 from featforge.gp.elementary import LARGEST_ANGLE, exp, log, power, sin, tan, tanh
 from featforge.gp.trees import (
     ADD,
@@ -31,7 +31,7 @@ WIDTH = 8
 def as_columns(inputs: np.ndarray, spare: int) -> np.ndarray:
     """Return the inputs one per row, padded with copies of the last instance, then spare rows."""
     n_rows, n_sources = inputs.shape
-    values = np.empty((n_sources + spare, -(-n_rows // WIDTH) * WIDTH))
+    values = aligned_zeros((n_sources + spare, -(-n_rows // WIDTH) * WIDTH))
     values[:n_sources, :n_rows] = inputs.T
     values[:n_sources, n_rows:] = inputs[-1:].T
     return values

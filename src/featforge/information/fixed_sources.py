@@ -11,7 +11,18 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from featforge._jit import inline, lean_kernel
-from featforge._simd import Lanes, flags, full, lane, larger, load, maxima, ones, store
+from featforge._simd import (
+    Lanes,
+    aligned_zeros,
+    flags,
+    full,
+    lane,
+    larger,
+    load,
+    maxima,
+    ones,
+    store,
+)
 from featforge.information.marginal import (
     Marginal,
     count_closer,
@@ -46,7 +57,7 @@ def fixed_sources(x: np.ndarray, n_columns: int, max_entries: int = _MAX_ENTRIES
     # Equal rows have scans of equal length, so they share blocks.
     rows = np.pad(np.lexsort(x.T), (0, -n % _BLOCK), mode="edge").reshape(-1, _BLOCK)
     neighbours = np.empty((len(rows), length, _BLOCK), np.uint32)
-    distances = np.empty((len(rows), length + 1, _BLOCK))
+    distances = aligned_zeros((len(rows), length + 1, _BLOCK))
     for block, members in enumerate(rows):
         apart = cdist(x[members], x, "chebyshev")
         apart[range(_BLOCK), members] = np.inf
@@ -65,7 +76,7 @@ def fixed_sources(x: np.ndarray, n_columns: int, max_entries: int = _MAX_ENTRIES
         least,
         psi,
         radius=np.empty(rows.size),
-        seen=np.empty(length * _BLOCK),
+        seen=aligned_zeros((length * _BLOCK,)),
     )
 
 
@@ -124,7 +135,7 @@ def _scan(fixed: FixedSources, block: int) -> tuple[Lanes, Lanes, Lanes, int]:
 
 @lean_kernel
 def joint_information(fixed: FixedSources, needed: float) -> float:
-    """Return the estimate for the columns in `fixed.y`, or an upper bound that is under `needed`."""
+    """Return the estimate for the columns in `fixed.y`, or an upper bound under `needed`."""
     psi, n, total = fixed.psi, len(fixed.x), 0
     for block in range(len(fixed.neighbours)):
         radii, nxs, nys, ran_out = _scan(fixed, block)

@@ -12,6 +12,7 @@ import numpy as np
 from featforge._jit import inline, lean_kernel
 from featforge._simd import (
     Lanes,
+    aligned_zeros,
     flags,
     full,
     lane,
@@ -43,12 +44,12 @@ def new_marginal(n_rows: int, n_columns: int) -> Marginal:
     """Return room for a table, to be filled by `set_column`."""
     padded = -(-n_columns // _STRIDE) * _STRIDE
     return Marginal(
-        points=np.zeros((n_rows, padded)),
-        below=np.zeros((n_columns, _BUCKETS + 1, -(-n_rows // 256) * 4), np.int64),
+        points=aligned_zeros((n_rows, padded)),
+        below=aligned_zeros((n_columns, _BUCKETS + 1, -(-n_rows // 256) * 4), np.int64),
         stale=np.ones(n_columns, np.bool_),
         counts=np.zeros(n_rows, np.int64),
         edges=np.zeros((2, padded), np.int32),
-        candidates=np.zeros(64, np.int64),
+        candidates=aligned_zeros((64,), np.int64),
     )
 
 

@@ -1,0 +1,110 @@
+import numpy as np
+import pytest
+from scipy.special import digamma
+from twins.oracles import oracle
+
+from featforge import InputError, mutual_information
+from featforge.information.fixed_sources import ceiling, fixed_sources, joint_information
+from featforge.information.kraskov import z_scores
+from featforge.information.marginal import set_column
+from featforge.information.neighbours import standardise
+from featforge.information.pairs import new_axes, pair_information, set_axis
+
+CASES = oracle("mutual_information")["cases"]
+each_case = pytest.mark.parametrize("case", CASES, ids=lambda case: case["name"])
+
+
+def naive(x, y, k=4):
+    dx, dy = (np.abs(v[:, None] - v).max(axis=2) + np.diag([np.inf] * len(v)) for v in (x, y))
+    radius = np.sort(np.maximum(dx, dy), axis=1)[:, [k - 1]]
+    nx, ny = (dx < radius).sum(axis=1), (dy < radius).sum(axis=1)
+    return digamma(k) + digamma(len(x)) - np.mean(digamma(nx + 1) + digamma(ny + 1))
+
+
+def prepared(x, y, **options):
+    fixed = fixed_sources(x, y.shape[1], **options)
+    for column, values in enumerate(y.T):
+        set_column(fixed.y, column, values.copy())
+    return fixed
+
+
+def awkward(rng, n, width):
+    """Columns that are smooth, heavily tied or spiky, and related to one another."""
+    base = rng.random((n, 1)) + rng.choice([0, 0.01, 1]) * rng.random((n, width))
+    kinds = [base, np.round(base * 3), np.round(base * 40), base**60, np.sin(40 * base)]
+    return z_scores(kinds[rng.integers(len(kinds))])
+
+
+@each_case
+def test_matches_jidt(case):
+    assert mutual_information(case["X"], case["Y"]) == pytest.approx(case["mi"], abs=1e-9)
+
+
+@each_case
+def test_kernel_matches_jidt(case):
+    fixed = prepared(z_scores(np.array(case["X"])), z_scores(np.array(case["Y"])))
+    assert joint_information(fixed, -np.inf) == pytest.approx(case["mi"], abs=1e-9)
+
+
+@pytest.mark.parametrize("k", [1, 4, 9])
+def test_matches_the_closed_form_for_gaussians(k):
+    x, y = np.random.default_rng(0).multivariate_normal([0, 0], [[1, 0.8], [0.8, 1]], 5000).T
+    assert mutual_information(x, y, k=k) == pytest.approx(-np.log(1 - 0.8**2) / 2, abs=0.05)
+
+
+@pytest.mark.parametrize(
+    ("x", "y", "k", "cause"),
+    [
+        (range(9), range(8), 4, "9 rows"),
+        (range(4), range(4), 4, "4 rows"),
+        (range(9), range(9), 0, "k must"),
+        ([np.nan] * 9, range(9), 4, "missing"),
+        (range(9), ["a"] * 9, 4, "numbers"),
+        ([], [], 4, "shape"),
+    ],
+)
+def test_bad_input_is_named(x, y, k, cause):
+    with pytest.raises(InputError, match=cause):
+        mutual_information(x, y, k=k)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_joint_kernel_and_its_bounds_against_all_pairs(seed):
+    rng = np.random.default_rng(seed)
+    n = int(rng.choice([5, 6, 63, 130, 257]))
+    x, y = awkward(rng, n, rng.integers(1, 6)), awkward(rng, n, rng.choice([1, 10, 13]))
+    expected = naive(x, y)
+    for fixed in (prepared(x, y), prepared(x, y, max_entries=6 * n)):
+        assert ceiling(fixed) >= expected - 1e-9
+        assert joint_information(fixed, expected - 1e-9) == pytest.approx(expected, abs=1e-9)
+        for needed in expected + np.array([1e-3, 0.1, 1]):
+            assert expected - 1e-9 <= joint_information(fixed, needed) < needed
+
+
+def test_joint_kernel_past_one_page_of_bit_sets():
+    rng = np.random.default_rng(0)
+    x = z_scores(rng.random((4500, 2)))
+    y = z_scores(np.sin(x @ rng.normal(size=(2, 3))))
+    found = joint_information(prepared(x, y), -np.inf)
+    assert found == pytest.approx(mutual_information(x, y), abs=1e-9)
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_pair_kernel_against_all_pairs(seed):
+    rng = np.random.default_rng(seed)
+    n = int(rng.choice([5, 8, 17, 64, 131, 400]))
+    columns = np.hstack([awkward(rng, n, 1), awkward(rng, n, 2)]) + rng.normal(0, 1e-8, (n, 3))
+    axes = new_axes(3, n)
+    for slot, column in enumerate(columns.T):
+        axes.order[slot] = np.argsort(column)
+        set_axis(axes, slot, column.copy())
+    for a, b in [(0, 1), (1, 2), (2, 0)]:
+        expected = naive(columns[:, [a]], columns[:, [b]])
+        assert pair_information(axes, a, b) == pytest.approx(expected, abs=1e-9)
+
+
+def test_compiled_z_scores_are_the_plain_ones_to_the_bit():
+    levels = np.random.default_rng(0).integers(100_001, size=999, dtype=np.int32)
+    out = np.empty(999)
+    standardise(levels, 1e5, out)
+    np.testing.assert_array_equal(out, z_scores(levels / 1e5))
