@@ -108,7 +108,7 @@ class C45Classifier(TableClassifier):
         return nodes, tree.counts[:size].copy()
 
     def _probabilities(self, model: Model, values: np.ndarray) -> np.ndarray:
-        nodes, counts = (np.require(part, requirements="CW") for part in model)
+        nodes, counts = (np.require(part, requirements=["C", "W"]) for part in model)
         out = np.zeros((values.shape[1], counts.shape[1]))
         classify(nodes, counts, values, np.arange(len(out), dtype=np.int64), out)
         return out

@@ -37,7 +37,8 @@ def grow(table: Table, rows: np.ndarray, min_rows: float, tree: Tree, scratch: S
         tree.rows[place], tree.weights[place] = rows[place], 1.0
         counts[0, table.labels[rows[place]]] += 1.0
     nodes[0].start, nodes[0].stop, nodes[0].parent = 0, len(rows), -1
-    index, size = np.int64(0), np.int64(1)
+    # A bare 0 or 1 would compile each callee a second time, for that constant.
+    index, size = int(np.int64(0)), int(np.int64(1))
     make_leaf(nodes, counts, index)
     while index < size:
         node = nodes[index]
@@ -114,7 +115,7 @@ def prune(table: Table, settings: Settings, tree: Tree, size: int) -> int:
     A subtree becomes a leaf, or else its largest branch, unless that adds estimated errors.
     """
     nodes = tree.nodes
-    index = np.int64(0)
+    index = int(np.int64(0))
     while index >= 0:
         node = nodes[index]
         if node.column != LEAF and node.next < node.branches:

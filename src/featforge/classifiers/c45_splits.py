@@ -7,11 +7,13 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
+from numba.cpython.unsafe import numbers
 
 from featforge._jit import inline, lean_kernel
 from featforge.classifiers.c45_nodes import LEAF, SMALL, Tree
 from featforge.classifiers.table import NUMERIC, Table
+
+trailing_zeros: Any = numbers.trailing_zeros
 
 CLOSEST_CUT = 1e-5
 MANY_VALUES = 0.3  # per training row: such a column has a high gain by chance
@@ -151,10 +153,10 @@ def score_numeric(table: Table, tree: Tree, index: int, min_rows: float, scratch
         cuts, previous = 0, 0
         # Without the bit for missing, the set bits are the node's values in rising order.
         occupied[0] &= ~1
-        for word in range(len(occupied)):
-            bits, occupied[word] = occupied[word], 0
+        for block in range(len(occupied)):
+            bits, occupied[block] = occupied[block], 0
             while bits:
-                slot = np.uint32(64 * word + trailing_zeros(bits))
+                slot = np.uint32(64 * block + trailing_zeros(bits))
                 bits &= bits - 1
                 apart = levels[np.uint32(previous)] + CLOSEST_CUT < levels[np.uint32(slot - 1)]
                 if apart and min(left, known - left) > least - SMALL:
@@ -170,7 +172,7 @@ def score_numeric(table: Table, tree: Tree, index: int, min_rows: float, scratch
                     left += histogram[slot, label]
                     sides[0, label] += histogram[slot, label]
                     histogram[slot, label] = 0.0
-                previous = slot - 1
+                previous = int(slot - 1)
         if gain > 0:
             gain -= np.log2(cuts)
         test.valid = gain > SMALL * node.weight

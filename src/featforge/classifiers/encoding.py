@@ -7,6 +7,7 @@ import pandas as pd
 from pandas.api import types
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import (
+    assert_all_finite,
     check_array,
     check_consistent_length,
     column_or_1d,
@@ -49,16 +50,20 @@ def encode_new(estimator: Any, X: Any, schema: Schema) -> np.ndarray:
     return _values(_as_frame(estimator, X, reset=False), schema)
 
 
+def as_array(X: Any) -> np.ndarray:
+    """Return a table that isn't a DataFrame as a 2-d array."""
+    # NumPy would turn the numbers in a list that also holds text into text.
+    rows = np.array(X, object) if isinstance(X, list | tuple) else X
+    return check_array(rows, dtype=None, ensure_all_finite=False, input_name="X")
+
+
 def _as_frame(estimator: Any, X: Any, *, reset: bool) -> pd.DataFrame:
     if isinstance(X, pd.DataFrame):
         if X.empty:
             raise InputError(f"X needs at least one row and one column; its shape is {X.shape}.")
         frame = X
     else:
-        # NumPy would turn the numbers in a list that also holds text into text.
-        rows = np.array(X, object) if isinstance(X, list | tuple) else X
-        array = check_array(rows, dtype=None, ensure_all_finite=False, estimator=estimator)
-        frame = pd.DataFrame(array).add_prefix("x")
+        frame = pd.DataFrame(as_array(X)).add_prefix("x")
     validate_data(estimator, X, reset=reset, skip_check_array=True)
     return frame
 
@@ -73,6 +78,7 @@ def _encode_classes(y: Any) -> tuple[np.ndarray, np.ndarray]:
         declared = pd.Categorical(y)
         return declared.codes, declared.categories.to_numpy()
     y = column_or_1d(y, warn=True)
+    assert_all_finite(y, input_name="y")
     check_classification_targets(y)
     classes, labels = np.unique(y, return_inverse=True)
     return labels, classes

@@ -67,7 +67,7 @@ def validate(
                 trials = {fold: accuracy(columns, 1, fold)}
             else:
                 trials = {
-                    repeat: np.mean([accuracy(columns, repeat, each + 1) for each in range(FOLDS)])
+                    repeat: sum(accuracy(columns, repeat, k + 1) for k in range(FOLDS)) / FOLDS
                     for repeat in folds
                 }
             rows += [(protocol, learner, subset, *trial) for trial in trials.items()]

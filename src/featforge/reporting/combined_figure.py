@@ -28,7 +28,7 @@ def worths_figure(results: CombinedResults, style: Style) -> Figure:
             kept = np.array([part["selected"] for part in by_method])
             edges = np.arange(worths.shape[1] + 1) + 0.5, np.arange(len(METHODS) + 1) - 0.5
             panel.pcolormesh(
-                *edges, worths, cmap=colours.cmap, norm=colours.norm, edgecolors="white", lw=0.3
+                *edges, worths, cmap=colours.cmap, vmin=0, vmax=1, edgecolors="white", lw=0.3
             )
             method, column = kept.nonzero()
             panel.scatter(column + 1, method, s=9, c="white", edgecolors="black", linewidths=0.5)

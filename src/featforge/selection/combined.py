@@ -14,7 +14,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from featforge._errors import InputError
 from featforge.classifiers.base import check_count, integer_seed
 from featforge.classifiers.c45 import C45Classifier
-from featforge.classifiers.encoding import encode
+from featforge.classifiers.encoding import as_array, encode
 from featforge.selection.combined_folds import JavaRandom, splits
 from featforge.selection.combined_searches import SEARCHES
 from featforge.selection.combined_votes import COMBINED, above_average
@@ -92,7 +92,7 @@ class CombinedSelector(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
         searches = self._checked_searches()
         table, schema = encode(self, X, y)
         self._check_rows(table.labels)
-        given = X if isinstance(X, pd.DataFrame) else np.asarray(X)
+        given = X if isinstance(X, pd.DataFrame) else as_array(X)
         problem = Problem(self._classifier(), self.scoring, given, table, schema.classes)
         seed = integer_seed(self.random_state)
         chosen = np.stack(
