@@ -20,11 +20,15 @@ from typing import Any, TypeVar, cast
 
 import llvmlite.binding
 import numba
+import numpy as np
 from filelock import FileLock
 from numba.extending import register_jitable
 from platformdirs import user_cache_path
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Numba compiles a kernel once more for each constant that it is passed, unless wrapped in this.
+int64 = cast(Callable[[Any], int], np.int64)
 
 _FLAGS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 _SOURCES = Path(__file__).parent.parent

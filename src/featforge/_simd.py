@@ -242,7 +242,7 @@ def maxima(typing: Any, a: Any, b: Any, c: Any, d: Any) -> Any:
             x, y = (_shuffle(builder, first, second, lanes) for lanes in (left, right))
             return builder.select(builder.fcmp_ordered(">", x, y), x, y)
 
-        halves = (fold(*pair, [0, 4, 2, 6], [1, 5, 3, 7]) for pair in (values[:2], values[2:]))
-        return fold(next(halves), next(halves), [0, 1, 4, 5], [2, 3, 6, 7])
+        ab, cd = (fold(values[i], values[i + 1], [0, 4, 2, 6], [1, 5, 3, 7]) for i in (0, 2))
+        return fold(ab, cd, [0, 1, 4, 5], [2, 3, 6, 7])
 
     return a(a, b, c, d), lower

@@ -23,7 +23,7 @@ def individuals(population):
 def two_generations(settings, room=None):
     breeder = Breeder(3, settings, seed=0)
     breeder._room = room or breeder._room
-    parents = breeder.breed()
+    parents = breeder.plant()
     parents.fitness[:], parents.keys[:] = np.arange(settings.population_size), 7
     chosen = np.arange(settings.population_size + 1) % settings.population_size
     return parents, breeder.breed(parents, chosen)

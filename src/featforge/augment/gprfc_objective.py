@@ -6,7 +6,7 @@ not known yet gives an upper bound, and scoring stops when that is under the ind
 
 import numpy as np
 
-from featforge._jit import inline, lean_kernel
+from featforge._jit import inline, int64, lean_kernel
 from featforge.augment.fitness import LEAST_MEAN, MIN_SOURCE_MI, WORST
 from featforge.augment.gprfc_terms import SOURCE, Terms, known_mi, mi, new_terms
 from featforge.gp.contest import LOST, Contest, floor_of, record
@@ -70,12 +70,12 @@ def _score_source(
     for i in range(len(least)):
         if not np.isnan(population.fitness[i]):
             continue
-        if count_invalid(outputs, population, i, np.int64(1)):
+        if count_invalid(outputs, population, i, int64(1)):
             record(contest, i, WORST)
             continue
         least[i], total = np.inf, 0.0
         for t in range(len(shared)):
-            with_source = mi(terms, outputs, population, i, np.int64(SOURCE), t)
+            with_source = mi(terms, outputs, population, i, int64(SOURCE), t)
             least[i], total = min(least[i], with_source), total + with_source
         if least[i] < MIN_SOURCE_MI:
             record(contest, i, -1 / max(total / len(shared), LEAST_MEAN))

@@ -36,7 +36,7 @@ def populations(
     breeder = Breeder(inputs.shape[1], settings, derive_seed(seed, "variation"))
     outputs = new_outputs(inputs, settings, objective.slots, reuse=short_cuts)
     size, n_elites = settings.population_size, settings.n_elites
-    population = breeder.breed()
+    population = breeder.plant()
     while True:
         largest = int(np.diff(population.starts).max())
         outputs = outputs._replace(subtrees=with_room(outputs.subtrees, largest))

@@ -92,14 +92,16 @@ class _Breeder:
 
     def tree(self, full: bool, limit: int | None = None) -> Tree:
         if limit is None:
-            limit = 2 + self.below(self.settings.initial_depth - 1)
+            lowest = self.settings.min_initial_depth
+            limit = lowest + self.below(self.settings.initial_depth - lowest + 1)
         code = self.below(FIRST_SOURCE if full else FIRST_SOURCE + 1)
         if limit == 1 or code == FIRST_SOURCE:
             return (FIRST_SOURCE + self.below(self.n_sources),)
         return sum((self.tree(full, limit - 1) for _ in range(arity(code))), (code,))
 
     def individual(self) -> Individual:
-        return tuple(self.tree(self.rng.random() < 0.5) for _ in range(self.settings.n_trees))
+        n_trees, full_rate = self.settings.n_trees, self.settings.full_rate
+        return tuple(self.tree(self.rng.random() < full_rate) for _ in range(n_trees))
 
     def pick(self, parent: Individual) -> tuple[int, slice]:
         slot = self.below(len(parent))

@@ -6,7 +6,7 @@ Keys are 64-bit hashes: two different things share one about once in 10^19 compa
 
 import numpy as np
 
-from featforge._jit import inline
+from featforge._jit import inline, int64
 
 _ENTRY = np.dtype([("key", np.int64), ("value", np.float64)])
 
@@ -24,7 +24,7 @@ def mix(first: int, second: int) -> int:
     z = np.uint64(first) * np.uint64(0x9E3779B97F4A7C15) + np.uint64(0x2545F4914F6CDD1D)
     z = ((z ^ (z >> np.uint64(32))) + np.uint64(second)) * np.uint64(0xBF58476D1CE4E5B9)
     z = (z ^ (z >> np.uint64(29))) * np.uint64(0x94D049BB133111EB)
-    return np.int64(z ^ (z >> np.uint64(32)))  # type: ignore[return-value]
+    return int64(z ^ (z >> np.uint64(32)))
 
 
 @inline

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from featforge._jit import inline, lean_kernel
+from featforge._jit import inline, int64, lean_kernel
 from featforge._simd import aligned_zeros, flags, full, lane, larger, load, smaller, store, to_int32
 from featforge.gp.memo import mix
 from featforge.gp.population import INVALID, UNKNOWN, Population, span_of
@@ -107,7 +107,7 @@ def _create(outputs: Outputs, tree: np.ndarray, position: int, n_trees: int) -> 
     for i in range(outputs.n_rows):
         total += outputs.weights[i] * np.uint64(np.uint32(levels[i]))
     # The tree's position is part of the key, as an objective may treat positions differently.
-    key = mix(total, position) | 2
+    key = mix(int64(total), position) | 2
     if _find(outputs, key) < 0:
         outputs.keys[slot], outputs.slot_of[key & (len(outputs.slot_of) - 1)] = key, slot
         outputs.clock[_HAND] = (slot + 1) % len(outputs.keys)

@@ -16,7 +16,10 @@ class SearchSettings:
     elites: int = 10
     tournament_size: int = 7
     crossover_rate: float = 0.6
-    # A new tree's depth limit is drawn from 2 to this; a leaf has depth 1.
+    # How often a tree of the first generation is full rather than grown.
+    full_rate: float = 0.5
+    # A new tree's depth limit is drawn from this range; a leaf has depth 1.
+    min_initial_depth: int = 2
     initial_depth: int = 10
     max_depth: int = 15
     # A crossover may not grow a tree past this many nodes. None lifts the cap.

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from featforge._jit import inline, lean_kernel
+from featforge._jit import inline, int64, lean_kernel
 from featforge.gp.memo import mix
 from featforge.gp.population import n_children
 from featforge.gp.primitives import WIDTH, apply, as_columns
@@ -142,7 +142,7 @@ def run(subtrees: Subtrees, tree: np.ndarray) -> int:
     n_steps = _plan(subtrees, tree)
     _allocate(subtrees, n_steps)
     if n_steps > _LONG and len(subtrees.cached):
-        row = _compute(subtrees, n_steps, np.int64(WIDTH))
+        row = _compute(subtrees, n_steps, int64(WIDTH))
         for value in subtrees.values[row, :WIDTH]:
             if not np.isfinite(value):
                 for s in range(n_steps):

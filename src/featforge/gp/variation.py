@@ -1,25 +1,29 @@
 """Random trees, crossover and mutation for the compiled engine."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
-from featforge._jit import inline, lean_kernel
+from featforge._jit import inline, int64, lean_kernel
 from featforge.gp.population import UNKNOWN, Population, n_children, new_population, span_of
 from featforge.gp.settings import SearchSettings
 from featforge.gp.trees import FIRST_SOURCE
 
 _NO_ROOM = -1
+_NO_CAP = int64(2**62)
 
 
 class _Rules(NamedTuple):
     n_sources: int
     n_elites: int
+    min_initial_depth: int
     initial_depth: int
     max_depth: int
     max_crossover_size: int
     crossover_rate: float
     function_rate: float
+    full_rate: float
     state: np.ndarray  # of the random stream
     pending: np.ndarray  # scratch: the depths of the nodes still to come
     subtree: np.ndarray  # scratch: a mutation's new subtree
@@ -33,32 +37,35 @@ class Breeder:
         self._rules = _Rules(
             int(n_sources),
             int(settings.n_elites),
+            int(settings.min_initial_depth),
             int(settings.initial_depth),
             int(settings.max_depth),
-            int(settings.max_crossover_size or 2**62),
+            int(settings.max_crossover_size or _NO_CAP),
             float(settings.crossover_rate),
             float(settings.function_rate),
+            float(settings.full_rate),
             state=np.array([seed], np.uint64),
             pending=np.empty(3 * max(settings.max_depth, settings.initial_depth), np.int64),
             subtree=np.empty(0, np.int16),
         )
         self._room = 64 * settings.population_size * settings.n_trees
 
-    def breed(
-        self, parents: Population | None = None, chosen: np.ndarray | None = None
-    ) -> Population:
-        """Return random individuals, or the children of `chosen`: the elites, then the winners."""
+    def plant(self) -> Population:
+        """Return random individuals."""
+        return self._fill(_plant)
+
+    def breed(self, parents: Population, chosen: np.ndarray) -> Population:
+        """Return the children of `chosen`, which lists the elites and then the winners."""
+        return self._fill(lambda rules, children: _breed(rules, parents, chosen, children))
+
+    def _fill(self, write: Callable[[_Rules, Population], bool]) -> Population:
         size, n_trees = self._shape
         while True:
             # Trees have no useful bound on size, so run out of room and repeat the same draws.
             code, subtree = np.empty((2, self._room), np.int16)
             rules = self._rules._replace(state=self._rules.state.copy(), subtree=subtree)
             children = new_population(code, np.zeros(size * n_trees + 1, np.int64), n_trees)
-            if (
-                _plant(rules, children)
-                if parents is None
-                else _breed(rules, parents, chosen, children)
-            ):
+            if write(rules, children):
                 self._rules = rules
                 return children
             self._room *= 2
@@ -82,7 +89,8 @@ def _below(rules: _Rules, n: int) -> int:
 @lean_kernel
 def _random_tree(rules: _Rules, n_choices: int, out: np.ndarray) -> int:
     """Write a tree and return its size. It is full if `n_choices` leaves out the terminal."""
-    limit = 2 + _below(rules, rules.initial_depth - 1)
+    lowest = rules.min_initial_depth
+    limit = lowest + _below(rules, rules.initial_depth - lowest + 1)
     rules.pending[0], top, size = 1, 1, 0
     while top:
         if size == len(out):
@@ -104,7 +112,8 @@ def _random_tree(rules: _Rules, n_choices: int, out: np.ndarray) -> int:
 def _plant(rules: _Rules, children: Population) -> bool:
     for tree in range(len(children.starts) - 1):
         start = children.starts[tree]
-        size = _random_tree(rules, FIRST_SOURCE + _below(rules, 2), children.code[start:])
+        grow = _uniform(rules) >= rules.full_rate
+        size = _random_tree(rules, FIRST_SOURCE + grow, children.code[start:])
         if size == _NO_ROOM:
             return False
         children.starts[tree + 1] = start + size
@@ -202,7 +211,7 @@ def _graft(
 
 @lean_kernel
 def _breed(rules: _Rules, parents: Population, chosen: np.ndarray, children: Population) -> bool:
-    size, child, fits = len(children.fitness), np.int64(0), True
+    size, child, fits = len(children.fitness), int64(0), True
     while fits and child < size:
         if child < rules.n_elites:
             fits = _copy(parents, chosen[child], children, child)
@@ -215,9 +224,9 @@ def _breed(rules: _Rules, parents: Population, chosen: np.ndarray, children: Pop
                 fits = _graft(rules, parents, b, parents.code[a[2] : a[3]], cap, children, child)
         else:
             cut = _pick(rules, parents, chosen[child])
-            grown = _random_tree(rules, np.int64(FIRST_SOURCE + 1), rules.subtree)
+            grown = _random_tree(rules, int64(FIRST_SOURCE + 1), rules.subtree)
             fits = grown != _NO_ROOM and _graft(
-                rules, parents, cut, rules.subtree[:grown], np.int64(2**62), children, child
+                rules, parents, cut, rules.subtree[:grown], _NO_CAP, children, child
             )
         child += 1
     return fits
