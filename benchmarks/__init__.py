@@ -1,0 +1,1 @@
+"""Speed, memory and search quality, measured beside their baselines."""
