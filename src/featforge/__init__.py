@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from featforge.augment.recipe import Recipe
     from featforge.data.datasets import load_dataset
     from featforge.data.tables import read_table
+    from featforge.evaluation.audit import audit
     from featforge.information.kraskov import mutual_information
 
 __version__ = "0.1.0"
@@ -18,6 +19,7 @@ __all__ = [
     "GPRFC",
     "InputError",
     "Recipe",
+    "audit",
     "load_dataset",
     "mutual_information",
     "read_table",
@@ -28,6 +30,7 @@ __getattr__, __dir__ = lazy_exports(
     GPRFC="augment.estimators",
     InputError="_errors",
     Recipe="augment.recipe",
+    audit="evaluation.audit",
     load_dataset="data.datasets",
     mutual_information="information.kraskov",
     read_table="data.tables",

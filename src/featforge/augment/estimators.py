@@ -29,9 +29,12 @@ class GPMVRFC(RedundantFeatures):
         "drop" leaves out constant columns and those after the last full group, as the paper does.
     exclude : list of str or int, optional
         Columns, by name or position, that pass through and are never sources.
-    objective : {"paper", "release"} or callable, default="paper"
-        The paper's fitness, or the looser one of its authors' code. The gplearn engine also takes
-        a function of the scaled sources and the created columns, `(X, Y)`, to maximise.
+    objective : {"paper", "release", "stealth", "adversarial"} or callable, default="paper"
+        The paper's fitness, or the looser one of its authors' code. "stealth" hides each column
+        from every single source. "adversarial" reads `y`, and misleads a ranking by information
+        gain. The trees of those two read ranks, without `jitter`, and a search ends early if it
+        meets all its aims. The gplearn engine also takes a function of the scaled sources and the
+        created columns, `(X, Y)`, to maximise.
     engine : {"compiled", "gplearn"}, default="compiled"
     max_rows : int or None, default=5000
         A longer table evolves on a seeded sample of this many rows. None takes every row.
@@ -139,7 +142,8 @@ class GPRFC(RedundantFeatures):
     """Add columns that are each redundant with one source, and unlike one another.
 
     This is the univariate forerunner of `GPMVRFC`, with one GP run per source. It has the same
-    attributes, and the same parameters without `group_size`. Those below have other defaults.
+    attributes, and the same parameters without `group_size` and the stealth and adversarial
+    objectives. Those below have other defaults.
 
     Parameters
     ----------

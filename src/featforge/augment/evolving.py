@@ -12,11 +12,12 @@ import pandas as pd
 
 from featforge._errors import InputError
 from featforge._seeds import derive_seed
+from featforge.augment.adversarial import Aim, set_aims
 from featforge.augment.created import Rows, TreeColumn
 from featforge.augment.grouping import MIN_ROWS, source_values
 from featforge.augment.groups import Group, Jitter, prepare_rows
 from featforge.augment.hashing import row_keys, uniform
-from featforge.augment.scaling import Scaling
+from featforge.augment.scaling import MinMax, Scaling
 from featforge.data.sheet import list_names
 from featforge.gp.settings import Evolved
 
@@ -62,12 +63,27 @@ def sample_rows(complete: np.ndarray, max_rows: int | None, seed: int) -> np.nda
     return np.sort(positions[np.argsort(draws, kind="stable")[:max_rows]])
 
 
+def aim_groups(
+    X: pd.DataFrame,
+    sources: Sequence[tuple[str, ...]],
+    rivals: Sequence[str],
+    labels: np.ndarray,
+    max_rows: int | None,
+    seed: int,
+) -> list[Aim]:
+    """Give each group its part in the adversarial objective. `rivals` are in no group."""
+    sample = sample_rows(labels >= 0, max_rows, seed)
+    *groups, others = (source_values(X, names)[sample] for names in (*sources, rivals))
+    return set_aims(groups, others, labels[sample])
+
+
 def evolve_groups(
     prepared: Sequence[tuple[Group, Rows]],
     names: Sequence[Sequence[str]],
     search: Callable[..., Evolved],
     *,
     labels: np.ndarray | None,
+    aims: Sequence[Aim] | None = None,
     max_rows: int | None,
     seed: int,
     threads: int,
@@ -83,14 +99,22 @@ def evolve_groups(
 
     def evolve(index: int) -> Group:
         group, rows = prepared[index]
-        sample = sample_rows(rows.complete, max_rows, seed)
+        labelled = True if aims is None or labels is None else labels >= 0
+        sample = sample_rows(rows.complete & labelled, max_rows, seed)
         inputs = rows.inputs[sample]
         with _naming_group(group.sources):
+            if len(sample) < MIN_ROWS:
+                raise InputError(
+                    f"too few rows: {len(sample)} have these sources and a class, "
+                    f"and {MIN_ROWS} must"
+                )
             best = search(
-                rows.scaled[sample],
+                # Whatever the trees read, fitness sees the sources' own shapes.
+                MinMax(group.scaling.low, group.scaling.high).scale(rows.held[sample]),
                 inputs,
                 seed=derive_seed(seed, "search", index),
                 labels=None if labels is None else labels[sample],
+                aim=None if aims is None else aims[index],
                 progress=progress,
             )
         created = tuple(

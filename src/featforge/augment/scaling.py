@@ -31,6 +31,7 @@ class Scaling(Protocol):
 
 
 _NUMBERS = {"type": "array", "items": {"type": "number"}}
+_ROWS = {"type": "array", "items": _NUMBERS}
 
 
 @dataclass(frozen=True)
@@ -57,4 +58,47 @@ class MinMax:
         return (values - self.low) / np.subtract(self.high, self.low)
 
 
-SCALINGS: dict[str, type[Scaling]] = {MinMax.kind: MinMax}
+@dataclass(frozen=True)
+class Ranks:
+    """Each source's rank, from -2 to 2, so that a product of two is uncorrelated with either.
+
+    A value's rank is interpolated between those of up to 33 quantiles, the `knots`.
+    """
+
+    kind: ClassVar[str] = "ranks"
+    schema: ClassVar[dict[str, Any]] = {"knots": _ROWS, "ranks": _ROWS}
+
+    knots: tuple[tuple[float, ...], ...]
+    ranks: tuple[tuple[float, ...], ...]
+
+    def __post_init__(self) -> None:
+        for knots, ranks in zip(self.knots, self.ranks, strict=True):
+            if not 0 < len(knots) == len(ranks) or list(knots) != sorted(set(knots)):
+                raise InputError("a source's knots must rise, and have a rank each")
+        MinMax(self.low, self.high)
+
+    @property
+    def low(self) -> tuple[float, ...]:
+        return tuple(knots[0] for knots in self.knots)
+
+    @property
+    def high(self) -> tuple[float, ...]:
+        return tuple(knots[-1] for knots in self.knots)
+
+    @classmethod
+    def fit(cls, values: np.ndarray) -> Self:
+        knots, ranks = [], []
+        for column in values.T:
+            x = np.sort(column[~np.isnan(column)])
+            own = np.unique(x[np.arange(33) * (len(x) - 1) // 32])
+            twice_middle = np.searchsorted(x, own, "left") + np.searchsorted(x, own, "right")
+            knots.append(tuple(own.tolist()))
+            ranks.append(tuple((2 * twice_middle / len(x) - 2).round(6).tolist()))
+        return cls(tuple(knots), tuple(ranks))
+
+    def scale(self, values: np.ndarray) -> np.ndarray:
+        lines = zip(values.T, self.knots, self.ranks, strict=True)
+        return np.column_stack([np.interp(x, knots, ranks) for x, knots, ranks in lines])
+
+
+SCALINGS: dict[str, type[Scaling]] = {MinMax.kind: MinMax, Ranks.kind: Ranks}

@@ -1,18 +1,35 @@
 """One GP run on one group of sources, with any method, objective and engine."""
 
 from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from featforge._errors import InputError
 from featforge.gp.settings import Evolved, Generation, SearchSettings
 
+if TYPE_CHECKING:
+    from featforge.augment.adversarial import Aim
+    from featforge.gp.compiled_engine import CompiledObjective
+    from featforge.gp.gplearn_engine import PlainObjective
+
 Objective = str | Callable[[np.ndarray, np.ndarray], float]
 
-OBJECTIVES = {"gpmvrfc": ("paper", "release"), "gprfc": ("paper", "release")}
+# These have a fitness of 1 once every aim is met, which ends the search. Their trees read ranks.
+HARD_OBJECTIVES = ("stealth", "adversarial")
+OBJECTIVES = {"gpmvrfc": ("paper", "release", *HARD_OBJECTIVES), "gprfc": ("paper", "release")}
 ENGINES = ("compiled", "gplearn")
 # A budget that ends with no valid individual is stretched by up to this many generations.
 EXTRA_GENERATIONS = 200
+
+
+class _Task(NamedTuple):
+    X: np.ndarray
+    method: str
+    objective: Objective
+    settings: SearchSettings
+    seed: int
+    supervision: "tuple[np.ndarray, Aim] | None"  # for the adversarial objective
 
 
 def check_choices(method: str, objective: Objective, engine: str) -> None:
@@ -39,19 +56,35 @@ def evolve_group(
     settings: SearchSettings,
     seed: int,
     labels: np.ndarray | None = None,
+    aim: "Aim | None" = None,
     progress: Callable[[], object] | None = None,
 ) -> Evolved:
-    """Return the best individual of a run. Trees read `inputs`; fitness reads `sources`."""
+    """Return the best individual of a run. Trees read `inputs`; fitness reads `sources`.
+
+    Only the adversarial objective reads `labels` and `aim`. `progress` is called once for each
+    generation of the budget, even if the search ends sooner.
+    """
     check_choices(method, objective, engine)
-    start = _compiled if engine == "compiled" else _plain
     sources = np.ascontiguousarray(sources, dtype=np.float64)
-    best = None
-    for done, found in enumerate(start(sources, inputs, method, objective, settings, seed), 1):
+    if objective == "stealth" and sources.shape[1] < 2:
+        raise InputError("a stealth column hides between sources, so group_size must be 2 or more")
+    supervision = None
+    if objective == "adversarial":
+        if labels is None or aim is None:
+            raise InputError("the adversarial objective needs labels and an aim")
+        supervision = labels, aim
+    task = _Task(sources, method, objective, settings, seed, supervision)
+    perfect = 1.0 if objective in HARD_OBJECTIVES else np.inf
+
+    best, advance = None, progress or (lambda: None)
+    for done, found in enumerate(_generations(task, inputs, engine), 1):
         if found is not None and (best is None or found.fitness > best.fitness):
             best = found
-        if progress is not None and done <= settings.generations:
-            progress()
-        if best is not None and done >= settings.generations:
+        if done <= settings.generations:
+            advance()
+        if best is not None and (done >= settings.generations or best.fitness >= perfect):
+            for _ in range(done, settings.generations):
+                advance()
             return best
         if done == settings.generations + EXTRA_GENERATIONS:
             break
@@ -62,40 +95,45 @@ def evolve_group(
 
 
 # Each engine and objective is imported when it is used, so a job loads only its own kernels.
-def _compiled(
-    X: np.ndarray,
-    inputs: np.ndarray,
-    method: str,
-    objective: Objective,
-    settings: SearchSettings,
-    seed: int,
-) -> Iterator[Generation]:
-    from featforge.gp.compiled_engine import generations
+def _generations(task: _Task, inputs: np.ndarray, engine: str) -> Iterator[Generation]:
+    if engine == "compiled":
+        from featforge.gp import compiled_engine
 
-    if method == "gprfc":
+        return compiled_engine.generations(inputs, _compiled(task), task.settings, task.seed)
+    from featforge.gp import gplearn_engine
+
+    return gplearn_engine.generations(inputs, _plain(task), task.settings, task.seed)
+
+
+def _compiled(task: _Task) -> "CompiledObjective":
+    if task.supervision:
+        from featforge.augment.adversarial_objective import AdversarialObjective
+
+        return AdversarialObjective(task.X, *task.supervision, task.settings, task.seed)
+    if task.objective == "stealth":
+        from featforge.augment.stealth_objective import StealthObjective
+
+        return StealthObjective(task.X, task.settings, task.seed)
+    if task.method == "gprfc":
         from featforge.augment.gprfc_objective import UnivariateObjective
 
-        return generations(inputs, UnivariateObjective(X, settings, seed), settings, seed)
+        return UnivariateObjective(task.X, task.settings, task.seed)
     from featforge.augment.gpmvrfc_objective import MultivariateObjective
 
-    return generations(
-        inputs, MultivariateObjective(X, objective == "release", settings), settings, seed
-    )
+    return MultivariateObjective(task.X, task.objective == "release", task.settings)
 
 
-def _plain(
-    X: np.ndarray,
-    inputs: np.ndarray,
-    method: str,
-    objective: Objective,
-    settings: SearchSettings,
-    seed: int,
-) -> Iterator[Generation]:
+def _plain(task: _Task) -> "PlainObjective":
+    from featforge.augment.adversarial import AdversarialFitness
     from featforge.augment.fitness import CustomFitness, MultivariateFitness, UnivariateFitness
-    from featforge.gp.gplearn_engine import generations
+    from featforge.augment.stealth import StealthFitness
 
-    if callable(objective):
-        return generations(inputs, CustomFitness(X, objective), settings, seed)
-    if method == "gprfc":
-        return generations(inputs, UnivariateFitness(X, settings.n_trees, seed), settings, seed)
-    return generations(inputs, MultivariateFitness(X, objective == "release"), settings, seed)
+    if callable(task.objective):
+        return CustomFitness(task.X, task.objective)
+    if task.supervision:
+        return AdversarialFitness(task.X, *task.supervision, task.seed)
+    if task.objective == "stealth":
+        return StealthFitness(task.X, task.seed)
+    if task.method == "gprfc":
+        return UnivariateFitness(task.X, task.settings.n_trees, task.seed)
+    return MultivariateFitness(task.X, task.objective == "release")

@@ -12,12 +12,13 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from featforge.augment.evolving import evolve_groups, fit_groups, progress_bar
+from featforge.augment.adversarial import check_labels
+from featforge.augment.evolving import aim_groups, evolve_groups, fit_groups, progress_bar
 from featforge.augment.grouping import created_names, group_columns
 from featforge.augment.parameters import check_parameters
 from featforge.augment.recipe import Recipe, with_checksums
-from featforge.augment.scaling import MinMax, Scaling
-from featforge.augment.search import check_choices, evolve_group
+from featforge.augment.scaling import MinMax, Ranks
+from featforge.augment.search import HARD_OBJECTIVES, check_choices, evolve_group
 from featforge.data.sheet import check_names
 from featforge.gp.settings import SearchSettings
 
@@ -38,7 +39,7 @@ class RedundantFeatures(TransformerMixin, BaseEstimator):
         X : DataFrame or array of shape (rows, columns)
             A DataFrame may also hold text, dates and categories, which are never sources.
         y : array of shape (rows,), optional
-            Only a supervised objective reads it.
+            Classes, which only the adversarial objective reads. Pass the training rows alone.
 
         Returns
         -------
@@ -55,7 +56,15 @@ class RedundantFeatures(TransformerMixin, BaseEstimator):
         frame = self._frame(X, reset=True)
         size = parameters.get("group_size", 1)
         sources, unused, dropped = group_columns(frame, size, self.leftover, self.exclude)
-        prepared = fit_groups(frame, sources, self._scaling(), self.offset, self.jitter, seed)
+        if self.objective in HARD_OBJECTIVES:
+            # Only mutual information needs ties broken, and these could pass noise off as signal.
+            prepared = fit_groups(frame, sources, Ranks, self.offset, (0.0, 0.0), seed)
+        else:
+            prepared = fit_groups(frame, sources, MinMax, self.offset, self.jitter, seed)
+        labels, aims = _labels(y, len(frame)), None
+        if self.objective == "adversarial":
+            kept = [n for n, why in unused.items() if why == "left over" and n not in dropped]
+            aims = aim_groups(frame, sources, kept, check_labels(labels), self.max_rows, seed)
         search = partial(
             evolve_group,
             method=self._method,
@@ -68,7 +77,8 @@ class RedundantFeatures(TransformerMixin, BaseEstimator):
                 prepared,
                 created_names(frame.columns, self._method, len(sources), self.n_trees),
                 search,
-                labels=_labels(y, len(frame)),
+                labels=labels,
+                aims=aims,
                 max_rows=self.max_rows,
                 seed=seed,
                 threads=effective_n_jobs(self.n_jobs),
@@ -120,10 +130,8 @@ class RedundantFeatures(TransformerMixin, BaseEstimator):
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = True
+        tags.target_tags.required = self.objective == "adversarial"
         return tags
-
-    def _scaling(self) -> type[Scaling]:
-        return MinMax
 
     def _seed(self) -> int:
         if isinstance(self.random_state, Integral):

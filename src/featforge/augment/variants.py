@@ -35,7 +35,8 @@ def make_variant(
 
     Parameters
     ----------
-    variant : {"gpmvrfc", "gprfc", "trimmed", "linear", "noise"}
+    variant : {"gpmvrfc", "gprfc", "stealth", "adversarial", "trimmed", "linear", "noise"}
+        "stealth" and "adversarial" are GPMVRFC with that objective, whichever one is passed.
     X, y : DataFrame and Series
     seed : int
     leftover, exclude, n_jobs
@@ -43,7 +44,8 @@ def make_variant(
     train_rows : array of int
         The positions of the training rows. No other row's label is ever passed on.
     fit_rows : {"all", "train"}, default="all"
-        The rows to fit on. The paper fits on all of them, without labels.
+        The rows to fit on. The paper fits on all of them, without labels. The adversarial
+        objective always gets the training rows alone.
     **gp_params
         Parameters of `GPMVRFC`. GPRFC ignores `group_size`; a control reads only that and
         `n_trees`, so as to be as wide as GPMVRFC's table.
@@ -59,8 +61,11 @@ def make_variant(
         raise InputError(f"no variant is called {variant!r}; choose from {', '.join(VERSIONS)}")
     if fit_rows not in ("all", "train"):
         raise InputError(f"fit_rows must be 'all' or 'train', not {fit_rows!r}")
+    if variant in ("stealth", "adversarial"):
+        gp_params["objective"] = variant
+    supervised = variant not in CONTROLS and gp_params.get("objective") == "adversarial"
     seen, labels = X, None
-    if fit_rows == "train":
+    if fit_rows == "train" or supervised:
         seen, labels = X.iloc[train_rows], np.asarray(y)[train_rows]
 
     if variant in CONTROLS:

@@ -4,10 +4,14 @@
 SEARCH = 1  # Either engine, or a fitness.
 PREPARATION = 1  # Grouping, scaling, jitter, sampling or naming.
 CONTROL = 1
+STEALTH = 1
+ADVERSARIAL = 1
 
 VERSIONS = {
     "gpmvrfc": PREPARATION + SEARCH,
     "gprfc": PREPARATION + SEARCH,
+    "stealth": PREPARATION + SEARCH + STEALTH,
+    "adversarial": PREPARATION + SEARCH + ADVERSARIAL,
     "trimmed": PREPARATION,
     "linear": PREPARATION + CONTROL,
     "noise": PREPARATION + CONTROL,

@@ -40,7 +40,8 @@ QUICK = {
     default="paper",
     show_default=True,
     metavar="NAME",
-    help="The fitness: paper, or release for that of the authors' code.",
+    help="The fitness: paper; release, that of the authors' code; stealth, to hide columns from "
+    "any one source; or adversarial, to mislead a ranking, which reads every row's --target.",
 )
 @click.option("--seed", type=int, default=0, show_default=True, metavar="N", help="The run's seed.")
 @click.option(

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 PROTOCOL_VERSION = 1  # the split, encoding, shuffle, inner folds and seeds
 SCORES_VERSION = 1  # the classifiers, curves and measures
+AUDIT_VERSION = 1  # the measures of hardness, and their forests
 
 CLASSIFIERS = ("knn", "naive_bayes", "tree")
 METRICS = ("accuracy", "balanced_accuracy", "f1_macro", "matthews_corrcoef")

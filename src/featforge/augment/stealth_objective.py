@@ -1,0 +1,145 @@
+"""The stealth objective on the compiled engine.
+
+Recovery is the costly term and can only lower the fitness, so it is left out for an individual
+whose marks are already under its floor.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from featforge._jit import inline, lean_kernel
+from featforge.augment.disguise import MAX_CANDIDATES, sample_candidates
+from featforge.augment.disguise_terms import (
+    SAMPLED,
+    Search,
+    Terms,
+    group_r2,
+    nearest,
+    new_search,
+    new_terms,
+    pearson,
+    ranked,
+    siblings,
+    single_source_r2,
+    spearman,
+)
+from featforge.augment.stealth import (
+    ASKED,
+    GROUP_R2,
+    RECOVERY,
+    SIBLING_CORRELATION,
+    SINGLE_SOURCE_R2,
+    STEEPNESS,
+    STEPS,
+    VISIBILITY,
+)
+from featforge.gp.contest import LOST, Contest, floor_of, record
+from featforge.gp.memo import mix_all, recall, remember
+from featforge.gp.outputs import Outputs, count_invalid, n_slots
+from featforge.gp.population import Population
+from featforge.gp.settings import SearchSettings
+
+
+class _Work(NamedTuple):
+    terms: Terms
+    search: Search
+    centred: np.ndarray  # scratch, per padded row
+    siblings: np.ndarray  # scratch, per tree
+
+
+class StealthObjective:
+    """Scores a generation in two sweeps: the columns' marks, then recovery where it matters."""
+
+    def __init__(
+        self, X: np.ndarray, settings: SearchSettings, seed: int, reuse: bool = True
+    ) -> None:
+        self.slots = n_slots(settings, 16 * len(X) + 4 * MAX_CANDIDATES)
+        terms = new_terms(X, seed, self.slots, reuse)
+        search = new_search(sample_candidates(len(X), seed), self.slots, settings.n_trees)
+        self._work = _Work(
+            terms, search, np.zeros(terms.ranks.shape[1]), np.empty(settings.n_trees)
+        )
+
+    def score(self, outputs: Outputs, population: Population, contest: Contest) -> None:
+        marks = np.zeros(len(population.fitness))
+        _score_marks(self._work, outputs, population, contest, marks)
+        pending = np.flatnonzero(np.isnan(population.fitness))
+        # The likeliest winners go first, as they raise the floors of the rest.
+        pending = pending[np.argsort(-marks[pending])]
+        _score_recovery(self._work, outputs, population, contest, marks, pending)
+
+
+@inline
+def _shortfall(work: _Work, outputs: Outputs, population: Population, i: int, t: int) -> float:
+    """Return a column's shortfall from the three aims that don't depend on its siblings."""
+    terms, key = work.terms, population.keys[i, t]
+    known = recall(terms.memo, key)
+    if not np.isnan(known):
+        return known
+    slot = ranked(terms, outputs, population, i, t)
+    visibility = max(pearson(terms, outputs.levels[slot], work.centred), spearman(terms, slot))
+    shortfall = (
+        max(visibility - VISIBILITY, 0.0)
+        + max(single_source_r2(terms, slot) - SINGLE_SOURCE_R2, 0.0)
+        + max(GROUP_R2 - group_r2(terms, slot), 0.0)
+    )
+    return remember(terms.memo, key, shortfall)
+
+
+@lean_kernel
+def _score_marks(
+    work: _Work, outputs: Outputs, population: Population, contest: Contest, marks: np.ndarray
+) -> None:
+    n_trees = len(work.siblings)
+    for i in range(len(marks)):
+        if not np.isnan(population.fitness[i]):
+            continue
+        n_invalid = count_invalid(outputs, population, i, n_trees)
+        if n_invalid:
+            record(contest, i, -float(n_invalid))
+            continue
+        siblings(work.terms, outputs, population, i, work.siblings)
+        for t in range(n_trees):
+            shortfall = _shortfall(work, outputs, population, i, t)
+            shortfall += max(work.siblings[t] - SIBLING_CORRELATION, 0.0)
+            marks[i] += 1 / (1 + STEEPNESS * shortfall)
+        marks[i] /= n_trees
+
+
+@inline
+def _recovery(work: _Work, outputs: Outputs, population: Population, i: int) -> float:
+    terms, search, rows = work.terms, work.search, work.search.candidates
+    for t in range(len(search.chosen)):
+        slot = search.chosen[t] = ranked(terms, outputs, population, i, t)
+        if not outputs.derived[slot] & SAMPLED:
+            outputs.derived[slot] |= SAMPLED
+            for c in range(len(rows)):
+                step = np.floor(terms.ranks[slot, rows[c]] * STEPS / outputs.n_rows)
+                search.points[slot, c] = int(step) * MAX_CANDIDATES
+    n_asked, total = min(ASKED, len(rows)), 0.0
+    for asked in range(n_asked):
+        other = rows[nearest(search, asked)]
+        for x in terms.sources.ranks:
+            total += (x[rows[asked]] - x[other]) ** 2
+    return 1 - total / (n_asked * len(terms.sources.ranks)) * outputs.n_rows / 2
+
+
+@lean_kernel
+def _score_recovery(
+    work: _Work,
+    outputs: Outputs,
+    population: Population,
+    contest: Contest,
+    marks: np.ndarray,
+    pending: np.ndarray,
+) -> None:
+    for i in pending:
+        if marks[i] < floor_of(contest, i):
+            record(contest, i, LOST)
+            continue
+        key = mix_all(population.keys[i])
+        recovery = recall(work.terms.memo, key)
+        if np.isnan(recovery):
+            recovery = remember(work.terms.memo, key, _recovery(work, outputs, population, i))
+        record(contest, i, marks[i] - min(max(RECOVERY - recovery, 0.0), 1.0))
