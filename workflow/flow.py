@@ -13,14 +13,17 @@ from functools import wraps
 from pathlib import Path
 
 from snakemake.logging import logger
+from snakemake.utils import update_config
 
 from featforge import InputError
 from featforge._files import write_text
 from featforge.experiment import progress, requests
-from featforge.experiment.config import TARGETS, as_yaml, resolve
+from featforge.experiment.config import TARGETS, as_yaml, resolve, retyped
 from featforge.experiment.graph import Experiment, Redrawing
 from featforge.experiment.jobs import digest
-from featforge.experiment.store import write_usage
+from featforge.experiment.store import store_paths, write_usage
+
+REDRAWING = {"figures", "report"}
 
 
 def refusing_plainly(function):
@@ -42,6 +45,7 @@ class Flow:
     @refusing_plainly
     def __init__(self, workflow, config):
         self.workflow = workflow
+        update_config(config, retyped(workflow.config_settings.config))
         self.config = resolve(config, workflow.overwrite_configfiles)
         self.experiment = Experiment(self.config)
         self.python = sys.executable
@@ -85,7 +89,7 @@ class Flow:
         if not isinstance(job, Redrawing):
             return self.flags_of(job.needs)
         # As in `snakemake wine report`.
-        others = sorted(self.asked - {"figures", "report"})
+        others = sorted(self.asked - REDRAWING)
         return self.flags_of(each for name in others for each in self.jobs(name))
 
     def flags_of(self, jobs):
@@ -122,17 +126,31 @@ class Flow:
                     job.forget()
                 elif self._is_retried(job):
                     job.forget(failures_only=True)
-        if not self.asked or self.asked - {"figures", "report"}:
+        if not self._only_redraws():
             write_text(self.experiment.results / "config.yaml", as_yaml(self.config))
 
     def conclude(self, succeeded):
         """Complete the run record, and don't let failed selectors pass unnoticed."""
-        with suppress(OSError):  # A full disk has been reported by the job that met it.
-            write_usage(self.experiment.results)
+        results = self.experiment.results
+        if (results / "jobs").is_dir():
+            with suppress(OSError):  # A full disk has been reported by the job that met it.
+                write_usage(results)
         for line in progress.describe_failures(self.seen, limit=5):
             logger.warning(line)
-        if succeeded:
-            logger.info(f"The results are in {self.experiment.results}/")
+        if not succeeded:
+            return
+        for scratch in results.rglob(".partial-*"):
+            with suppress(FileNotFoundError):
+                if scratch.stat().st_mtime < self.now:  # left by a job that was killed
+                    scratch.unlink()
+        listed = {dataset.slug for dataset in self.experiment.datasets.values()}
+        for store in store_paths(results):
+            if store.stem not in listed and not self._only_redraws():
+                logger.info(f"{store} is not in the config. Delete it to drop its rows.")
+        logger.info(f"The results are in {results}/")
+
+    def _only_redraws(self):
+        return bool(self.asked) and self.asked <= REDRAWING
 
 
 class Step:

@@ -60,7 +60,8 @@ class First:
         self.k = k
 
     def fit(self, X, y):
-        note(f"k={self.k} threads={os.environ['NUMBA_NUM_THREADS']},{os.environ['OMP_NUM_THREADS']}")
+        threads = ",".join(os.environ[f"{name}_NUM_THREADS"] for name in ("NUMBA", "OMP"))
+        note(f"k={self.k} threads={threads}")
         self.support = np.arange(X.shape[1]) < self.k
         return self
 

@@ -98,7 +98,7 @@ def test_files_are_found_beside_the_config(unrun, monkeypatch):
     assert dataset.entries[1].target == "new project/mine.py:First"
 
     Path("mine.py").touch()
-    with pytest.raises(InputError, match="mine.py could be"):
+    with pytest.raises(InputError, match=r"mine\.py could be"):
         resolve(unrun.config, [unrun.folder / "config.yaml"])
 
 

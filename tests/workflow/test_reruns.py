@@ -178,14 +178,9 @@ def test_the_stores_alone_redraw_everything_under_the_settings_that_made_them(pr
 
 def test_figures_follow_the_configs_style_and_all_notices(project):
     (project.results / f"store/{OWN}.zip").unlink()
-    project.run("figures", "--config", "seeds=7", "--configfile", "config.yaml", _wide(project))
+    project.run("figures", "--config", "seeds=7", "figures={width: 9}")
     assert Image.open(project.results / "figures/iris.png").width == 9 * 40
     assert "draw_figures iris" in project.would_run()
-
-
-def _wide(project):
-    project.write("wide.yaml", "figures: {width: 9}")
-    return "wide.yaml"
 
 
 def test_a_run_goes_on_from_what_is_committed(project):

@@ -5,3 +5,4 @@ run: hardness
 datasets: [wine, vehicle]
 seeds: 5
 variants: [linear, noise, gprfc, gpmvrfc, stealth, adversarial]
+audit: {seeds: 5}

@@ -13,5 +13,6 @@ datasets:
 
 leftover: drop
 variants: [gpmvrfc, gprfc, trimmed]
+audit: {seeds: 5, variants: [gpmvrfc, gprfc, linear]}
 
 combined: {}

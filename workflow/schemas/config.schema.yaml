@@ -77,6 +77,7 @@ $defs:
         variants:
           type: [array, "null"]
           minItems: 1
+          uniqueItems: true
           items: {enum: [gpmvrfc, gprfc, linear, noise, stealth, adversarial]}
           default: null
     engine: {enum: [compiled, gplearn], default: compiled}
@@ -125,7 +126,7 @@ $defs:
 
 properties:
   run:
-    description: a folder name of letters, digits, spaces and . _ + - (quote a number)
+    description: a folder name of letters, digits, spaces and . _ + -
     type: string
     pattern: ^\w[\w .+-]*(/\w[\w .+-]*)*\Z
   datasets:

@@ -1,7 +1,7 @@
 """Write the tables and the report."""
 
 from featforge.experiment.running import run_job
-from featforge.experiment.store import load_results, merge
+from featforge.experiment.store import load_results, merge, store_paths
 from featforge.reporting.outputs import REPORT, table_files
 
 
@@ -9,8 +9,9 @@ def main(job):
     from featforge.reporting.page import write_report
     from featforge.reporting.tables import write_tables
 
-    # The merged files count as this job's, so that it runs if one is lost or gains a dataset.
-    for name in (*merge(job.results), *table_files(), REPORT):
+    # These count as the job's files, so that it runs again if a dataset comes or goes.
+    stores = [path.relative_to(job.results) for path in store_paths(job.results)]
+    for name in (*stores, *merge(job.results), *table_files(), REPORT):
         job.output(name)
     results = load_results(job.results)
     write_tables(results, job.results)

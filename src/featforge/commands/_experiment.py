@@ -41,14 +41,14 @@ def jobs_of(targets: Sequence[str], files: Sequence[Path], settings: Sequence[st
     from snakemake.exceptions import WorkflowError
     from snakemake.utils import update_config
 
-    from featforge.experiment.config import resolve
+    from featforge.experiment.config import resolve, retyped
     from featforge.experiment.graph import Experiment
 
     # As in `--config seeds=5 repeats=2`.
     settings = [*settings, *(target for target in targets if "=" in target)]
     config: dict[str, Any] = {}
     try:
-        for layer in (*map(load_configfile, files), parse_config(settings)):
+        for layer in (*map(load_configfile, files), retyped(parse_config(settings))):
             update_config(config, layer)
     except (WorkflowError, ValueError) as error:
         raise InputError(str(error)) from error

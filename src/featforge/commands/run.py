@@ -9,8 +9,15 @@ import click
 from featforge._errors import InputError
 
 
-@click.command(context_settings={"ignore_unknown_options": True})
-@click.argument("arguments", metavar="[SNAKEMAKE ARGS]...", nargs=-1, type=click.UNPROCESSED)
+class _Passing(click.Command):
+    """Hands on every argument as it was typed, `--` included."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        return super().parse_args(ctx, args if args in (["-h"], ["--help"]) else ["--", *args])
+
+
+@click.command(cls=_Passing)
+@click.argument("arguments", metavar="[SNAKEMAKE ARGS]...", nargs=-1)
 def command(arguments: tuple[str, ...]) -> None:
     """Run the workflow on config.yaml, in the current folder.
 

@@ -41,6 +41,8 @@ def resolve(given: Mapping[str, Any], files: Iterable[str | os.PathLike[str]] = 
     datasets along.
     """
     config = _plain(given)
+    if type(config.get("run")) is int:
+        config["run"] = str(config["run"])
     config["datasets"] = _by_name(config.get("datasets", {}), "datasets")
     blocks = {"selectors": config}
     blocks |= {f"datasets.{name}.selectors": own for name, own in config["datasets"].items()}
@@ -54,6 +56,17 @@ def resolve(given: Mapping[str, Any], files: Iterable[str | os.PathLike[str]] = 
     config = _locate(config, [Path(file).parent for file in files])
     _check_datasets(config)
     return config
+
+
+def retyped(value: Any, depth: int = 0) -> Any:
+    """Restore the numbers in settings from `--config`, which leaves nested ones as text."""
+    if isinstance(value, Mapping):
+        return {key: retyped(item, depth + 1) for key, item in value.items()}
+    if isinstance(value, list):
+        return [retyped(item, depth + 1) for item in value]
+    if value == "null" or (depth > 1 and re.fullmatch(r"-?[\d.]+|true|false|", value)):
+        return yaml.safe_load(value)
+    return value
 
 
 def as_yaml(config: Config) -> str:

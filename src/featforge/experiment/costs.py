@@ -12,10 +12,6 @@ from featforge.evaluation.entries import Entry
 START_SECONDS = 3  # importing the libraries and loading the kernels
 UNKNOWN_SECONDS = 20  # a guess for a selector that is not built in, on one table
 
-# Columns of a variant per column of the original.
-_WIDTHS = {"original": 1, "trimmed": 1, "gprfc": 6}
-_GROUP_SIZE = 4
-
 
 class Cost(NamedTuple):
     """One job's CPU time on one thread, peak memory and files."""
@@ -31,7 +27,7 @@ def augmentation(shape: tuple[int, int], variant: str, search: Mapping[str, Any]
     seconds = 0.0
     if "generations" in search:
         individuals = search["population_size"] * search["generations"]
-        runs = columns if variant == "gprfc" else max(1, columns // _GROUP_SIZE)
+        runs = columns if variant == "gprfc" else _groups(columns)
         per_row = 4e-8 if variant == "gprfc" else 5e-8
         slowdown = 100 if search["engine"] == "gplearn" else 1
         seconds = runs * individuals * rows * per_row * slowdown
@@ -62,18 +58,23 @@ def storage(shape: tuple[int, int], variants: Sequence[str], seeds: int) -> Cost
     return Cost(1 + disk / 5, 200 + 4 * disk, disk)
 
 
-def _width(columns: int, variant: str) -> float:
-    return columns * _WIDTHS.get(variant, 1 + 10 / _GROUP_SIZE)
+def _groups(columns: int) -> int:
+    return columns // min(5, max(2, columns // 4))
+
+
+def _width(columns: int, variant: str) -> int:
+    created = {"original": 0, "trimmed": 0, "gprfc": 5 * columns}
+    return columns + created.get(variant, 10 * _groups(columns))
 
 
 def _selection(entry: Entry, rows: int, width: float) -> float:
     pairs, cells = rows**2, rows * width
     per_repeat = {
-        "ranking": cells * width * 1e-7,
-        "sfs": pairs * width**2 * 2e-10,
-        "sbs": pairs * width**2 * 2e-10,
-        "sffs": pairs * width**2 * 6e-10,
-        "sfbs": pairs * width**2 * 6e-10,
+        "ranking": cells * width * 2e-7 + pairs * width * 1e-8,
+        "sfs": pairs * width**2 * 7e-11,
+        "sbs": pairs * width**2 * 5e-11,
+        "sffs": pairs * width**2 * 2e-10,
+        "sfbs": pairs * width**2 * 2e-10,
         "jmi": cells * width * 2e-8,
         "l1svc": cells * 1e-5,
         "tree": cells * 5e-7,

@@ -1,6 +1,7 @@
 """The jobs of one dataset: augment it, evaluate selectors on it, and store the scores."""
 
 from collections.abc import Sequence
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -107,14 +108,15 @@ class Storage(Job):
         self.evaluations: list[Evaluation] = []
         self.audits: list[Audit] = []
         batches, audit = _batches(dataset), dataset.settings["audit"]
-        audited = set(audit["variants"] or dataset.variants) - {"trimmed"}
+        audited = [name for name in audit["variants"] or dataset.variants if name != "trimmed"]
         for place, seed in enumerate(dataset.seeds):
-            tables = [Augmentation(results, dataset, seed, variant) for variant in dataset.variants]
+            table = cache(partial(Augmentation, results, dataset, seed))
+            tables = list(map(table, dataset.variants))
             self.evaluations += [
                 Evaluation(tables, results, dataset, seed, *batch) for batch in batches.items()
             ]
-            if place < audit["seeds"] and (some := [t for t in tables if t.variant in audited]):
-                self.audits.append(Audit(some, dataset, seed))
+            if audited and place < audit["seeds"]:
+                self.audits.append(Audit(list(map(table, audited)), dataset, seed))
         spec = {"name": dataset.name, "record": dataset.describe(), "format": STORE_FORMAT}
         cost = costs.storage(dataset.shape, dataset.variants, len(dataset.seeds))
         needs = [*self.evaluations, *self.audits]

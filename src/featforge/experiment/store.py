@@ -8,14 +8,14 @@ import csv
 import io
 import json
 import platform
-import shutil
 import zipfile
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any
 
 from filelock import FileLock
 
@@ -70,14 +70,19 @@ def write_store(job: Storage) -> None:
             archive.writestr(member, text, zipfile.ZIP_DEFLATED, compresslevel=9)
 
 
+def store_paths(results: Path) -> list[Path]:
+    """Return the stores in a results folder, whichever config made them."""
+    return sorted((results / "store").glob("[!.]*.zip"))
+
+
 def merge(results: Path) -> list[str]:
     """Bring the tidy files and the run record up to date with the stores, and name them."""
+    if not store_paths(results):
+        return []
     (results / "work").mkdir(parents=True, exist_ok=True)
     with FileLock(results / "work" / "merge.lock"), ExitStack() as stack:
-        paths = sorted((results / "store").glob("[!.]*.zip"))
-        stores = sorted((_open(path, stack) for path in paths), key=lambda store: _order(store[0]))
-        if not stores:
-            return []
+        stores = [_open(path, stack) for path in store_paths(results)]
+        stores.sort(key=lambda store: _order(store[0]))
         members: dict[str, list[zipfile.ZipFile]] = defaultdict(list)
         for _, archive in stores:
             for name in archive.namelist():
@@ -86,16 +91,19 @@ def merge(results: Path) -> list[str]:
         datasets = {record["name"]: record["dataset"] for record, _ in stores}
         run = results.relative_to("results").as_posix()
         record = {"format": 1, "run": run, "versions": _union(datasets), "datasets": datasets}
+        contents: dict[str, Callable[[], Iterator[bytes]]]
+        contents = {name: partial(_joined, name, archives) for name, archives in members.items()}
+        text = json.dumps(record, indent=1, ensure_ascii=False) + "\n"
+        contents["run.json"] = partial(iter, [text.encode()])
         # No file is replaced until all are written, so that a full disk leaves a matching set.
         with ExitStack() as files:
-            for name, archives in members.items():
-                with files.enter_context(whole_file(results / name)).open("wb") as merged:
-                    _join(name, archives, merged)
-            scratch = files.enter_context(whole_file(results / "run.json"))
-            scratch.write_text(json.dumps(record, indent=1, ensure_ascii=False) + "\n", "utf-8")
+            for name, chunks in contents.items():
+                if not _holds(results / name, chunks()):
+                    with files.enter_context(whole_file(results / name)).open("wb") as merged:
+                        merged.writelines(chunks())
         for name in _OPTIONAL - set(members):
             (results / name).unlink(missing_ok=True)
-    return [*members, "run.json"]
+    return list(contents)
 
 
 def load_results(results: Path, datasets: Iterable[str] | None = None) -> "Results":
@@ -134,12 +142,19 @@ def _order(record: Mapping[str, Any]) -> tuple[int, str]:
     return list(DATASETS).index(name) if record["dataset"]["bundled"] else len(DATASETS), name
 
 
-def _join(name: str, archives: Iterable[zipfile.ZipFile], merged: IO[bytes]) -> None:
+def _joined(name: str, archives: Iterable[zipfile.ZipFile]) -> Iterator[bytes]:
     for place, archive in enumerate(archives):
         with archive.open(name) as rows:
             if place:
                 rows.readline()
-            shutil.copyfileobj(rows, merged)
+            yield from iter(partial(rows.read, 2**20), b"")
+
+
+def _holds(path: Path, chunks: Iterable[bytes]) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as stream:
+        return all(stream.read(len(chunk)) == chunk for chunk in chunks) and not stream.read(1)
 
 
 def _versions(dataset: Dataset) -> dict[str, Any]:
