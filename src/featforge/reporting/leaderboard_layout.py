@@ -113,7 +113,7 @@ def _accuracy(row: pd.Series, metric: str) -> dict[str, str]:
         "Size": number(row["n_selected"], 1),
         "Size change": number(row["size_change"], 1, signed=True) * augmented,
         "Stability": number(row["stability"]),
-        "Seconds": number(row["seconds"]),
+        "Seconds": number(row["seconds"], 3),
     }
 
 

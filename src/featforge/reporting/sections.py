@@ -112,7 +112,8 @@ def _figures(results: Results) -> Section:
     for i, dataset in enumerate(results.datasets):
         title = results.title(dataset)
         main, supplement = dataset_figures(results, dataset, PAGE_STYLE)
-        pictures = [Picture.of(main, title), Picture.of(supplement, f"{title}, supplement")]
+        shown = ((main, title), (supplement, f"{title}, supplement"))
+        pictures = [Picture.of(figure, caption) for figure, caption in shown if figure.axes]
         blocks.append(Section(title, pictures, folded=i > 0))
     caption = "The two linear mappings have one gradient, so the fitness counts them as the same."
     mappings = Picture.of(mappings_figure(PAGE_STYLE), caption)
