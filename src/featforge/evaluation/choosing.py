@@ -122,7 +122,7 @@ def _load_kernels() -> None:
     from featforge.selection.knn import KnnScorer
 
     rows = np.arange(3)
-    KnnScorer(np.eye(3), rows, [(rows, rows)]).adding((), [0])
+    KnnScorer(np.eye(3), rows, [(rows, rows)]).adding((0,), [1])
 
 
 def _ranking(task: Task, seed: int, *, k: int | None = None) -> Choice:

@@ -4,6 +4,7 @@ import importlib
 import importlib.util
 import inspect
 import os
+import re
 import sys
 from collections.abc import Mapping
 from functools import cache
@@ -14,6 +15,8 @@ from typing import Any
 from featforge._errors import InputError
 from featforge._seeds import derive_seed
 from featforge.evaluation.local_code import split_target
+
+_EXPONENT = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)[eE][-+]?\d+")
 
 
 def load(target: str) -> Any:
@@ -57,6 +60,8 @@ def resolve(value: Any, seed: int) -> Any:
     """Copy a parameter, replacing each ``{class, params}`` and ``{function}`` by its object."""
     if isinstance(value, list | tuple):
         return [resolve(item, derive_seed(seed, place)) for place, item in enumerate(value)]
+    if isinstance(value, str) and _EXPONENT.fullmatch(value):
+        return float(value)  # PyYAML leaves 1e-3 as text
     if not isinstance(value, Mapping):
         return value
     if "class" in value and set(value) <= {"class", "params"}:

@@ -83,7 +83,9 @@ class Performance:
             return np.full(len(X_test), np.bincount(y_train).argmax())
         if classifier == "knn":
             return knn.predict(X_train, y_train, X_test)
-        spec = {"class": _CLASSES[classifier]} if isinstance(classifier, str) else classifier
-        model = build(spec["class"], spec.get("params") or {}, self._seed)
+        if isinstance(classifier, str):
+            model = build(_CLASSES[classifier], {}, self._seed)
+        else:
+            model = build(classifier["class"], classifier.get("params") or {}, self._seed)
         model.fit(X_train, y_train.copy())
         return np.asarray(model.predict(X_test))

@@ -1,10 +1,11 @@
 """K nearest neighbours on one subset of columns, or on every subset one step from it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from featforge.selection.knn_kernels import Block, Moves, classify, nearest, shift
+from featforge.selection.knn_kernels import find_nearest
+from featforge.selection.knn_steps import Block, Moves, classify, shift
 from featforge.selection.search import Subset
 
 # A pair of rows takes 16 bytes. Past the first limit, distances are summed anew at each step.
@@ -16,7 +17,9 @@ Split = tuple[np.ndarray, np.ndarray]
 
 def nearest_rows(X_train: np.ndarray, X_test: np.ndarray, k: int) -> np.ndarray:
     """Return the k nearest training rows of each test row; the earlier row wins a tie."""
-    return nearest(_floats(X_test), _floats(X_train.T), min(k, len(X_train)))
+    found = np.empty((len(X_test), min(k, len(X_train))), dtype=np.int64)
+    find_nearest(_floats(X_test), _floats(X_train.T), np.empty(len(X_train)), found)
+    return found
 
 
 def predict(X_train: np.ndarray, labels: np.ndarray, X_test: np.ndarray, k: int = 3) -> np.ndarray:
@@ -31,6 +34,11 @@ class Neighbours:
     It keeps the distances of the last subset that it was asked about, so a walk in small steps
     is cheap.
     """
+
+    _subset: Subset
+    _additions: int  # columns added to or taken from the distances since they were zero
+    _ceiling: float  # the largest distance possible in that time
+    _widest: int  # the largest subset in that time
 
     def __init__(
         self, X: np.ndarray, labels: np.ndarray, splits: Sequence[Split], k: int = 3
@@ -51,7 +59,9 @@ class Neighbours:
         slack = 4 * np.finfo(float).eps * (self._additions + 2) * ceilings
         moves = Moves(_indices(subset), moved, 1.0 if add else -1.0, slack)
         n_classes = int(self._labels.max()) + 1
-        groups = self._kept or [self._blocks(split, subset) for split in self._splits]
+        groups: Iterable[Iterable[Block]] = self._kept or (
+            self._blocks(split, subset) for split in self._splits
+        )
         return [
             np.concatenate([classify(block, moves, self._k, n_classes) for block in blocks])
             for blocks in groups
@@ -73,9 +83,8 @@ class Neighbours:
         for blocks in self._kept:
             for block in blocks:
                 # Removing first keeps every partial sum under the ceiling.
-                for columns, sign in ((removed, -1.0), (added, 1.0)):
-                    if columns.size:
-                        shift(block, columns, sign)
+                shift(block, removed, -1.0)
+                shift(block, added, 1.0)
 
     def _restart(self, subset: Subset) -> None:
         self._subset = subset

@@ -130,7 +130,7 @@ def make_scorer(
 
 
 def _is_plain_knn(estimator: Any) -> bool:
-    return (
+    return bool(
         type(estimator) is KNeighborsClassifier
         and isinstance(estimator.n_neighbors, int | np.integer)
         and estimator.n_neighbors >= 1
