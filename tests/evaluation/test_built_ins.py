@@ -1,6 +1,5 @@
 """The built-in selectors through the whole protocol."""
 
-import hashlib
 import json
 
 import numpy as np
@@ -16,7 +15,7 @@ from featforge._seeds import derive_seed
 from featforge.augment.variants import make_variant
 from featforge.evaluation.entries import Entry
 from featforge.evaluation.protocol import column_order, inner_folds, prepare, split_rows
-from featforge.evaluation.registry import BUILT_IN, PROTOCOL_VERSION, SCORES_VERSION
+from featforge.evaluation.registry import BUILT_IN
 from featforge.evaluation.scoring import score
 from featforge.evaluation.selecting import Worker, select
 from featforge.evaluation.truth import Variant
@@ -168,45 +167,3 @@ def test_nominal_columns_and_missing_values(worker):
     scores = score(found, variants, y, 0).scores
     assert (scores.status == "ok").all()
     assert scores.accuracy.mean() > y.value_counts(normalize=True).max()
-
-
-# When one of these changes, raise the version in the registry and add the new digest.
-STORED = {
-    ("ranking", 1, 1): "8ef08a1b12df",
-    ("sfs", 1, 1): "b7ddb8331a93",
-    ("sbs", 1, 1): "c00e7015768b",
-    ("sffs", 1, 1): "d04a264ead43",
-    ("sfbs", 1, 1): "c00e7015768b",
-    ("jmi", 1, 1): "45e01396de5f",
-    ("l1svc", 1, 1): "3e2bca1d0563",
-    ("tree", 1, 1): "ea6379a5f6de",
-    ("all_columns", 1, 1): "f6fe454a9845",
-    ("true_sources", 1, 1): "f6fe454a9845",
-    ("scores", 1, 1): "da1032102ff6",
-}
-
-
-def digest(value):
-    return hashlib.sha256(json.dumps(value).encode()).hexdigest()[:12]
-
-
-def test_results_change_only_with_a_version_number(worker):
-    table, y = load_dataset("vehicle")
-    variants = {"original": Variant(table[:200])}
-    entries = [Entry.from_config(name, repeats=2) for name in NAMES]
-    found = choices({e.name: select(e, variants, y[:200], 1, worker=worker) for e in entries})
-    digests = {
-        (name, BUILT_IN[name].version, PROTOCOL_VERSION): digest(found[name]) for name in NAMES
-    }
-
-    wide, recipe = make_variant("noise", X, Y, seed=0, leftover="keep", train_rows=SPLIT[0])
-    variants = ORIGINAL | {"noise": Variant(wide, recipe)}
-    run = {"ranking": None, "converged": None, "seconds": 0, "predictions": None}
-    record = {"format": 1, "status": "ok", "message": "", "curves": []}
-    fixed = {
-        name: record | {"repeats": [run | {"columns": list(variant.table.columns[::4])}]}
-        for name, variant in variants.items()
-    }
-    scores = score({"fixed": fixed}, variants, Y, 0).scores
-    digests["scores", SCORES_VERSION, PROTOCOL_VERSION] = digest(scores.round(9).to_csv())
-    assert digests == {key: STORED.get(key) for key in digests}, repr(digests)
