@@ -104,7 +104,6 @@ def test_departures_from_the_paper_are_named():
         ({"metric": "balanced_accuracy"}, TREE, "not scored by KNN's accuracy"),
         ({"datasets": ("iris",)}, TREE, "doesn't have this dataset"),
         ({}, "Columns are harder to see than GPRFC's", "no audit"),
-        ({}, "Columns are harder to see than linear copies", "no linear variant"),
     ],
 )
 def test_a_claim_that_the_run_cannot_test_says_why(settings, name, reason):
@@ -123,3 +122,18 @@ def test_a_selector_that_the_config_changed_is_named():
     results = wine_with([9] * 5, [0] * 5)
     results.run["datasets"]["wine"]["entries"] = {"tree": {"params": {"max_depth": 1}}}
     assert "tree has its own settings" in claims_of(results)[TREE].note
+
+
+def test_a_variant_that_was_audited_but_not_scored_counts():
+    run, frames = make_run(variants=("original", "gpmvrfc", "linear"), selectors=("tree",))
+    audit = frames["columns"].query("kind == 'created'")
+    seen = np.where(audit["variant"] == "linear", 1, 0.75)
+    audit = audit.assign(
+        visibility=seen, single_source_r2=seen, group_r2=1, sibling_correlation=0, recovery=1
+    )
+    claims = claims_of(
+        Results(run, scores=frames["scores"].query("variant != 'linear'"), audit=audit)
+    )
+    linear = claims["Columns are harder to see than linear copies"]
+    assert (linear.outcome, linear.estimate) == ("supported", -0.25)
+    assert "no audit of the gprfc variant" in claims["Columns are harder to see than GPRFC's"].note

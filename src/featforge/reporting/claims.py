@@ -114,17 +114,17 @@ def _lacking(results: Results, dataset: str, rule: Rule) -> str:
     """Say what the run lacks for a rule, or return nothing."""
     if dataset not in results.datasets or not results.is_bundled(dataset):
         return "The run doesn't have this dataset."
+    # A variant may be made for the audit alone, and so have no scores.
+    held = set(results.rows("audit" if rule.needs_audit else "scores", dataset)["variant"])
     for variant in ("gpmvrfc", rule.baseline):
-        if variant and variant not in results.variants(dataset):
-            return f"The run has no {variant} variant."
+        if variant and variant not in held:
+            return f"The run has no {'audit of the ' * rule.needs_audit}{variant} variant."
     scores, settings = results.rows("scores", dataset), results.settings(dataset)
     for selector in rule.selectors:
         if not ((scores["selector"] == selector) & (scores["status"] == "ok")).any():
             return f"The run has no result for {labels.selector_title(selector)}."
     if rule.selectors and (settings["classifier"], settings["metric"]) != ("knn", "accuracy"):
         return "The run is not scored by KNN's accuracy, as the paper is."
-    if rule.needs_audit and results.rows("audit", dataset).empty:
-        return "The run has no audit."
     return ""
 
 
