@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from featforge._jit import inline, lean_kernel
+from featforge._jit import inline, int64, lean_kernel
 from featforge.augment.adversarial import (
     CORRELATION,
     DISGUISE_WEIGHT,
@@ -190,7 +190,7 @@ def _score_accuracy(
         accuracy = recall(memo, key)
         if np.isnan(accuracy):
             _choose_top(work, outputs, population, i)
-            floor, asked, correct = floor_of(contest, i), np.int64(0), 0
+            floor, asked, correct = floor_of(contest, i), int64(0), 0
             while asked < len(rows) and 1 / (1 + (losses[i] + correct / len(rows))) >= floor:
                 correct += labels[rows[nearest(work.search, asked)]] == labels[rows[asked]]
                 asked += 1

@@ -32,9 +32,9 @@ class GPMVRFC(RedundantFeatures):
     objective : {"paper", "release", "stealth", "adversarial"} or callable, default="paper"
         The paper's fitness, or the looser one of its authors' code. "stealth" hides each column
         from every single source. "adversarial" reads `y`, and misleads a ranking by information
-        gain. The trees of those two read ranks, without `jitter`, and a search ends early if it
-        meets all its aims. The gplearn engine also takes a function of the scaled sources and the
-        created columns, `(X, Y)`, to maximise.
+        gain. The trees of those two read ranks without `jitter`, `initial_depth` is held to 4, and
+        a search ends early if it meets all its aims. The gplearn engine also takes a function of
+        the scaled sources and the created columns, `(X, Y)`, to maximise.
     engine : {"compiled", "gplearn"}, default="compiled"
     max_rows : int or None, default=5000
         A longer table evolves on a seeded sample of this many rows. None takes every row.

@@ -1,6 +1,7 @@
 """One GP run on one group of sources, with any method, objective and engine."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -18,6 +19,8 @@ Objective = str | Callable[[np.ndarray, np.ndarray], float]
 # These have a fitness of 1 once every aim is met, which ends the search. Their trees read ranks.
 HARD_OBJECTIVES = ("stealth", "adversarial")
 OBJECTIVES = {"gpmvrfc": ("paper", "release", *HARD_OBJECTIVES), "gprfc": ("paper", "release")}
+# Ranks are negative on half the rows, so hardly any deeper random tree of theirs is valid.
+HARD_INITIAL_DEPTH = 4
 ENGINES = ("compiled", "gplearn")
 # A budget that ends with no valid individual is stretched by up to this many generations.
 EXTRA_GENERATIONS = 200
@@ -73,8 +76,12 @@ def evolve_group(
         if labels is None or aim is None:
             raise InputError("the adversarial objective needs labels and an aim")
         supervision = labels, aim
+    perfect = np.inf
+    if objective in HARD_OBJECTIVES:
+        perfect, depth = 1.0, min(settings.initial_depth, HARD_INITIAL_DEPTH)
+        least = min(settings.min_initial_depth, depth)
+        settings = replace(settings, min_initial_depth=least, initial_depth=depth)
     task = _Task(sources, method, objective, settings, seed, supervision)
-    perfect = 1.0 if objective in HARD_OBJECTIVES else np.inf
 
     best, advance = None, progress or (lambda: None)
     for done, found in enumerate(_generations(task, inputs, engine), 1):
