@@ -45,7 +45,7 @@ metric: accuracy   # or balanced_accuracy, f1_macro, matthews_corrcoef
 
 # How hard the created columns are to see through, measured on each dataset's first seeds.
 audit:
-  seeds: 0         # 0 turns it off
+  seeds: 1         # 0 turns it off
   variants: null   # null is all of `variants`; a list may name others too
 
 engine: compiled   # or gplearn, the plain and far slower twin

@@ -40,6 +40,7 @@ TINY = {
     "variants": ["gpmvrfc"],
     "selectors": ["ranking", "sfs", "tree", "all_columns"],
     "repeats": 2,
+    "audit": {"seeds": 0},
     "population_size": 24,
     "generations": 3,
     "figures": {"formats": ["png"], "dpi": 40},
@@ -130,7 +131,9 @@ class Project:
     def jobs(self, output):
         """Read the jobs that Snakemake listed, as `rule name`."""
         flag = r"flags/" + re.escape(self.config["run"]) + r"/(\w+)/(\S+)\.[0-9a-f]{12}"
-        named = re.findall(rf"(?:output:|Missing output files:) \S*{flag}", output)
+        named = re.findall(
+            rf"(?:output:|Missing output files:|Touching output file) \S*{flag}", output
+        )
         return {f"{rule} {name}" for rule, name in named}
 
     def would_run(self, *arguments):
@@ -169,7 +172,7 @@ def _timeless(name, content):
     if name.endswith(".zip"):
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             return {each: _timeless(each, archive.read(each)) for each in archive.namelist()}
-    if name in ("scores.csv", "generation.csv"):
+    if name in ("scores.csv", "repeats.csv", "generation.csv"):
         return [row | {"seconds": ""} for row in csv.DictReader(io.StringIO(content.decode()))]
     return json.loads(content) if name == "run.json" else content
 

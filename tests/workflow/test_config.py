@@ -102,7 +102,9 @@ def test_files_are_found_beside_the_config(unrun, monkeypatch):
         resolve(unrun.config, [unrun.folder / "config.yaml"])
 
 
-@pytest.mark.parametrize("preset", sorted((ROOT / "workflow/presets").glob("*.yaml")), ids=str)
+@pytest.mark.parametrize(
+    "preset", sorted((ROOT / "workflow/presets").glob("*.yaml")), ids=lambda path: path.stem
+)
 def test_each_preset_has_jobs_in_a_folder_of_its_own(preset):
     experiment = Experiment(read(preset))
     assert experiment.target("all")
@@ -172,6 +174,11 @@ def test_init_writes_a_small_config_and_run_needs_one(new_project):
     folder.featforge("init", ".")
     assert "already exists" in folder.featforge("init", ".", ok=False)
     assert 10 < len(folder.jobs(folder.featforge("run", "-n"))) < 25
+
+
+def test_building_the_jobs_imports_nothing_heavy(new_project):
+    folder = new_project("paper")
+    folder.write("config.yaml", (ROOT / "config.yaml").read_text())
     assert folder.call(sys.executable, "-c", _IMPORTS).strip() == "nothing heavy"
 
 

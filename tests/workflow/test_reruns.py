@@ -201,3 +201,16 @@ def test_a_lost_table_comes_back_from_its_recipe(project, finished):
     project.run("--until", "augment_table")
     assert project.snapshot("augmented/**/*") == finished.snapshot("augmented/**/*")
     assert project.times("augmented/**/*.json") == recipes
+
+
+def test_an_audit_is_added_without_selecting_again(project):
+    scores = project.rows()
+    project.change("iris", audit={"seeds": 1, "variants": ["noise", "linear"]})
+    output = project.run("--until", "store_scores")
+
+    added = {"augment_table iris/linear/seed-0", "audit_columns iris/seed-0", "store_scores iris"}
+    assert project.jobs(output) == added
+    assert project.rows() == scores
+    for variant, low, high in (("linear", 0.999, 1.001), ("noise", 0, 0.4)):
+        rows = project.rows("audit", dataset="iris", variant=variant, seed="0")
+        assert len(rows) == 20 and all(low < float(row["visibility"]) < high for row in rows)

@@ -17,6 +17,7 @@ datasets:
 
 seeds: 1
 repeats: 2
+audit: {variants: [gpmvrfc]}
 population_size: 128
 generations: 15
 

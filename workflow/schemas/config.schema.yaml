@@ -73,7 +73,7 @@ $defs:
       additionalProperties: false
       default: {}
       properties:
-        seeds: {type: integer, minimum: 0, default: 0}
+        seeds: {type: integer, minimum: 0, default: 1}
         variants:
           type: [array, "null"]
           minItems: 1

@@ -49,7 +49,7 @@ def audit(shape: tuple[int, int], variants: Sequence[str]) -> Cost:
     """Estimate auditing the created columns of some variants."""
     rows, columns = shape
     cells = rows * sum(_width(columns, variant) - columns for variant in variants)
-    return Cost(START_SECONDS + cells * 6e-5, 400 + cells * 1e-4, 0)
+    return Cost(START_SECONDS + cells * 1e-4, 400 + cells * 1e-4, 0)
 
 
 def storage(shape: tuple[int, int], variants: Sequence[str], seeds: int) -> Cost:
