@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from featforge._jit import inline, lean_kernel
+from featforge._jit import inline, int64, lean_kernel
 from featforge.classifiers.c45_nodes import FULL, LEAF, SMALL, Tree, branch_out, classify, make_leaf
 from featforge.classifiers.c45_splits import Scratch, choose_test, score_nominal, score_numeric
 from featforge.classifiers.table import MISSING, NUMERIC, Table
@@ -37,8 +37,7 @@ def grow(table: Table, rows: np.ndarray, min_rows: float, tree: Tree, scratch: S
         tree.rows[place], tree.weights[place] = rows[place], 1.0
         counts[0, table.labels[rows[place]]] += 1.0
     nodes[0].start, nodes[0].stop, nodes[0].parent = 0, len(rows), -1
-    # A bare 0 or 1 would compile each callee a second time, for that constant.
-    index, size = int(np.int64(0)), int(np.int64(1))
+    index, size = int64(0), int64(1)
     make_leaf(nodes, counts, index)
     while index < size:
         node = nodes[index]
@@ -115,7 +114,7 @@ def prune(table: Table, settings: Settings, tree: Tree, size: int) -> int:
     A subtree becomes a leaf, or else its largest branch, unless that adds estimated errors.
     """
     nodes = tree.nodes
-    index = int(np.int64(0))
+    index = int64(0)
     while index >= 0:
         node = nodes[index]
         if node.column != LEAF and node.next < node.branches:
