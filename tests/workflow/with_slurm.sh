@@ -45,7 +45,7 @@ SelectTypeParameters=CR_CPU
 SchedulerParameters=batch_sched_delay=0,sched_interval=2
 SlurmdParameters=config_overrides
 ReturnToService=2
-NodeName=localhost NodeAddr=127.0.0.1 CPUs=$(nproc) RealMemory=64000
+NodeName=localhost NodeAddr=127.0.0.1 CPUs=$(nproc --all) RealMemory=64000
 PartitionName=main Nodes=localhost Default=YES MaxTime=INFINITE State=UP
 CONF
 

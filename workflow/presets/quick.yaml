@@ -8,7 +8,7 @@ datasets:
     seeds: 5
     # The second paper's selector is affordable on a table this narrow.
     selectors: [ranking, sfs, sbs, sffs, sfbs, jmi, l1svc, tree, combined, all_columns, true_sources]
-  wine: {leftover: drop, seeds: 5}
+  wine: {leftover: drop, seeds: 5, audit: {seeds: 1}}
   wdbc: {leftover: drop, seeds: 2}
   dermatology: {leftover: drop}
   vehicle: {leftover: drop}
@@ -17,7 +17,7 @@ datasets:
 
 seeds: 1
 repeats: 2
-audit: {variants: [gpmvrfc]}
+audit: {seeds: 0}
 population_size: 128
 generations: 15
 
