@@ -77,6 +77,11 @@ def _summary(X: pd.DataFrame, target: str | None, recipe: Recipe, replay: Replay
     )
     if target is not None:
         yield f"Passed through as the target: {target!r}."
+    if settings["objective"] == "adversarial":
+        yield (
+            "These columns were fitted to every row's class. Test a selector on other rows, "
+            "which `featforge apply` can extend."
+        )
     for reason, names in by_reason(
         {n: why for n, why in recipe.unused.items() if n != target}
     ).items():

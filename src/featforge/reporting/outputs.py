@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 FIGURE_FORMATS = ("pdf", "png", "svg")
 TABLE_FORMATS = ("csv", "md", "tex")
-TABLES = ("table2", "summary", "leaderboard", "verdicts", "ranks", "claims")
+TABLES = ("table2", "summary", "leaderboard", "verdicts", "ranks", "audit", "claims")
 MAPPINGS = "figure1_mappings"
 REPORT = "report.html"
 

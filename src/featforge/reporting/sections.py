@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from featforge.evaluation.verdict_statistics import MIN_SEEDS
-from featforge.reporting import combined, labels
+from featforge.reporting import audit, combined, labels
 from featforge.reporting.blocks import PAGE_STYLE, Block, Picture, Section
 from featforge.reporting.claims import claim_table, show_claims
 from featforge.reporting.examples import dataset_examples
@@ -188,6 +188,7 @@ SECTIONS: tuple[Callable[[Results], Section | None], ...] = (
     _failures,
     _figures,
     _tables,
+    audit.section,
     _claims,
     _second_paper,
     _formulas,

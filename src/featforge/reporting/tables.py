@@ -3,6 +3,7 @@
 import os
 from pathlib import Path
 
+from featforge.reporting.audit import audit_summary, show_audit
 from featforge.reporting.claims import claim_table, show_claims
 from featforge.reporting.formats import write_table
 from featforge.reporting.leaderboard import leaderboard, rank_table, verdict_table
@@ -20,6 +21,7 @@ def write_tables(results: Results, folder: str | os.PathLike[str]) -> None:
         ("leaderboard", leaderboard(results, verdicts), show_leaderboard),
         ("verdicts", verdicts, show_verdicts),
         ("ranks", rank_table(results), show_ranks),
+        ("audit", audit_summary(results), show_audit),
     ):
         write_table(frame, Path(folder, "tables", name), shown=show(results, frame))
     claims = claim_table(results)
