@@ -22,6 +22,7 @@ import llvmlite.binding
 import numba
 import numpy as np
 from filelock import FileLock
+from numba.core.compiler_lock import global_compiler_lock
 from numba.extending import register_jitable
 from platformdirs import user_cache_path
 
@@ -52,7 +53,8 @@ def _cached(function: Function, dispatcher: Any) -> Function:
 
     def compile_in_turn(signature: Any) -> Any:
         folder = _cache_folder(function.__module__)
-        with FileLock(folder / "lock", is_singleton=True):
+        # Numba's lock comes first, as it does for a callee; the other order deadlocks threads.
+        with global_compiler_lock, FileLock(folder / "lock", is_singleton=True):
             if not dispatcher.signatures:
                 _cache_in(folder, dispatcher)
             return compile_or_load(signature)
