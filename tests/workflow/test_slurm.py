@@ -33,9 +33,11 @@ class Cancels(First):
     \"\"\"Has the scheduler kill its submission, once, after a sibling has finished.\"\"\"
 
     def fit(self, X, y):
-        note(f"{os.environ['SLURM_JOB_ID']} {os.environ['SLURM_MEM_PER_NODE']}")
+        job = os.environ["SLURM_JOB_ID"]
+        asked = subprocess.check_output(["squeue", "-h", "--noconvert", "-j", job, "-o", "%m"])
+        note(f"{job} {asked.decode().strip().removesuffix('M')}")
         if len(Path("calls.txt").read_text().splitlines()) == 2:
-            subprocess.run(["scancel", os.environ["SLURM_JOB_ID"]], check=True)
+            subprocess.run(["scancel", job], check=True)
             time.sleep(600)
         self.support = [True] + [False] * (X.shape[1] - 1)
         return self
