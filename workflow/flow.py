@@ -33,7 +33,7 @@ def refusing_plainly(function):
     def wrapper(*args, **kwargs):
         try:
             return function(*args, **kwargs)
-        except InputError as error:
+        except (InputError, OSError) as error:
             sys.exit(f"Error: {error}")
 
     return wrapper
@@ -118,6 +118,8 @@ class Flow:
     @refusing_plainly
     def start(self):
         """Record the config, and void the stamps of jobs that are to run although done."""
+        if not self._only_redraws():
+            write_text(self.experiment.results / "config.yaml", as_yaml(self.config))
         dag = self.workflow.dag
         for scheduled in dag.needrun_jobs():
             if scheduled.output:
@@ -126,8 +128,6 @@ class Flow:
                     job.forget()
                 elif self._is_retried(job):
                     job.forget(failures_only=True)
-        if not self._only_redraws():
-            write_text(self.experiment.results / "config.yaml", as_yaml(self.config))
 
     def conclude(self, succeeded):
         """Complete the run record, and don't let failed selectors pass unnoticed."""

@@ -28,7 +28,7 @@ def augmentation(shape: tuple[int, int], variant: str, search: Mapping[str, Any]
     if "generations" in search:
         individuals = search["population_size"] * search["generations"]
         runs = columns if variant == "gprfc" else _groups(columns)
-        per_row = 4e-8 if variant == "gprfc" else 5e-8
+        per_row = 3.5e-8 if variant == "gprfc" else 7e-8
         slowdown = 100 if search["engine"] == "gplearn" else 1
         seconds = runs * individuals * rows * per_row * slowdown
     cells = rows * _width(columns, variant)

@@ -6,9 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from featforge.augment.versions import VERSIONS
-from featforge.evaluation import registry
 from featforge.evaluation.entries import Entry, code_fingerprint
-from featforge.evaluation.registry import BUILT_IN, PROTOCOL_VERSION, SCORES_VERSION
+from featforge.evaluation.registry import AUDIT_VERSION, BUILT_IN, PROTOCOL_VERSION, SCORES_VERSION
 from featforge.experiment import costs
 from featforge.experiment.datasets import Dataset, slug
 from featforge.experiment.jobs import Job
@@ -93,7 +92,7 @@ class Audit(Job):
 
     def __init__(self, tables: Sequence[Augmentation], dataset: Dataset, seed: int) -> None:
         self.tables, self.dataset, self.seed = tables, dataset, seed
-        spec = {"name": dataset.name, "version": registry.AUDIT_VERSION}
+        spec = {"name": dataset.name, "version": AUDIT_VERSION}
         cost = costs.audit(dataset.shape, [table.variant for table in tables])
         name = f"{dataset.slug}/seed-{seed}"
         super().__init__(tables[0].results, "audit_columns", name, spec, tables, *cost)
