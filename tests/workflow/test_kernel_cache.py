@@ -1,6 +1,7 @@
 """Jobs share compiled kernels: starting at once, without a writable home, and across CPUs."""
 
 import json
+import math
 import os
 import subprocess
 import sys
@@ -10,15 +11,16 @@ import pytest
 
 import featforge
 
+VALUE = pytest.approx(0.25 + math.sin(0.5), abs=1e-15)
 JOB = """
 import json
 import numpy as np
 from numba.core import event
-from featforge import mutual_information
+from featforge.gp.execute import execute
+from featforge.gp.trees import parse_tree
 
-x, noise = np.random.default_rng(0).random((2, 200, 2))
 with event.install_recorder("numba:compile") as compiled:
-    value = mutual_information(x, x + noise)
+    value = execute(parse_tree("add(X0, sin(X1))", 2), np.array([[0.25, 0.5]]))[0]
 print(json.dumps({"value": value, "compiled": bool(compiled.buffer)}))
 """
 
@@ -49,22 +51,22 @@ def test_jobs_that_start_on_a_cold_cache_agree_and_leave_it_sound(cold_start):
     assert any(job["compiled"] for job in jobs)
     [later] = start_together(1, NUMBA_CACHE_DIR=cache)
     assert not later["compiled"]
-    assert {job["value"] for job in jobs} == {later["value"]}
+    assert [job["value"] for job in (*jobs, later)] == [VALUE] * 4
 
 
 def test_another_cpu_gets_kernels_of_its_own(cold_start):
-    cache, jobs = cold_start
+    cache, _ = cold_start
     before = contents(cache)
     [other] = start_together(1, NUMBA_CACHE_DIR=cache, NUMBA_CPU_NAME="generic")
-    assert other == {"value": jobs[0]["value"], "compiled": True}
+    assert other == {"value": VALUE, "compiled": True}
     assert before.items() < contents(cache).items()
 
 
-def test_an_unwritable_cache_falls_back_and_the_install_is_not_written_to(cold_start, tmp_path):
+def test_an_unwritable_cache_falls_back_and_the_install_is_not_written_to(tmp_path):
     # Permissions don't stop root, but nobody can make a folder inside a file.
     (tmp_path / "file").touch()
     variables = {"NUMBA_CACHE_DIR": tmp_path / "file" / "cache", "TMPDIR": tmp_path}
     [first], [second] = (start_together(1, **variables) for _ in range(2))
     assert (first["compiled"], second["compiled"]) == (True, False)
-    assert first["value"] == second["value"] == cold_start[1][0]["value"]
+    assert first["value"] == second["value"] == VALUE
     assert not contents(Path(featforge.__file__).parent)
