@@ -1,4 +1,4 @@
-"""Print the figures of docs/hardness.md. All parts take about an hour of CPU.
+"""Print the figures of docs/hardness.md. All parts take about 90 minutes of CPU.
 
 Recipes are kept in --folder, so a second run, or a second part, evolves nothing twice.
 """
@@ -165,7 +165,7 @@ PARTS = {
         selectors,
         ("wine",),
         ("linear", "noise", "gpmvrfc", "stealth", "adversarial"),
-        10,
+        5,
     ),
 }
 
