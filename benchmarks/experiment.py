@@ -1,6 +1,5 @@
 """What the first paper's whole experiment costs, from the jobs of a real run."""
 
-import json
 import subprocess
 import sys
 import tempfile
@@ -29,16 +28,13 @@ def one_seed(datasets: Sequence[str], methods: Sequence[str]) -> Iterator[pd.Dat
 
 def of_results(results: Path, methods: Sequence[str]) -> Iterator[pd.DataFrame]:
     """Scale the mean cost of a run's seeds to config.yaml's, imports and start-up included."""
-    rows = []
-    for path in results.glob("jobs/*/**/seed-*.json"):
-        stamp = json.loads(path.read_text())
-        dataset, *what, seed = stamp["name"].split("/")
-        generating = stamp["rule"] == "augment_table"
-        if stamp["rule"].startswith("audit") or (generating and what[0] not in methods):
-            continue
-        stage = what[0] if generating else "evaluation"
-        rows.append({"dataset": dataset, "stage": stage, "seed": seed} | stamp["usage"])
-    jobs = pd.DataFrame(rows)
+    jobs = pd.read_csv(results / "jobs.csv")
+    jobs = jobs[jobs["rule"].isin(["augment_table", "evaluate_selectors"])].copy()
+    jobs["dataset"] = jobs["job"].str.split("/").str[0]
+    jobs["seed"] = jobs["job"].str.extract(r"/seed-(\d+)")
+    variants = jobs["job"].str.split("/").str[1]
+    jobs["stage"] = variants.where(jobs["rule"] == "augment_table", "evaluation")
+    jobs = jobs[jobs["stage"].isin([*methods, "evaluation"])]
     per_seed = jobs.groupby(["dataset", "stage", "seed"])["cpu_seconds"].sum()
     hours = per_seed.groupby(["dataset", "stage"]).mean().unstack() * _CONFIG["seeds"] / 3600
     hours *= STANDARD_SECONDS / yardstick()
