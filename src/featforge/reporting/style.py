@@ -1,6 +1,5 @@
 """How figures look, and how they are saved."""
 
-import io
 import os
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
@@ -109,14 +108,12 @@ def looks(variants: list[str]) -> dict[str, Look]:
     return {variant: _LOOKS.get(variant) or spare[variant] for variant in variants}
 
 
-def png_bytes(figure: Figure, dpi: int) -> bytes:
-    """Render a figure as a PNG with a palette, which is under half the size in true colour."""
+def render(figure: Figure, dpi: int) -> Image.Image:
+    """Render a figure with a palette, which is under half the size in true colour."""
     figure.set_dpi(dpi)
     pixels, size = FigureCanvasAgg(figure).print_to_buffer()
     image = Image.frombuffer("RGBA", size, pixels, "raw", "RGBA", 0, 1).convert("RGB")
-    stream = io.BytesIO()
-    image.quantize().save(stream, "png", dpi=(dpi, dpi))
-    return stream.getvalue()
+    return image.quantize()
 
 
 def save(figure: Figure, stem: str | os.PathLike[str], style: Style) -> None:
@@ -130,6 +127,6 @@ def save(figure: Figure, stem: str | os.PathLike[str], style: Style) -> None:
         for suffix in style.formats:
             with whole_file(f"{os.fspath(stem)}.{suffix}") as scratch:
                 if suffix == "png":
-                    scratch.write_bytes(png_bytes(figure, style.dpi))
+                    render(figure, style.dpi).save(scratch, "png", dpi=(style.dpi, style.dpi))
                 else:
                     figure.savefig(scratch, format=suffix, metadata=_METADATA[suffix])
