@@ -27,17 +27,18 @@ def one_seed(datasets: Sequence[str], methods: Sequence[str]) -> Iterator[pd.Dat
 
 
 def of_results(results: Path, methods: Sequence[str]) -> Iterator[pd.DataFrame]:
-    """Scale the mean cost of a run's seeds to config.yaml's, imports and start-up included."""
+    """Scale the mean cost of a run's seeds to config.yaml's."""
     jobs = pd.read_csv(results / "jobs.csv")
     jobs = jobs[jobs["rule"].isin(["augment_table", "evaluate_selectors"])].copy()
     jobs["dataset"] = jobs["job"].str.split("/").str[0]
     jobs["seed"] = jobs["job"].str.extract(r"/seed-(\d+)")
-    variants = jobs["job"].str.split("/").str[1]
-    jobs["stage"] = variants.where(jobs["rule"] == "augment_table", "evaluation")
-    jobs = jobs[jobs["stage"].isin([*methods, "evaluation"])]
-    per_seed = jobs.groupby(["dataset", "stage", "seed"])["cpu_seconds"].sum()
-    hours = per_seed.groupby(["dataset", "stage"]).mean().unstack() * _CONFIG["seeds"] / 3600
-    hours *= STANDARD_SECONDS / yardstick()
+    # Not the jobs' times: the last one may only have rebuilt a table from its recipe.
+    evolved = pd.read_csv(results / "generation.csv")
+    seconds = evolved.pivot_table("seconds", "dataset", "variant")[list(methods)]
+    evaluated = jobs[jobs["rule"] == "evaluate_selectors"]
+    per_seed = evaluated.groupby(["dataset", "seed"])["cpu_seconds"].sum()
+    seconds["evaluation"] = per_seed.groupby("dataset").mean()
+    hours = seconds * _CONFIG["seeds"] / 3600 * STANDARD_SECONDS / yardstick()
     hours.loc["all"] = hours.sum()
     table = hours.add_suffix(" core-hours")
     table["largest job MB"] = jobs.groupby("dataset")["memory_mb"].max()

@@ -128,7 +128,7 @@ def _tables(results: Results) -> Section:
 def _claims(results: Results) -> Section:
     claims = claim_table(results)
     blocks: list[Block] = [
-        f"The papers' {len(claims)} claims on this run: {_tally(claims)}. Each has a fixed rule,"
+        f"{len(claims)} checks of the papers' claims: {_tally(claims)}. Each has a fixed rule,"
         " and a 95% interval that is not adjusted for their number.",
         "For the first paper, an outcome allows for the rows that splits share, and so speaks of"
         " data like this table. The same-rows outcome doesn't, and says only what more seeds on"
