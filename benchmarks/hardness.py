@@ -21,18 +21,14 @@ from featforge.augment.variants import make_variant, original_table
 from featforge.augment.versions import VERSIONS
 from featforge.evaluation.audit import GROUP_LEAF, measure_group, pooled_r2
 from featforge.evaluation.audit_criteria import MEASURES, MIN_GROUP_R2, is_stealthy
-from featforge.evaluation.entries import Entry
 from featforge.evaluation.performance import Performance
 from featforge.evaluation.protocol import column_order, prepare, split_rows
 from featforge.evaluation.registry import CLASSIFIERS
-from featforge.evaluation.scoring import score
-from featforge.evaluation.selecting import Worker, select
 from featforge.evaluation.truth import Variant
 from featforge.information.ranks import centred_ranks, correlations, sibling_correlations
 from featforge.selection.filters import information_gain_ranking
 
 WIDE = ("wine", "dermatology", "vehicle", "segmentation", "wdbc", "libras")
-SELECTORS = ("ranking", "jmi", "sfs", "sbs", "sffs", "sfbs", "l1svc", "tree", "all_columns")
 # The most that an adversarial column may correlate with a source or a sibling.
 MAX_CORRELATION = 0.8
 
@@ -128,45 +124,12 @@ def _original_top_five(dataset, seed):
     return _top_five(None, dataset, "original", seed)["knn"]
 
 
-@cache
-def _selections(folder, dataset, variant, seed):
-    _, y = load_dataset(dataset)
-    table = {variant: made(folder, dataset, variant, seed)[0]}
-    entries = [Entry.from_config(name, repeats=3) for name in SELECTORS]
-    return table, {e.name: select(e, table, y, seed, worker=_worker()) for e in entries}
-
-
-def selectors(folder, dataset, variant, seeds):
-    """Each selector's change in test accuracy, in points, and its share of created columns."""
-    _, y = load_dataset(dataset)
-    for seed in seeds:
-        original, before = _selections(folder, dataset, "original", seed)
-        table, after = _selections(folder, dataset, variant, seed)
-        records = {name: before[name] | after[name] for name in SELECTORS}
-        scores = score(records, original | table, y, seed).scores
-        if (scores["status"] != "ok").any():
-            raise click.ClickException(scores["message"].max())
-        own = scores[scores["variant"] == variant].set_index("selector")
-        yield {**100 * own["accuracy_change"], **own["created_share"].add_suffix(" created")}
-
-
-@cache
-def _worker():
-    return click.get_current_context().with_resource(Worker())
-
-
 # Each part's function, and its datasets, variants and number of seeds unless others are asked for.
 PARTS = {
     "audits": (audits, ("wine", "vehicle", "segmentation", "pima"), ("stealth",), 5),
     "confirm": (confirm, ("wine", "vehicle"), ("stealth",), 1),
     "top-five": (top_five, WIDE, ("original", "linear", "gpmvrfc", "adversarial"), 10),
     "disguise": (disguise, WIDE, ("adversarial",), 10),
-    "selectors": (
-        selectors,
-        ("wine",),
-        ("linear", "noise", "gpmvrfc", "stealth", "adversarial"),
-        5,
-    ),
 }
 
 

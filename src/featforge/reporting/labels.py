@@ -95,6 +95,8 @@ def protocol(results: Results, dataset: str) -> str:
             f"{settings['objective']} objective",
             f"evolved on {'all' if settings['fit_rows'] == 'all' else 'the training'} rows",
         ]
+        if settings["fit_rows"] == "all" and "adversarial" in results.variants(dataset):
+            parts[-1] += " (adversarial: training rows)"
     if settings["leftover"] == "drop":
         parts.append("leftover columns dropped")
     return "; ".join(parts) + "."
