@@ -19,13 +19,13 @@ from threadpoolctl import threadpool_limits
 from featforge import Recipe, audit, load_dataset
 from featforge.augment.variants import make_variant, original_table
 from featforge.augment.versions import VERSIONS
-from featforge.evaluation.audit import GROUP_LEAF, measure_group, pooled_r2
-from featforge.evaluation.audit_criteria import MEASURES, MIN_GROUP_R2, is_stealthy
-from featforge.evaluation.performance import Performance
-from featforge.evaluation.protocol import column_order, prepare, split_rows
+from featforge.evaluation.audit.columns import GROUP_LEAF, measure_group, pooled_r2
+from featforge.evaluation.audit.criteria import MEASURES, MIN_GROUP_R2, is_stealthy
 from featforge.evaluation.registry import CLASSIFIERS
-from featforge.evaluation.truth import Variant
 from featforge.information.ranks import centred_ranks, correlations, sibling_correlations
+from featforge.problems.splits.performance import Performance
+from featforge.problems.splits.protocol import column_order, prepare, split_rows
+from featforge.problems.splits.truth import VariantTable
 from featforge.selection.filters import information_gain_ranking
 
 WIDE = ("wine", "dermatology", "vehicle", "segmentation", "wdbc", "libras")
@@ -44,7 +44,7 @@ def made(folder, dataset, variant, seed):
     """Return a variant at the full budget, and the CPU seconds that it took to make."""
     X, y = load_dataset(dataset)
     if variant == "original":
-        return Variant(original_table(X, "drop")), np.nan
+        return VariantTable(original_table(X, "drop")), np.nan
     path = Path(folder, dataset, f"{variant}-{VERSIONS[variant]}", f"seed-{seed}.recipe.json")
     timing = path.with_name(f"seed-{seed}.seconds.json")
     if not path.exists():
@@ -56,7 +56,7 @@ def made(folder, dataset, variant, seed):
         timing.write_text(json.dumps(seconds))
     recipe = Recipe.load(path)
     seconds = json.loads(timing.read_text()) if timing.exists() else np.nan
-    return Variant(recipe.apply(X), recipe), seconds
+    return VariantTable(recipe.apply(X), recipe), seconds
 
 
 def groups_of(variant):

@@ -18,7 +18,7 @@ from sklearn.preprocessing import minmax_scale
 from threadpoolctl import threadpool_limits
 
 from featforge import load_dataset
-from featforge.evaluation.protocol import split_rows
+from featforge.problems.splits.protocol import split_rows
 from featforge.selection import SequentialSelector
 
 SEARCHES = {

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from featforge.augment.recipe import Recipe
     from featforge.data.datasets import load_dataset
     from featforge.data.tables import read_table
-    from featforge.evaluation.audit import audit
+    from featforge.evaluation.audit.columns import audit
     from featforge.information.kraskov import mutual_information
 
 __version__ = "0.1.0"
@@ -30,7 +30,7 @@ __getattr__, __dir__ = lazy_exports(
     GPRFC="augment.estimators",
     InputError="_errors",
     Recipe="augment.recipe",
-    audit="evaluation.audit",
+    audit="evaluation.audit.columns",
     load_dataset="data.datasets",
     mutual_information="information.kraskov",
     read_table="data.tables",

@@ -17,14 +17,14 @@ from featforge.augment.scaling import MinMax, Ranks
 from featforge.augment.stealth import StealthFitness
 from featforge.augment.stealth_objective import StealthObjective
 from featforge.augment.variants import make_variant
-from featforge.evaluation.audit_criteria import is_stealthy
-from featforge.evaluation.protocol import prepare, split_rows
+from featforge.evaluation.audit.criteria import is_stealthy
 from featforge.gp import outputs as outputs_module
 from featforge.gp.compiled_engine import populations
 from featforge.gp.contest import LOST
 from featforge.gp.execute import execute, to_unit
 from featforge.gp.population import INVALID, trees_of
 from featforge.gp.settings import SearchSettings
+from featforge.problems.splits.protocol import prepare, split_rows
 from featforge.selection.filters import information_gain_ranking, mdl_information_gain
 
 SETTINGS = SearchSettings(population_size=96, initial_depth=4)

@@ -11,11 +11,11 @@ from sklearn.metrics import get_scorer
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 
 from featforge import InputError
-from featforge.evaluation.protocol import prepare, split_rows
+from featforge.evaluation.records import unfinished
 from featforge.evaluation.registry import METRICS
 from featforge.evaluation.scoring import score
-from featforge.evaluation.selecting import unfinished
-from featforge.evaluation.truth import Variant
+from featforge.problems.splits.protocol import prepare, split_rows
+from featforge.problems.splits.truth import VariantTable
 
 RANDOM = np.random.default_rng(0)
 X = pd.DataFrame(RANDOM.random((200, 4)), columns=[*"abcd"])
@@ -30,7 +30,11 @@ def group(sources, created):
 
 
 RECIPE = SimpleNamespace(groups=[group("ab", ["a2", "ab", "ab2", "noise"]), group("c", ["c2"])])
-VARIANTS = {"original": Variant(X), "wide": Variant(WIDE, RECIPE), "trimmed": Variant(X[[*"abc"]])}
+VARIANTS = {
+    "original": VariantTable(X),
+    "wide": VariantTable(WIDE, RECIPE),
+    "trimmed": VariantTable(X[[*"abc"]]),
+}
 DATA = prepare(WIDE, Y, split_rows(Y, 0))
 
 

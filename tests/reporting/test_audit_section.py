@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 from twins.tidy import make_run
 
-from featforge.evaluation.audit_criteria import MEASURES
+from featforge.evaluation.audit.criteria import MEASURES
 from featforge.reporting.audit import audit_summary, section
 from featforge.reporting.page import write_report
 from featforge.reporting.results import Results

@@ -13,9 +13,9 @@ from featforge import InputError, load_dataset
 from featforge.classifiers import C45Classifier, NaiveBayes
 from featforge.classifiers.encoding import encode
 from featforge.selection import CombinedSelector
-from featforge.selection.combined_searches import SEARCHES
-from featforge.selection.combined_votes import above_average
-from featforge.selection.combined_wrapper import Problem, SubsetScores
+from featforge.selection.combined.searches import SEARCHES
+from featforge.selection.combined.votes import above_average
+from featforge.selection.combined.wrapper import Problem, SubsetScores
 
 WEKA = json.loads((Path(__file__).parents[1] / "oracles/weka_wrapper.json").read_bytes())["runs"]
 SMALL = {"cv": 2, "inner_cv": 2}

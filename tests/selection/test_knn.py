@@ -5,8 +5,8 @@ import pytest
 from sklearn.neighbors import KNeighborsClassifier
 from twins import knn as twin
 
-from featforge.evaluation.protocol import inner_folds
-from featforge.selection import knn
+from featforge.problems.splits.protocol import inner_folds
+from featforge.selection.knn import neighbours as knn
 from featforge.selection.search import ranking_path, sequential_path
 
 KINDS = ["continuous", "thirds", "tenths", "binary", "duplicates", "scales", "spikes"]

@@ -13,7 +13,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 from twins import knn as twin
 
 from featforge import InputError
-from featforge.evaluation.protocol import inner_folds
+from featforge.problems.splits.protocol import inner_folds
 from featforge.selection import SequentialSelector
 from featforge.selection.search import Step, best_of
 

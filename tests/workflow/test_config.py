@@ -8,11 +8,12 @@ import pytest
 import yaml
 
 from featforge import GPMVRFC, GPRFC, InputError
-from featforge.evaluation.registry import BUILT_IN, CLASSIFIERS, METRICS
+from featforge.evaluation.registry import CLASSIFIERS, METRICS
 from featforge.experiment import requests
 from featforge.experiment.config import resolve
 from featforge.experiment.graph import Experiment
 from featforge.experiment.jobs import with_needs
+from featforge.selection.catalogue import BUILT_IN
 
 ROOT = Path(__file__).parents[2]
 SMALL = {"run": "x", "datasets": ["iris"]}

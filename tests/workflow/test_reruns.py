@@ -69,7 +69,7 @@ def test_an_input_files_content_runs_what_depends_on_it(project):
     [
         ("from featforge.augment.versions import VERSIONS as v; v['noise'] += 1", ["noise"]),
         (
-            "from featforge.evaluation.registry import BUILT_IN as b; "
+            "from featforge.selection.catalogue import BUILT_IN as b; "
             "b['sfs'] = b['sfs']._replace(version=b['sfs'].version + 1)",
             [],
         ),

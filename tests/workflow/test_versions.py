@@ -14,12 +14,14 @@ import pytest
 from featforge import load_dataset
 from featforge.augment.variants import make_variant
 from featforge.augment.versions import VERSIONS
-from featforge.evaluation import registry, selecting
-from featforge.evaluation.audit import audit
-from featforge.evaluation.entries import Entry
-from featforge.evaluation.protocol import split_rows
+from featforge.evaluation import records as selecting
+from featforge.evaluation import registry
+from featforge.evaluation.audit.columns import audit
+from featforge.evaluation.runner.entries import Entry
 from featforge.evaluation.scoring import score
-from featforge.evaluation.truth import Variant
+from featforge.problems.splits.protocol import split_rows
+from featforge.problems.splits.truth import VariantTable
+from featforge.selection.catalogue import BUILT_IN
 
 STORED = Path(__file__).with_name("stored_outputs.json")
 SEED = 0
@@ -40,13 +42,13 @@ def made(variant, engine="compiled"):
 
 
 def tables():
-    return {"original": Variant(data()[0]), "linear": Variant(*made("linear"))}
+    return {"original": VariantTable(data()[0]), "linear": VariantTable(*made("linear"))}
 
 
 @cache
 def selections():
     with selecting.Worker() as worker:
-        entries = (Entry.from_config(name, repeats=2) for name in registry.BUILT_IN)
+        entries = (Entry.from_config(name, repeats=2) for name in BUILT_IN)
         return {
             e.name: selecting.select(e, tables(), data()[1], SEED, worker=worker) for e in entries
         }
@@ -81,7 +83,7 @@ def algorithms():
     found["adversarial"][0].append(protocol)
     for v in ("gpmvrfc", "gprfc"):
         found[f"{v} on gplearn"] = [VERSIONS[v]], lambda v=v: as_text(made(v, "gplearn")[0])
-    for name, selector in registry.BUILT_IN.items():
+    for name, selector in BUILT_IN.items():
         found[name] = [selector.version, protocol, table], lambda name=name: chosen(name)
     found["protocol"] = [protocol], lambda: [rows.tolist() for rows in split_rows(data()[1], SEED)]
     found["scores"] = [registry.SCORES_VERSION, *found["ranking"][0], *found["tree"][0]], scores

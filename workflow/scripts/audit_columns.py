@@ -8,7 +8,7 @@ def main(job):
     import pandas as pd
 
     from featforge.augment.recipe import Recipe
-    from featforge.evaluation.audit import audit
+    from featforge.evaluation.audit.columns import audit
     from featforge.experiment.tidy import as_text
 
     X, _ = job.dataset.table

@@ -20,7 +20,7 @@ def warm_up(variant, search):
 
 def evolve(job):
     from featforge.augment.variants import make_variant
-    from featforge.evaluation.protocol import split_rows
+    from featforge.problems.splits.protocol import split_rows
 
     dataset = job.dataset
     X, y = dataset.table

@@ -4,7 +4,7 @@ from featforge.experiment.running import run_job
 
 
 def main(job):
-    from featforge.reporting.combined import FIGURE, draw_worths
+    from featforge.papers.bratu_potolea.section import FIGURE, draw_worths
     from featforge.reporting.style import Style
 
     style = Style(**job.spec["figures"])

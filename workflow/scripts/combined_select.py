@@ -6,7 +6,7 @@ from featforge.experiment.running import run_job
 
 def main(job):
     from featforge import load_dataset
-    from featforge.evaluation.combined_experiment import select
+    from featforge.papers.bratu_potolea.experiment import select
 
     X, y = load_dataset(job.spec["dataset"])
     selections = select(X, y, job.spec["protocol"], job.spec["seed"])

@@ -4,7 +4,7 @@ from featforge.experiment.running import run_job
 
 
 def main(job):
-    from featforge.reporting.combined import write_tables
+    from featforge.papers.bratu_potolea.section import write_tables
 
     write_tables(job.results, announce=job.output)
 

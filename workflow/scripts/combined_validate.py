@@ -9,7 +9,7 @@ def main(job):
     import pandas as pd
 
     from featforge import load_dataset
-    from featforge.evaluation.combined_experiment import validate
+    from featforge.papers.bratu_potolea.experiment import validate
 
     spec, name = job.spec, job.spec["dataset"]
     X, y = load_dataset(name)

@@ -6,7 +6,7 @@ from featforge.reporting.outputs import dataset_files
 
 
 def main(job):
-    from featforge.reporting.figures import draw_dataset
+    from featforge.papers.lensen.figures import draw_dataset
     from featforge.reporting.style import Style
 
     dataset, style = job.spec["dataset"], Style(**job.spec["figures"])

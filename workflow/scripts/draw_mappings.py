@@ -5,7 +5,7 @@ from featforge.reporting.outputs import mappings_files
 
 
 def main(job):
-    from featforge.reporting.figures import draw_mappings
+    from featforge.papers.lensen.figures import draw_mappings
     from featforge.reporting.style import Style
 
     style = Style(**job.spec["figures"])

@@ -5,8 +5,8 @@ from featforge.experiment.store import load_results
 
 
 def main(job):
-    from featforge.reporting.combined import draw as draw_combined
-    from featforge.reporting.figures import draw_dataset, draw_mappings
+    from featforge.papers.bratu_potolea.section import draw as draw_combined
+    from featforge.papers.lensen.figures import draw_dataset, draw_mappings
     from featforge.reporting.style import Style
 
     style = Style(**job.spec["figures"])

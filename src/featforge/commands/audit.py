@@ -51,8 +51,8 @@ def command(
     from featforge.data.sheet import find_column
     from featforge.data.tables import naming_file, read_sheet
     from featforge.data.values import to_frame
-    from featforge.evaluation.audit import audit
-    from featforge.evaluation.audit_criteria import caught, is_stealthy
+    from featforge.evaluation.audit.columns import audit
+    from featforge.evaluation.audit.criteria import caught, is_stealthy
     from featforge.reporting.audit import STEALTHY, audit_figure, column_table
     from featforge.reporting.formats import to_csv
     from featforge.reporting.style import Style, save

@@ -41,16 +41,16 @@ def command(
     SELECTOR is FILE.py:Class, an import path, or a built-in name.
     """
     from featforge.data.datasets import load_dataset
-    from featforge.evaluation.entries import Entry
-    from featforge.evaluation.selecting import Worker, select
-    from featforge.evaluation.truth import Variant
+    from featforge.evaluation.records import Worker, select
+    from featforge.evaluation.runner.entries import Entry
+    from featforge.problems.splits.truth import VariantTable
 
     block = {"params": dict(map(_parameter, params)), "k": k, "time_limit": time_limit}
     entry = Entry.from_config(selector, block, repeats=1)
     X, y = load_dataset(_DATASET)
     # A run has tables of several widths, with redundant columns.
     doubled = X.join(X.add_suffix(" (copy)"))
-    trials = {"Wine": Variant(X), "Wine with every column twice": Variant(doubled)}
+    trials = {"Wine": VariantTable(X), "Wine with every column twice": VariantTable(doubled)}
     runs = {}
     with tempfile.TemporaryDirectory() as folder, Worker() as worker:
         output = log or Path(folder, "log")

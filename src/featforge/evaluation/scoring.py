@@ -8,11 +8,11 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from featforge._errors import InputError
-from featforge.evaluation.performance import Classifier, Performance
-from featforge.evaluation.protocol import Split, prepare, split_rows
-from featforge.evaluation.redundancy import Redundancy
-from featforge.evaluation.selecting import FORMAT, Record
-from featforge.evaluation.truth import Variant
+from featforge.evaluation.records import FORMAT, Record
+from featforge.problems.splits.performance import Classifier, Performance
+from featforge.problems.splits.protocol import Split, prepare, split_rows
+from featforge.problems.splits.redundancy import Redundancy
+from featforge.problems.splits.truth import VariantTable
 
 ORIGINAL = "original"
 
@@ -46,7 +46,7 @@ class Scores(NamedTuple):
 
 def score(
     records: Mapping[str, Mapping[str, Record]],
-    variants: Mapping[str, Variant],
+    variants: Mapping[str, VariantTable],
     y: ArrayLike,
     seed: int,
     *,
@@ -107,7 +107,7 @@ class _Judge:
 
     def __init__(
         self,
-        variant: Variant,
+        variant: VariantTable,
         y: ArrayLike,
         seed: int,
         split: Split,

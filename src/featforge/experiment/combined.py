@@ -5,9 +5,9 @@ from typing import Any
 
 from featforge import __version__
 from featforge.data.catalogue import DATASETS
-from featforge.evaluation.combined_names import FORMAT, LEARNERS, VALIDATION_VERSION
-from featforge.evaluation.registry import BUILT_IN
 from featforge.experiment.jobs import Job, checksum
+from featforge.papers.bratu_potolea.names import FORMAT, LEARNERS, VALIDATION_VERSION
+from featforge.selection.catalogue import BUILT_IN
 
 
 def combined_jobs(block: dict[str, Any], results: Path, figures: dict[str, Any]) -> list[Job]:

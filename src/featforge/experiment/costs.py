@@ -7,7 +7,7 @@ result depends on them.
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from featforge.evaluation.entries import Entry
+from featforge.evaluation.runner.entries import Entry
 
 START_SECONDS = 3  # importing the libraries and loading the kernels
 UNKNOWN_SECONDS = 20  # a guess for a selector that is not built in, on one table

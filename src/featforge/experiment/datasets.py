@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 from featforge._errors import InputError
 from featforge.data.catalogue import DATASETS
-from featforge.evaluation.entries import Entry
-from featforge.evaluation.registry import BUILT_IN
+from featforge.evaluation.runner.entries import Entry
 from featforge.experiment.jobs import checksum
+from featforge.selection.catalogue import BUILT_IN
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -68,7 +68,7 @@ class Dataset:
             return self.bundled.rows, self.bundled.columns
         from featforge.augment.variants import original_table
         from featforge.data.tables import naming_file
-        from featforge.evaluation.protocol import split_rows
+        from featforge.problems.splits.protocol import split_rows
 
         X, y = self.table
         with naming_file(self.path):

@@ -7,14 +7,14 @@ from typing import Any
 from featforge._files import write_text
 from featforge.augment.recipe import Recipe
 from featforge.augment.variants import original_table
-from featforge.evaluation import selecting
-from featforge.evaluation.entries import Entry
-from featforge.evaluation.selecting import Record
-from featforge.evaluation.truth import Variant
+from featforge.evaluation import records as selecting
+from featforge.evaluation.records import Record
+from featforge.evaluation.runner.entries import Entry
 from featforge.experiment import tidy
 from featforge.experiment.datasets import slug
 from featforge.experiment.jobs import checksum, digest, read_json, write_json
 from featforge.experiment.stages import Evaluation
+from featforge.problems.splits.truth import VariantTable
 
 
 class Evaluator:
@@ -25,12 +25,12 @@ class Evaluator:
         X, self.y = job.dataset.table
         settings = job.dataset.settings
         self.variants = {
-            "original": Variant(original_table(X, settings["leftover"], job.dataset.exclude))
+            "original": VariantTable(original_table(X, settings["leftover"], job.dataset.exclude))
         }
         self.digests = {"original": digest(job.spec["source"])}
         for table in job.tables:
             recipe = Recipe.load(job.results / table.recipe)
-            self.variants[table.variant] = Variant(recipe.apply(X), recipe)
+            self.variants[table.variant] = VariantTable(recipe.apply(X), recipe)
             self.digests[table.variant] = digest([table.key, checksum(job.results / table.recipe)])
 
     def run(self) -> dict[str, Any]:

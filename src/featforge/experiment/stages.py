@@ -6,11 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from featforge.augment.versions import VERSIONS
-from featforge.evaluation.entries import Entry, code_fingerprint
-from featforge.evaluation.registry import AUDIT_VERSION, BUILT_IN, PROTOCOL_VERSION, SCORES_VERSION
+from featforge.evaluation.registry import AUDIT_VERSION, PROTOCOL_VERSION, SCORES_VERSION
+from featforge.evaluation.runner.entries import Entry, code_fingerprint
 from featforge.experiment import costs
 from featforge.experiment.datasets import Dataset, slug
 from featforge.experiment.jobs import Job
+from featforge.selection.catalogue import BUILT_IN
 
 STORE_FORMAT = 1
 

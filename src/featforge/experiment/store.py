@@ -24,10 +24,11 @@ from featforge._errors import InputError
 from featforge._files import whole_file, write_text
 from featforge.augment.versions import VERSIONS
 from featforge.data.catalogue import DATASETS
-from featforge.evaluation.registry import BUILT_IN, PROTOCOL_VERSION, SCORES_VERSION
+from featforge.evaluation.registry import PROTOCOL_VERSION, SCORES_VERSION
 from featforge.experiment.datasets import Dataset
 from featforge.experiment.jobs import read_json
 from featforge.experiment.stages import STORE_FORMAT, Storage
+from featforge.selection.catalogue import BUILT_IN
 
 if TYPE_CHECKING:
     from featforge.reporting.results import Results

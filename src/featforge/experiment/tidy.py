@@ -5,8 +5,8 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from featforge.evaluation.protocol import split_rows
-from featforge.evaluation.truth import Variant
+from featforge.problems.splits.protocol import split_rows
+from featforge.problems.splits.truth import VariantTable
 
 EXAMPLE_ROWS = 300
 
@@ -22,7 +22,7 @@ def as_text(frames: Mapping[str, pd.DataFrame], dataset: str) -> dict[str, str]:
 
 
 def describe_tables(
-    variants: Mapping[str, Variant], y: pd.Series, seed: int
+    variants: Mapping[str, VariantTable], y: pd.Series, seed: int
 ) -> dict[str, pd.DataFrame]:
     """Return one seed's rows of columns.csv, splits.csv and examples.csv."""
     columns = [
@@ -47,7 +47,7 @@ def describe_tables(
     }
 
 
-def _first_group(variant: Variant) -> list[str]:
+def _first_group(variant: VariantTable) -> list[str]:
     if variant.recipe is None or not variant.recipe.groups:
         return []
     group = variant.recipe.groups[0]

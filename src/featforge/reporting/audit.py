@@ -6,7 +6,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
-from featforge.evaluation import audit_criteria as criteria
+from featforge.evaluation.audit import criteria
 from featforge.reporting import labels
 from featforge.reporting.blocks import PAGE_STYLE, Block, Picture, Section
 from featforge.reporting.formats import Table

@@ -6,10 +6,10 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
+from featforge.papers.lensen.panels import shortened
 from featforge.reporting import labels
 from featforge.reporting.blocks import PAGE_STYLE, Picture, Section
 from featforge.reporting.formats import Table
-from featforge.reporting.panels import shortened
 from featforge.reporting.results import Results
 from featforge.reporting.style import looks
 

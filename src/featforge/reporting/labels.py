@@ -5,8 +5,8 @@ from typing import Any
 
 import pandas as pd
 
-from featforge.evaluation.registry import BUILT_IN
 from featforge.reporting.results import Results
+from featforge.selection.catalogue import BUILT_IN
 
 PAPER_POPULATION = 1024
 PAPER_GENERATIONS = {"gpmvrfc": 200, "gprfc": 100}

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from featforge.evaluation import verdict
-from featforge.evaluation.verdict_ranks import group_stability, mean_ranks
+from featforge.evaluation.verdicts import splits as verdict
+from featforge.evaluation.verdicts.ranks import group_stability, mean_ranks
 from featforge.reporting import labels
 from featforge.reporting.results import Results
 

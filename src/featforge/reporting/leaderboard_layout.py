@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from featforge.evaluation.verdict_statistics import MIN_SEEDS
+from featforge.evaluation.verdicts.statistics import MIN_SEEDS
 from featforge.reporting import labels
 from featforge.reporting.formats import Table, number, with_interval
 from featforge.reporting.results import Results

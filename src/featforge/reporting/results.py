@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from featforge._errors import InputError
-from featforge.evaluation.verdict_statistics import TEST_RATIO
+from featforge.evaluation.verdicts.statistics import TEST_RATIO
 
 FORMAT = 1
 

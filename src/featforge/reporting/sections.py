@@ -6,12 +6,13 @@ from typing import Any
 
 import pandas as pd
 
-from featforge.evaluation.verdict_statistics import MIN_SEEDS
-from featforge.reporting import audit, combined, labels
+from featforge.evaluation.verdicts.statistics import MIN_SEEDS
+from featforge.papers.bratu_potolea import section as combined
+from featforge.papers.claims import claim_table, show_claims
+from featforge.papers.lensen.figures import dataset_figures, mappings_figure
+from featforge.reporting import audit, labels
 from featforge.reporting.blocks import PAGE_STYLE, Block, Picture, Section
-from featforge.reporting.claims import claim_table, show_claims
 from featforge.reporting.examples import dataset_examples
-from featforge.reporting.figures import dataset_figures, mappings_figure
 from featforge.reporting.formats import Table
 from featforge.reporting.leaderboard import leaderboard, rank_table, verdict_table
 from featforge.reporting.leaderboard_layout import show_leaderboard, show_ranks, show_verdicts

@@ -3,8 +3,8 @@
 import os
 from pathlib import Path
 
+from featforge.papers.claims import claim_table, show_claims
 from featforge.reporting.audit import audit_summary, show_audit
-from featforge.reporting.claims import claim_table, show_claims
 from featforge.reporting.formats import write_table
 from featforge.reporting.leaderboard import leaderboard, rank_table, verdict_table
 from featforge.reporting.leaderboard_layout import show_leaderboard, show_ranks, show_verdicts

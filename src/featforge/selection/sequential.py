@@ -13,7 +13,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from featforge._errors import InputError
-from featforge.selection.knn import KnnScorer, Split
+from featforge.selection.knn.neighbours import KnnScorer, Split
 from featforge.selection.search import Scorer, Subset, best_of, sequential_path
 
 

@@ -1,0 +1,1 @@
+"""How hard created columns are to recognise as redundant."""

@@ -1,0 +1,1 @@
+"""Whether one selector is better than another."""

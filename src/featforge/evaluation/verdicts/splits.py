@@ -1,0 +1,133 @@
+"""Whether a selector is better than the reference, on one variant of one dataset."""
+
+import math
+from typing import Any
+
+import pandas as pd
+from scipy.special import gammaincc
+
+from featforge.evaluation.verdicts.statistics import (
+    ALPHA,
+    MIN_SEEDS,
+    TEST_RATIO,
+    corrected_t,
+    holm,
+)
+
+# High is good in each. Raw surplus, recovery and size get no verdict: choosing nothing wins on the
+# first and last, and choosing everything on the second.
+MEASURES = ("accuracy", "surplus_avoided", "recovery_gain")
+COLUMNS = (
+    *("measure", "selector", "seeds", "mean", "low", "high", "beats_chance", "reference", "pairs"),
+    *("difference", "difference_low", "difference_high", "p", "p_adjusted", "verdict", "note"),
+)
+# How rarely random subsets may have as little surplus as a selector that beats chance.
+LUCK = 0.005
+# A random subset can be at its best in most seeds, and so steadily top its own mean by a little.
+SURPLUS_MARGIN = 1.0
+RECOVERY_MARGIN = 0.05
+
+
+def finished(scores: pd.DataFrame) -> pd.DataFrame:
+    """Return the rows of one dataset and variant that have a result, with the `MEASURES`."""
+    rows = scores[scores["status"] == "ok"]
+    # With no created column there is nothing to remove, and any choice recovers itself.
+    redundant = 1.0 if (rows["created_share_random"] > 0).any() else math.nan
+    return rows.assign(
+        surplus_avoided=(rows["surplus_random"] - rows["surplus"]) * redundant,
+        recovery_gain=(rows["recovery"] - rows["recovery_random"]) * redundant,
+    )
+
+
+def beats_chance(rows: pd.DataFrame, measure: str, test_ratio: float = TEST_RATIO) -> bool:
+    """Tell whether one selector's `finished` rows show more than random subsets of its size do."""
+    gain = corrected_t(rows["recovery_gain"], test_ratio)
+    if measure == "recovery_gain":
+        return gain.n >= MIN_SEEDS and gain.low > RECOVERY_MARGIN
+    # A t-test against 0 won't do: a small random subset often has no surplus in any seed, and a
+    # constant sample passes it. Surplus is a count, so take the Poisson tail of its total.
+    luck = gammaincc(rows["surplus"].sum() + 1, rows["surplus_random"].sum())
+    # That tail is far too wide for a large subset, whose surplus is mostly forced.
+    steady = corrected_t(rows["surplus_avoided"], test_ratio).low > SURPLUS_MARGIN
+    return bool((luck < LUCK or steady) and gain.mean >= 0)
+
+
+def verdicts(scores: pd.DataFrame, reference: str, test_ratio: float = TEST_RATIO) -> pd.DataFrame:
+    """Compare every selector with the reference.
+
+    Parameters
+    ----------
+    scores : DataFrame
+        The rows of scores.csv for one dataset and variant.
+    reference : str
+        A selector's name.
+    test_ratio : float
+        Test rows over training rows.
+
+    Returns
+    -------
+    DataFrame
+        A row per measure and selector. `verdict` is "better", "worse", "undecided", "reference",
+        or empty where none is given, and then `note` says why.
+    """
+    done = finished(scores).set_index("seed")
+    by_selector = {name: done[done["selector"] == name] for name in scores["selector"].unique()}
+    baseline = by_selector.get(reference, done.iloc[:0])
+    measures = MEASURES if done["surplus_avoided"].notna().any() else MEASURES[:1]
+    table = []
+    for measure in measures:
+        family = [
+            {"measure": measure, "selector": name, "reference": reference}
+            | _own(rows, measure, test_ratio)
+            | ({} if name == reference else _paired(rows[measure], baseline[measure], test_ratio))
+            for name, rows in by_selector.items()
+        ]
+        adjusted = holm([row.get("p", math.nan) for row in family])
+        for row, p_adjusted in zip(family, adjusted, strict=True):
+            row["p_adjusted"] = p_adjusted
+            row["verdict"], row["note"] = _decide(row, has_reference=not baseline.empty)
+        table += family
+    return pd.DataFrame(table, columns=list(COLUMNS)).astype({"pairs": "Int64"})
+
+
+def _own(rows: pd.DataFrame, measure: str, test_ratio: float) -> dict[str, Any]:
+    own = corrected_t(rows[measure], test_ratio)
+    chance = ""
+    if measure != "accuracy" and own.n >= MIN_SEEDS:
+        chance = "yes" if beats_chance(rows, measure, test_ratio) else "no"
+    return {
+        "seeds": own.n,
+        "mean": own.mean,
+        "low": own.low,
+        "high": own.high,
+        "beats_chance": chance,
+    }
+
+
+def _paired(values: pd.Series, baseline: pd.Series, test_ratio: float) -> dict[str, Any]:
+    # Subtraction aligns on the seed, and leaves NaN where either didn't finish.
+    difference = corrected_t(values - baseline, test_ratio)
+    return {
+        "pairs": difference.n,
+        "difference": difference.mean,
+        "difference_low": difference.low,
+        "difference_high": difference.high,
+        "p": difference.p if difference.n >= MIN_SEEDS else math.nan,
+    }
+
+
+def _decide(row: dict[str, Any], *, has_reference: bool) -> tuple[str, str]:
+    if row["selector"] == row["reference"]:
+        return "reference", ""
+    if not has_reference:
+        return "", "the reference has no result"
+    if row["pairs"] < MIN_SEEDS:
+        return "", f"fewer than {MIN_SEEDS} paired seeds"
+    if row["p_adjusted"] >= ALPHA:
+        return "undecided", ""
+    if row["difference"] < 0:
+        return "worse", ""
+    # A reference can be worse than chance, as ranking often is. Passing it then shows nothing.
+    if row["beats_chance"] == "no":
+        return "undecided", "ahead of the reference, but not of random subsets"
+    return "better", ""

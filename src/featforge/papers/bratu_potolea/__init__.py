@@ -1,0 +1,1 @@
+"""Bratu and Potolea: combining wrapper searches."""

@@ -1,0 +1,1 @@
+"""Lensen, Xue and Zhang (2018): evolving redundant columns."""

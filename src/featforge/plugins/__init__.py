@@ -1,0 +1,1 @@
+"""Finding and loading the code that a user names."""

@@ -1,0 +1,1 @@
+"""What a selector is given, and how its choice is scored."""

@@ -1,0 +1,26 @@
+"""What the two kinds of problem have in common."""
+
+from typing import Any, Protocol
+
+from featforge.selection.contract import Choice, Given
+
+
+class Problem(Protocol):
+    """What a selector is given, and how its choice is scored."""
+
+    @property
+    def kind(self) -> str:
+        """Either "real" or "planted"."""
+
+    @property
+    def seed(self) -> int:
+        """The seed that the selector's own seeds are derived from."""
+
+    def given(self) -> Given:
+        """Return what a built-in selector may read. The runner shows a user's one less."""
+
+    def key(self) -> dict[str, Any]:
+        """Return the cells that say which problem a tidy row is about."""
+
+    def measure(self, choice: Choice) -> dict[str, float]:
+        """Return each measure of a choice, by its stored column's name."""

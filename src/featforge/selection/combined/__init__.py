@@ -1,0 +1,1 @@
+"""The second paper's combination of wrapper searches."""

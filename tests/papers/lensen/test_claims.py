@@ -1,0 +1,139 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+from twins.tidy import make_results, make_run
+
+from featforge.papers.claims import claim_table, first_paper, show_claims
+from featforge.reporting.results import Results
+
+VARIANTS = ("original", "gpmvrfc", "gprfc", "trimmed", "linear")
+TREE = "The decision tree improves"
+
+
+def claims_of(results, topic="Wine"):
+    return {claim.claim: claim for claim in first_paper(results) if claim.topic == topic}
+
+
+@pytest.fixture(scope="module")
+def four_datasets():
+    selectors = ("ranking", "tree", "sffs", "sfbs", "l1svc", "jmi")
+    return make_run(("wine", "dermatology", "vehicle", "segmentation"), VARIANTS, selectors, 5)
+
+
+@pytest.mark.parametrize(("sign", "outcome"), [(1, "supported"), (-1, "contradicted")])
+def test_a_world_as_the_paper_tells_it_and_its_opposite(four_datasets, sign, outcome):
+    run, frames = four_datasets
+    scores, curves, generation = (frames[n].copy() for n in ("scores", "curves", "generation"))
+
+    def effect(frame, *conditions):
+        """Return +1, -1 or 0 per row, from pairs of a query on GPMVRFC's rows and a direction."""
+        ours = frame["variant"] == "gpmvrfc"
+        return sign * sum(way * (ours & frame.eval(query)) for query, way in conditions)
+
+    scores["accuracy"] = 0.8 + 0.05 * effect(
+        scores,
+        ("dataset == 'wine' and selector == 'tree'", +1),
+        ("dataset == 'wine' and selector == 'l1svc'", -1),
+        ("dataset in ['dermatology', 'vehicle']", +1),
+        ("dataset == 'segmentation'", -1),
+    )
+    scores["n_selected"] = 8 + effect(scores, ("selector == 'l1svc'", -1), ("selector == 'jmi'", 1))
+    curves["accuracy"] = 0.8 + 0.05 * effect(
+        curves,
+        ("dataset == 'wine' and n < 13", -1),
+        ("dataset == 'wine' and n >= 13", +1),
+        ("dataset == 'dermatology' and n <= 15", +1),
+        ("dataset in ['vehicle', 'segmentation']", -1),
+        ("dataset == 'vehicle' and n > 40", -1),
+    )
+    generation["seconds"] = 2 + effect(generation, ("seed >= 0", -1))
+    audit = frames["columns"].query("kind == 'created'")
+    seen = 0.7 + 0.2 * effect(audit, ("seed >= 0", -1))
+    audit = audit.assign(
+        visibility=seen, single_source_r2=seen, group_r2=1, sibling_correlation=0, recovery=1
+    )
+
+    results = Results(run, scores=scores, curves=curves, generation=generation, audit=audit)
+    for claim in first_paper(results):
+        absent = claim.topic in ("Iris", "WDBC", "Movement Libras")
+        assert claim.outcome == ("undecided" if absent else outcome), claim
+        assert claim.seeds == (0 if absent else 5)
+
+
+def wine_with(gpmvrfc, trimmed, **settings):
+    """Return Wine's claims when the tree gains these points over the original, seed by seed."""
+    run, frames = make_run(variants=VARIANTS, selectors=("tree",), seeds=len(gpmvrfc), **settings)
+    scores = frames["scores"].assign(accuracy=lambda s: 0.5 + s["seed"] / 100)
+    for variant, gain in (("gpmvrfc", gpmvrfc), ("trimmed", trimmed)):
+        scores.loc[scores["variant"] == variant, "accuracy"] += np.divide(gain, 100)
+    return Results(run, scores=scores)
+
+
+def test_the_estimate_its_intervals_and_the_leftovers_part():
+    gains = [1, 2, 3, 4, 5]
+    results = wine_with(gains, trimmed=[1.5] * 5)
+    claim = claims_of(results)[TREE]
+    assert (claim.estimate, claim.leftover) == pytest.approx((3, 1.5))
+    assert (claim.low, claim.high) == pytest.approx(stats.t.interval(0.95, 4, 3, np.sqrt(11 / 7)))
+    plain = stats.ttest_1samp(gains, 0).confidence_interval()
+    assert (claim.same_rows_low, claim.same_rows_high) == pytest.approx(tuple(plain))
+    assert (claim.outcome, claim.same_rows_outcome, claim.agreeing) == ("undecided", "supported", 5)
+    shown = pd.concat(table.frame for table in show_claims(claim_table(results)))
+    assert list(shown["From dropping leftovers"].dropna().unique()) == ["", "+1.5 [1.5, 1.5], 50%"]
+
+
+def test_four_seeds_decide_nothing_however_clear():
+    claim = claims_of(wine_with([9] * 4, [0] * 4))[TREE]
+    assert (claim.outcome, claim.note) == ("undecided", "Fewer than 5 seeds.")
+    assert claim.estimate == pytest.approx(9)
+
+
+def test_departures_from_the_paper_are_named():
+    claim = claims_of(wine_with([9] * 5, [0] * 5, leftover="keep", population_size=64))[TREE]
+    assert "leftover is keep" in claim.note
+    assert "population 64" in claim.note
+    assert np.isnan(claim.leftover)
+
+
+@pytest.mark.parametrize(
+    ("settings", "name", "reason"),
+    [
+        ({"selectors": ("sfs",)}, TREE, "no result for Decision tree"),
+        ({"variants": ("original", "gprfc")}, TREE, "no gpmvrfc variant"),
+        ({"metric": "balanced_accuracy"}, TREE, "not scored by KNN's accuracy"),
+        ({"datasets": ("iris",)}, TREE, "doesn't have this dataset"),
+        ({}, "Columns are harder to see than GPRFC's", "no audit"),
+    ],
+)
+def test_a_claim_that_the_run_cannot_test_says_why(settings, name, reason):
+    claim = claims_of(make_results(**{"selectors": ("tree",)} | settings))[name]
+    assert claim.outcome == "undecided"
+    assert reason in claim.note
+
+
+def test_a_users_table_called_wine_is_not_the_papers():
+    results = wine_with([9] * 5, [0] * 5)
+    results.run["datasets"]["wine"]["bundled"] = False
+    assert claims_of(results)[TREE].outcome == "undecided"
+
+
+def test_a_selector_that_the_config_changed_is_named():
+    results = wine_with([9] * 5, [0] * 5)
+    results.run["datasets"]["wine"]["entries"] = {"tree": {"params": {"max_depth": 1}}}
+    assert "tree has its own settings" in claims_of(results)[TREE].note
+
+
+def test_a_variant_that_was_audited_but_not_scored_counts():
+    run, frames = make_run(variants=("original", "gpmvrfc", "linear"), selectors=("tree",))
+    audit = frames["columns"].query("kind == 'created'")
+    seen = np.where(audit["variant"] == "linear", 1, 0.75)
+    audit = audit.assign(
+        visibility=seen, single_source_r2=seen, group_r2=1, sibling_correlation=0, recovery=1
+    )
+    claims = claims_of(
+        Results(run, scores=frames["scores"].query("variant != 'linear'"), audit=audit)
+    )
+    linear = claims["Columns are harder to see than linear copies"]
+    assert (linear.outcome, linear.estimate) == ("supported", -0.25)
+    assert "no audit of the gprfc variant" in claims["Columns are harder to see than GPRFC's"].note

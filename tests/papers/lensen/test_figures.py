@@ -1,0 +1,132 @@
+import matplotlib
+import numpy as np
+import pytest
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from PIL import Image
+from twins.tidy import fail, make_results, make_run
+
+from featforge import InputError
+from featforge.papers.lensen.figures import (
+    dataset_figures,
+    draw_dataset,
+    draw_mappings,
+    mappings_figure,
+)
+from featforge.papers.lensen.panels import RED
+from featforge.reporting import outputs
+from featforge.reporting.results import Results
+from featforge.reporting.style import Style, looks
+
+EVERY_VARIANT = (
+    *("original", "gpmvrfc", "gprfc", "trimmed"),
+    *("linear", "noise", "stealth", "adversarial"),
+)
+
+
+def titles(figure):
+    return [axes.get_title("left") for axes in figure.axes]
+
+
+def words(figure):
+    return " ".join(text.get_text().replace("\n", " ") for text in figure.texts)
+
+
+@pytest.fixture(scope="module")
+def paper():
+    results = make_results()
+    return results, *dataset_figures(results, "wine", Style())
+
+
+def test_the_papers_panels_in_the_papers_order(paper):
+    _, main, supplement = paper
+    assert titles(main) == [
+        *("(a) Ranking, KNN", "(b) Decision tree", "(c) SFFS"),
+        *("(d) SFBS", "(e) l1SVC", "(f) JMI"),
+    ]
+    assert titles(supplement)[:4] == [
+        *("(a) Ranking, naive Bayes", "(b) Ranking, decision tree", "(c) SFS", "(d) SBS")
+    ]
+    assert "Wine: 6 seeds" in words(main)
+    assert "budget" not in words(main)
+
+
+def test_a_point_is_a_seeds_score_and_a_curve_a_seeds_ranking(paper):
+    results, main, _ = paper
+    scores = results["scores"].query("selector == 'sffs' and variant == 'gprfc'")
+    (points,) = (line for line in main.axes[2].lines if line.get_marker() == "s")
+    assert points.get_xdata() == pytest.approx(scores["n_selected"].to_numpy(), abs=0.25)
+    assert points.get_ydata() == pytest.approx(scores["accuracy"].to_numpy(), abs=0.002)
+
+    curves = results["curves"].query("classifier == 'knn'")
+    (red,) = (line for line in main.axes[0].lines if line.get_color() == RED)
+    original = curves.query("variant == 'original'")["accuracy"].to_numpy().reshape(6, 13)
+    assert red.get_ydata() == pytest.approx(original.mean(axis=0))
+    faint = np.array(main.axes[0].collections[0].get_segments())
+    assert faint[..., 1].ravel() == pytest.approx(curves.query("variant == 'gpmvrfc'")["accuracy"])
+
+
+def test_a_figure_owns_up_to_a_small_budget_and_to_gaps():
+    run, frames = make_run(
+        selectors=("tree", "sffs", "jmi"), seeds=3, population_size=64, repeats=2, skipped=["sfbs"]
+    )
+    fail(frames, "selector == 'jmi'", "timeout")
+    fail(frames, "selector == 'sffs' and seed == 0")
+    main, supplement = dataset_figures(Results(run, **frames), "wine", Style())
+    for text in map(words, (main, supplement)):
+        assert "Below the paper's budget: population 64 of 1,024, 2 of 30 repeats." in text
+        assert "Skipped: SFBS." in text
+        assert "SFFS raised an error in 3 of 9 runs; JMI timed out in 9 of 9 runs" in text
+    assert titles(main)[1] == "(b) SFFS (2 seeds)"
+    assert main.axes[2].texts[0].get_text() == "Skipped"
+    assert main.axes[3].texts[0].get_text().startswith("Failed")
+
+
+@pytest.mark.parametrize("style", [Style(), Style(width=5, font_size=7), Style(font_size=10)])
+def test_users_selectors_get_panels_and_all_text_stays_on_the_page(style):
+    names = (r"$\nonsense{$", "a very long name " * 6)
+    results = make_results(("my $data$",), EVERY_VARIANT, ("sfs", *names), seeds=1)
+    main, supplement = dataset_figures(results, "my $data$", style)
+    assert titles(main)[0] == f"(a) {names[0]}"
+    assert len(main.axes) == 3
+    for figure in (main, supplement):
+        with style.applied():
+            box = figure.get_tightbbox(FigureCanvasAgg(figure).get_renderer())
+        assert figure.bbox_inches.padded(0.02).count_contains(box.corners()) == 4
+
+
+def test_every_variant_has_its_own_colour_and_marker():
+    found = looks([*EVERY_VARIANT, "mine"]).values()
+    assert len({look.colour for look in found}) == len({look.marker for look in found}) == 9
+    assert looks(["gprfc"])["gprfc"] == looks(list(EVERY_VARIANT))["gprfc"]
+
+
+def test_the_promised_files_with_the_same_bytes_whatever_the_time_or_rc(tmp_path, monkeypatch):
+    results = make_results(("v1.2",), ("original",), ("sfs",), seeds=2)
+    style = Style(width=4, formats=["pdf", "png", "svg"], dpi=50)
+    written = []
+    for clock, colour in (("0", "white"), ("1000000000", "red")):
+        monkeypatch.setenv("SOURCE_DATE_EPOCH", clock)
+        folder = tmp_path / clock
+        with matplotlib.rc_context({"axes.facecolor": colour}):
+            draw_dataset(results, "v1.2", folder, style)
+            draw_mappings(folder, style)
+        written.append({f"figures/{p.name}": p.read_bytes() for p in folder.glob("*/*")})
+    promised = outputs.dataset_files("v1.2", style.formats) + outputs.mappings_files(style.formats)
+    assert sorted(written[0]) == sorted(promised)
+    assert written[0] == written[1]
+    assert b"Type3" not in written[0]["figures/v1.2.pdf"]
+    assert Image.open(tmp_path / "0/figures/v1.2.png").width == 200
+
+
+def test_figure_1_shows_what_the_paper_says_of_it():
+    values, gradients = mappings_figure(Style()).axes
+    _, _, sine, _, piecewise = (line.get_ydata() for line in values.lines)
+    assert piecewise[:190] == pytest.approx(sine[:190])
+    low, high, _, polynomial, piecewise = (line.get_ydata() for line in gradients.lines)
+    assert low == pytest.approx(high)
+    assert piecewise[210:] == pytest.approx(polynomial[210:])
+
+
+def test_an_unknown_format_is_refused():
+    with pytest.raises(InputError, match="'gif'"):
+        Style(formats=["gif"])
