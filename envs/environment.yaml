@@ -6,12 +6,14 @@ channels:
 dependencies:
   - python >=3.11,<3.14
   - click >=8.2
-  - filelock >=3.13
+  - cloudpickle >=3.0
+  - filelock >=3.15.3
   - jinja2 >=3.1
   - joblib >=1.4
   - jsonschema >=4.20
+  - llvmlite >=0.45
   - matplotlib-base >=3.9
-  - numba >=0.62
+  - numba >=0.62,<0.69
   - numpy >=2.0
   - openpyxl >=3.1
   - pandas >=2.2
@@ -23,9 +25,11 @@ dependencies:
   - scikit-learn >=1.8
   - scipy >=1.13
   - seaborn-base >=0.13
+  - statsmodels
   - tabulate >=0.9
+  - threadpoolctl >=3.5
   - tqdm >=4.66
   - pip
-  # This checkout, and with it Snakemake, its Slurm plugin and gplearn, which are pure Python.
+  # This checkout, and with it the dependencies that are pure Python, such as Snakemake.
   - pip:
       - --editable ..
