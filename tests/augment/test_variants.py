@@ -4,11 +4,12 @@ import pytest
 
 from featforge import InputError, Recipe, load_dataset
 from featforge.augment import transformer
+from featforge.augment.catalogue import CONTROL, PREPARATION
 from featforge.augment.evolving import fit_groups, sample_rows
 from featforge.augment.hashing import checksum
 from featforge.augment.scaling import MinMax
 from featforge.augment.variants import make_variant, original_table
-from featforge.augment.versions import CONTROL, PREPARATION, VERSIONS
+from featforge.augment.versions import VERSIONS
 
 X, y = load_dataset("wine")
 TRAIN = np.flatnonzero(np.arange(len(X)) % 3)

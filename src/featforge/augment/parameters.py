@@ -1,18 +1,31 @@
-"""The values that the transformers' parameters may take."""
+"""The transformers' settings: their defaults, and the values that they may take.
 
-import math
+The config's check uses this too, so nothing heavy is imported here.
+"""
+
 from collections.abc import Mapping
+from dataclasses import asdict, fields
 from numbers import Integral, Real
 from typing import Any
 
 from featforge._errors import InputError
-from featforge.augment.grouping import MIN_ROWS
+from featforge.gp.settings import SearchSettings
+
+#: Each method's published settings.
+METHODS = {
+    "gpmvrfc": SearchSettings(),
+    "gprfc": SearchSettings(n_trees=5, generations=100, initial_depth=15, max_crossover_size=15),
+}
+ENGINES = ("compiled", "gplearn")
+# Mutual information from 4 neighbours says nothing about fewer rows.
+MIN_ROWS = 10
 
 _LEAST = {
     "population_size": 2,
     "generations": 1,
     "n_trees": 2,
     "group_size": 1,
+    "max_groups": 1,
     "max_rows": MIN_ROWS,
     "elites": 0,
     "tournament_size": 1,
@@ -21,26 +34,58 @@ _LEAST = {
     "max_depth": 2,
     "max_crossover_size": 1,
 }
-_MAY_BE_NONE = ("group_size", "max_rows", "max_crossover_size")
-_RATES = ("crossover_rate", "full_rate", "function_rate")
-_ORDERED = (("min_initial_depth", "initial_depth"), ("initial_depth", "max_depth"))
+# A full tree grows by half with each level, and running a tree takes memory for each level.
+_MOST = {"initial_depth": 32, "max_depth": 10_000}
+_MAY_BE_NONE = ("group_size", "max_groups", "max_rows", "max_crossover_size")
+_FRACTIONS = ("crossover_rate", "full_rate", "function_rate", "offset")
 
 
-def check_parameters(parameters: Mapping[str, Any]) -> None:
-    """Refuse a value that makes no sense, by its parameter's name."""
+def defaults(method: str) -> dict[str, Any]:
+    """Return every setting that can change a method's created columns, at its default."""
+    return asdict(METHODS[method]) | {
+        "objective": "paper",
+        "engine": "compiled",
+        "group_size": 1 if method == "gprfc" else None,
+        "max_groups": None,
+        "max_rows": 5000,
+        "offset": 0.001,
+        "jitter": (1e-6, 1e-3),
+    }
+
+
+def default_group_size(n_columns: int) -> int:
+    """Return Equation 3's number of sources in a group."""
+    return max(2, min(n_columns // 4, 5))
+
+
+def check_parameters(parameters: Mapping[str, Any], method: str = "gpmvrfc") -> None:
+    """Refuse a value that makes no sense, by its parameter's name. Any may be left out."""
     for name, value in parameters.items():
         if expected := _unmet(name, value):
             raise InputError(f"{name} must be {expected}, not {value!r}")
-    for smaller, larger in _ORDERED:
-        if parameters.get(smaller, 0) > parameters.get(larger, math.inf):
-            raise InputError(f"{smaller} must not be more than {larger}")
+    search = search_settings(parameters, method)
+    if search.initial_depth > search.max_depth:
+        raise InputError("initial_depth must not be more than max_depth")
+    if search.min_initial_depth > search.initial_depth:
+        raise InputError("min_initial_depth must not be more than initial_depth or max_depth")
+
+
+def search_settings(parameters: Mapping[str, Any], method: str) -> SearchSettings:
+    """Return the settings of one search. A lower `max_depth` lowers the default initial depth."""
+    usual = METHODS[method]
+    chosen = {f.name: parameters.get(f.name, getattr(usual, f.name)) for f in fields(usual)}
+    if chosen["initial_depth"] == usual.initial_depth:
+        chosen["initial_depth"] = min(usual.initial_depth, chosen["max_depth"])
+    return SearchSettings(**chosen)
 
 
 def _unmet(name: str, value: Any) -> str | None:
     if name in _LEAST and not (value is None and name in _MAY_BE_NONE):
-        if not (_is_whole(value) and value >= _LEAST[name]):
-            return f"a whole number of {_LEAST[name]} or more"
-    elif name in _RATES or name == "offset":
+        least, most = _LEAST[name], _MOST.get(name)
+        if not (_is_whole(value) and least <= value <= (most or value)):
+            span = f"from {least} to {most:,}" if most else f"of {least} or more"
+            return f"a whole number {span}"
+    elif name in _FRACTIONS:
         if not _is_fraction(value):
             return "a number from 0 to 1"
     elif name == "jitter":

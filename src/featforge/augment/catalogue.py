@@ -1,0 +1,179 @@
+"""The objectives and the variants, each declared once. Nothing heavy is imported here."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+from featforge.augment import costs
+from featforge.augment.costs import Cost
+from featforge.augment.parameters import METHODS, defaults
+
+# Raise one of these, or an objective's own, when the same seed gives another result.
+SEARCH = 1  # Either engine, or the papers' fitness.
+PREPARATION = 1  # Grouping, scaling, jitter, sampling or naming.
+CONTROL = 1
+
+
+class Forms(NamedTuple):
+    """An objective's two forms, each a "module:Class" that is made from a `Brief`."""
+
+    plain: str  # for the gplearn engine
+    compiled: str
+    #: CPU seconds for one group at the method's default budget, given the rows.
+    seconds: Callable[[int], float]
+
+
+class Objective(NamedTuple):
+    """What a search maximises."""
+
+    name: str
+    title: str
+    #: Completes "NAME, ..." in the help of `--objective`.
+    summary: str
+    #: For each method that it serves.
+    forms: Mapping[str, Forms]
+    version: int = 0
+    #: Its trees read ranks without jitter, and start shallow.
+    reads_ranks: bool = False
+    #: The fitness at which a search has met every aim, and ends.
+    perfect: float = float("inf")
+    #: "module:function", of the groups' values, the other columns and the classes, to each
+    #: group's aim. Only an objective that reads labels has one.
+    aims: str = ""
+
+    @property
+    def general(self) -> bool:
+        """Whether it is a value of the config's `objective`. Any other is a variant of its own."""
+        return set(self.forms) == set(METHODS) and not self.aims
+
+
+class Variant(NamedTuple):
+    """A way to make a table from a dataset."""
+
+    name: str
+    title: str
+    #: "module:function", of this variant, `X`, the labels or None, and as keywords `seed`,
+    #: `leftover`, `exclude`, `n_jobs` and its settings, to a `Recipe`.
+    make: str
+    #: Stored tables are made again when it rises.
+    version: int
+    #: The settings that can change it.
+    settings: tuple[str, ...]
+    #: Given this variant, the table's rows and columns, and every setting of its method.
+    estimate: Callable[["Variant", int, int, Mapping[str, Any]], Cost] = costs.control
+    #: Whose value it takes, of a setting that has one for each method.
+    method: str = "gpmvrfc"
+    #: The objective that it always has, whatever the settings say.
+    objective: str = ""
+    #: It creates columns, which can be audited.
+    creates: bool = True
+
+    @property
+    def evolves(self) -> bool:
+        """Whether it runs a search. One that doesn't is a control."""
+        return "generations" in self.settings
+
+    @property
+    def reads_labels(self) -> bool:
+        """Whether it reads the training rows' classes, and so is fitted on those rows alone."""
+        return bool(self.objective and OBJECTIVES[self.objective].aims)
+
+    @property
+    def tasks(self) -> tuple[str, ...]:
+        """The tasks that it can be made for."""
+        return ("classification",) if self.reads_labels else ("classification", "regression")
+
+    def arguments(self, config: Mapping[str, Any]) -> dict[str, Any]:
+        """Return the arguments of `make_variant` that can change it, from a config's settings.
+
+        They are part of a stored table's key, so a later setting is left out at its default.
+        """
+        given = {**config, **config.get("gp", {})}
+        chosen = {
+            name: value[self.method] if isinstance(value, Mapping) else value
+            for name, value in given.items()
+            if name in self.settings
+        }
+        if chosen.get("max_groups") is None:
+            chosen.pop("max_groups", None)
+        return chosen
+
+    def cost(self, rows: int, columns: int, arguments: Mapping[str, Any]) -> Cost:
+        """Estimate making it. Settings that `arguments` lacks have their defaults."""
+        return self.estimate(self, rows, columns, defaults(self.method) | dict(arguments))
+
+    def width(self, columns: int, arguments: Mapping[str, Any]) -> int:
+        """Return how many columns its table has, if all of the dataset's are usable and kept."""
+        settings = defaults(self.method) | dict(arguments)
+        created = costs.n_groups(columns, settings) * settings["n_trees"] if self.creates else 0
+        return columns + created
+
+
+def _forms(folder: str, name: str, seconds: Callable[[int], float]) -> Forms:
+    home = f"featforge.augment.objectives.{folder}"
+    return Forms(f"{home}.plain:Plain{name}", f"{home}.compiled:Compiled{name}", seconds)
+
+
+_PAPERS = {
+    "gpmvrfc": _forms("gpmvrfc", "GPMVRFC", costs.gpmvrfc),
+    "gprfc": _forms("gprfc", "GPRFC", costs.gprfc),
+}
+_OBJECTIVES = (
+    Objective("paper", "Paper", "as published", _PAPERS),
+    Objective("release", "Release", "as in the authors' code", _PAPERS),
+    Objective(
+        "stealth",
+        "Stealth",
+        "to hide columns from any one source",
+        {"gpmvrfc": _forms("stealth", "Stealth", costs.stealth)},
+        version=1,
+        reads_ranks=True,
+        perfect=1.0,
+    ),
+    Objective(
+        "adversarial",
+        "Adversarial",
+        "to mislead a ranking, which reads every row's class",
+        {"gpmvrfc": _forms("adversarial", "Adversarial", costs.adversarial)},
+        version=1,
+        reads_ranks=True,
+        perfect=1.0,
+        aims="featforge.augment.objectives.adversarial.plain:set_aims",
+    ),
+)
+OBJECTIVES = {objective.name: objective for objective in _OBJECTIVES}
+
+
+def evolved(name: str, title: str, method: str, objective: Objective | None = None) -> Variant:
+    """Declare a method's variant, with one objective or with whichever the settings name."""
+    unread = {"group_size"} if method == "gprfc" else set()
+    unread |= {"objective"} if objective else set()
+    return Variant(
+        name,
+        title,
+        "featforge.augment.estimators:evolve_variant",
+        PREPARATION + SEARCH + (objective.version if objective else 0),
+        ("fit_rows", *(setting for setting in defaults(method) if setting not in unread)),
+        _search_cost,
+        method,
+        objective.name if objective else "",
+    )
+
+
+def _search_cost(variant: Variant, rows: int, columns: int, settings: Mapping[str, Any]) -> Cost:
+    forms = OBJECTIVES[variant.objective or settings["objective"]].forms[variant.method]
+    return costs.search(variant, rows, columns, settings, forms.seconds)
+
+
+_HOME = "featforge.augment.controls"
+# A control reads these so as to be as wide as GPMVRFC's table.
+_SHAPE = ("fit_rows", "group_size", "n_trees", "max_groups")
+_VARIANTS = (
+    evolved("gpmvrfc", "GPMVRFC", "gpmvrfc"),
+    evolved("gprfc", "GPRFC", "gprfc"),
+    Variant("trimmed", "Trimmed", f"{_HOME}:trimmed", PREPARATION, _SHAPE, creates=False),
+    Variant("linear", "Linear copies", f"{_HOME}:linear", PREPARATION + CONTROL, _SHAPE),
+    Variant("noise", "Noise", f"{_HOME}:noise", PREPARATION + CONTROL, _SHAPE),
+    *(evolved(o.name, o.title, next(iter(o.forms)), o) for o in _OBJECTIVES if not o.general),
+)
+#: "original" is not among them: it is the dataset itself.
+VARIANTS = {variant.name: variant for variant in _VARIANTS}
