@@ -1,12 +1,10 @@
-"""The built-in classifiers and metrics by name. Nothing heavy is imported here.
+"""Names that have moved."""
 
-A version number goes up whenever the results that it covers change, so that stored ones are
-made again.
-"""
+from featforge.evaluation.audit import AUDIT_VERSION
+from featforge.problems.measures import SCORES_VERSION
+from featforge.problems.splits import PROTOCOL_VERSION
+from featforge.problems.tasks import TASKS
 
-PROTOCOL_VERSION = 1  # the split, encoding, shuffle, inner folds and seeds
-SCORES_VERSION = 1  # the classifiers, curves and measures
-AUDIT_VERSION = 1  # the measures of hardness, and their forests
-
-CLASSIFIERS = ("knn", "naive_bayes", "tree")
-METRICS = ("accuracy", "balanced_accuracy", "f1_macro", "matthews_corrcoef")
+__all__ = ["AUDIT_VERSION", "CLASSIFIERS", "METRICS", "PROTOCOL_VERSION", "SCORES_VERSION"]
+CLASSIFIERS = tuple(TASKS["classification"].models)
+METRICS = tuple(TASKS["classification"].metrics)
