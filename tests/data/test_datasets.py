@@ -15,18 +15,24 @@ def test_the_catalogue_and_the_credit_cover_every_file():
     folder = DATASETS["iris"].path.parent
     credit = (folder / "README.md").read_text(encoding="utf-8")
     assert {entry.path for entry in DATASETS.values()} == set(folder.glob("*.[ca]*"))
-    assert [entry.paper for entry in DATASETS.values()] == [1] * 7 + [2] * 11
+    assert [entry.paper for entry in DATASETS.values()] == [1] * 7 + [2] * 11 + [None] * 10
     for entry in DATASETS.values():
         cells = f"`{entry.file}`", f"{entry.rows:,}", str(entry.columns), entry.credit
         assert " | ".join([*cells, entry.doi or ""]) in credit
 
 
-@pytest.mark.parametrize("name", named(".csv"))
+@pytest.mark.parametrize("name", named(".csv") + named(".gz"))
 def test_csv_datasets_read_as_pandas_reads_them(name):
     X, y = load_dataset(name)
     expected = pd.read_csv(DATASETS[name].path)
     assert X.shape == (DATASETS[name].rows, DATASETS[name].columns)
     pd.testing.assert_frame_equal(X.join(y), expected, check_exact=True)
+    entry, repeats = DATASETS[name], expected.duplicated().sum()
+    assert X.attrs["task"] == entry.task
+    if entry.task == "regression":
+        assert pd.api.types.is_numeric_dtype(y)
+    if repeats:
+        assert entry.leak.startswith(f"{repeats} row")
 
 
 @pytest.mark.parametrize("name", named(".arff"))

@@ -5,7 +5,11 @@ from typing import NamedTuple
 
 
 class Dataset(NamedTuple):
-    """A bundled dataset. `columns` doesn't count the class, which comes last in the file."""
+    """A bundled dataset. `columns` doesn't count the target, which comes last in the file.
+
+    `paper` is 1 or 2 if that paper uses it. `leak` says why a random split of its rows may
+    flatter a model.
+    """
 
     title: str
     file: str
@@ -13,7 +17,9 @@ class Dataset(NamedTuple):
     columns: int
     credit: str
     doi: str | None
-    paper: int
+    paper: int | None
+    task: str = "classification"
+    leak: str | None = None
 
     @property
     def path(self) -> Path:
@@ -52,8 +58,50 @@ _SECOND_PAPER = (
     ("Tic-tac-toe", "tic-tac-toe.arff", 958, 9, "Aha", "C5688J"),
 )
 
+_CLASSIFICATION = (
+    ("Sonar", "sonar.csv.gz", 208, 60, "Gorman and Sejnowski", "C5T01Q"),
+    ("Ionosphere", "ionosphere.csv.gz", 351, 34, "Sigillito, Wing, Hutton and Baker", "C5W01B"),
+    ("Spambase", "spambase.csv.gz", 4601, 57, "Hopkins, Reeber, Forman and Suermondt", "C53G6X"),
+    ("QSAR biodegradation", "qsar_biodeg.csv.gz", 1055, 41, "Mansouri et al.", "C5H60M"),
+    ("Parkinsons", "parkinsons.csv.gz", 195, 22, "Little et al.", "C59C74"),
+    ("Landsat Satellite", "satimage.csv.gz", 6435, 36, "Srinivasan", "C55887"),
+)
+_REGRESSION = (
+    ("Concrete", "concrete.csv.gz", 1030, 8, "Yeh", "C5PK67"),
+    ("White wine quality", "wine_quality_white.csv.gz", 4898, 11, "Cortez et al.", "C56S3T"),
+    ("Energy efficiency", "energy.csv.gz", 768, 8, "Tsanas and Xifara", "C51307"),
+    ("Tecator", "tecator.csv.gz", 215, 100, "Tecator AB (Infratec Food and Feed Analyzer)", None),
+)
+_LEAKS = {
+    "iris": "3 rows repeat another",
+    "wdbc": "234 rows repeat another",
+    "segmentation": "224 rows repeat another",
+    "libras": "30 rows repeat another",
+    "breast-cancer": "14 rows repeat another",
+    "ionosphere": "1 row repeats another",
+    "spambase": "391 rows repeat another",
+    "qsar_biodeg": "3 rows repeat another",
+    "parkinsons": "each person has about 6 rows",
+    "satimage": "rows are overlapping patches of one image",
+    "concrete": "25 rows repeat another",
+    "wine_quality_white": "937 rows repeat another",
+    "tecator": "22 rows repeat another",
+}
+
+
+def _catalogue(entries: tuple, paper: int | None, task: str) -> dict[str, Dataset]:
+    found = {}
+    for title, file, rows, columns, credit, record in entries:
+        name, doi = file.partition(".")[0], record and f"10.24432/{record}"
+        found[name] = Dataset(
+            title, file, rows, columns, credit, doi, paper, task, _LEAKS.get(name)
+        )
+    return found
+
+
 DATASETS = {
-    Path(file).stem: Dataset(title, file, rows, columns, credit, doi and f"10.24432/{doi}", paper)
-    for paper, entries in enumerate((_FIRST_PAPER, _SECOND_PAPER), start=1)
-    for title, file, rows, columns, credit, doi in entries
+    **_catalogue(_FIRST_PAPER, 1, "classification"),
+    **_catalogue(_SECOND_PAPER, 2, "classification"),
+    **_catalogue(_CLASSIFICATION, None, "classification"),
+    **_catalogue(_REGRESSION, None, "regression"),
 }

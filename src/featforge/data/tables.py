@@ -1,5 +1,6 @@
 """Reading and writing users' tables."""
 
+import gzip
 import os
 import warnings
 from collections.abc import Iterator
@@ -83,7 +84,8 @@ def read_sheet(path: PathLike) -> Sheet:
 
         return read_parquet(file)
     try:
-        text = file.read_bytes().decode("utf-8-sig")
+        with gzip.open(file) if suffix == ".gz" else file.open("rb") as stream:
+            text = stream.read(MAX_BYTES).decode("utf-8-sig")
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise InputError(f"line {line} is not UTF-8 text; save the file as CSV UTF-8") from None
