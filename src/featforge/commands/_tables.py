@@ -1,16 +1,15 @@
 """What `augment` and `apply` share: finding the input, guarding the output, and reporting."""
 
 import os
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from pathlib import Path
 
 import click
-import pandas as pd
 
 from featforge._errors import InputError
 from featforge.augment.recipe import Recipe, Replay
 from featforge.data.catalogue import DATASETS
-from featforge.data.sheet import Sheet
+from featforge.data.writing import keep_as_text, with_users_text  # noqa: F401
 
 _OTHER_FORMATS = (".arff", ".gz", ".json", ".parquet", ".pq", ".tsv", ".xls", ".xlsx", ".zip")
 
@@ -44,28 +43,6 @@ def check_output(output: Path, *inputs: Path) -> None:
     folder = next(parent for parent in resolved.parents if parent.exists())
     if not folder.is_dir() or not os.access(folder, os.W_OK):
         raise InputError(f"{output}: {folder} is not a folder that can be written to")
-
-
-def keep_as_text(sheet: Sheet, excluded: Collection[str]) -> None:
-    """Spare identifiers such as 123 456 from being read as numbers.
-
-    Only in a file that may have decimal commas must they be, to get points in the output.
-    """
-    for name, cells in zip(sheet.names, sheet.columns, strict=True):
-        respell = sheet.separator not in (None, ",") and any("," in cell for cell in cells)
-        if name in excluded and not respell:
-            sheet.declared[name] = "text"
-
-
-def with_users_text(sheet: Sheet, table: pd.DataFrame) -> pd.DataFrame:
-    """Put back the cells as the user wrote them, so that 007 and 1.50 stay as they are."""
-    written = dict(zip(sheet.names, sheet.columns, strict=True))
-    return pd.DataFrame(
-        {
-            name: pd.Series(written[name], dtype=object) if name in written else table[name]
-            for name in table
-        }
-    )
 
 
 def count(number: int, noun: str) -> str:

@@ -22,24 +22,16 @@ def command(recipe_path: Path, table: str, output: Path) -> None:
     INPUT is a file or a bundled dataset: the table that RECIPE was made from, or new rows with the
     same sources in any order.
     """
-    from featforge.augment.recipe import Recipe, find_sources
+    from featforge.augment.applying import apply_to_file
+    from featforge.augment.recipe import Recipe
     from featforge.commands import _tables
     from featforge.data.sheet import list_names
-    from featforge.data.tables import naming_file, read_sheet, write_table
-    from featforge.data.values import to_frame
 
     path, _ = _tables.locate(table)
     _tables.check_output(output, path, recipe_path)
     _tables.check_csv_name(output)
     recipe = Recipe.load(recipe_path)
-    with naming_file(table):
-        sheet = read_sheet(path)
-        sources = find_sources(recipe, sheet.names)
-        _tables.keep_as_text(
-            sheet, [name for name, why in recipe.unused.items() if why == "excluded"]
-        )
-        replay = recipe.replay(to_frame(sheet, numeric=sources))
-    write_table(_tables.with_users_text(sheet, replay.table), output)
+    sheet, replay = apply_to_file(recipe, path, output)
 
     lines = [
         _tables.describe_table(output, recipe, replay),

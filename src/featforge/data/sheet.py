@@ -35,6 +35,8 @@ class Sheet:
     declared: dict[str, Declared] = field(default_factory=dict)
     # What the reader passed over or decided, for the user to see.
     notes: list[str] = field(default_factory=list)
+    # The columns that the file itself calls its row labels.
+    index: Sequence[str] = ()
 
     def __post_init__(self) -> None:
         check_names(self.names)

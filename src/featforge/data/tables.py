@@ -10,11 +10,11 @@ from pathlib import Path
 import pandas as pd
 
 from featforge._errors import InputError
-from featforge._files import write_text
 from featforge.data.arff import read_arff
 from featforge.data.delimited import read_delimited
 from featforge.data.sheet import MAX_BYTES, Sheet, find_column
 from featforge.data.values import first_stray, to_frame
+from featforge.data.writing import write_table  # noqa: F401
 
 PathLike = str | os.PathLike[str]
 
@@ -111,12 +111,3 @@ def naming_file(path: PathLike) -> Iterator[None]:
         yield
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
-
-
-def write_table(frame: pd.DataFrame, path: PathLike) -> None:
-    """Write a UTF-8 comma file, whole or not at all. Floats read back exactly."""
-    # The csv module may quote a lone \r only if the line ends hold one. So ask for \r\n, and
-    # shorten those that are outside quotes.
-    parts = frame.to_csv(index=False, lineterminator="\r\n").split('"')
-    parts[::2] = [part.replace("\r\n", "\n") for part in parts[::2]]
-    write_text(path, '"'.join(parts))

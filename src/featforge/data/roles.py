@@ -1,0 +1,131 @@
+"""Which columns are row labels, which are features, and which features can be sources.
+
+Row labels name the rows. Tables are often sorted by class, so they would give the class away, and
+nothing reads them. A feature is any other column that the user hasn't hidden: selectors see it. A
+source is a feature that isn't excluded and holds numbers that vary: created columns may read it.
+"""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pandas.api import types
+
+from featforge._errors import InputError
+from featforge.data.sheet import Sheet, check_names, find_column
+
+# Columns as a user gives them: by name, in any letter case, or by position.
+Columns = str | int | Iterable[str | int] | None
+
+# No name, or the name that pandas, Arrow, readr or R then makes up.
+_ROW_LABEL = re.compile(r"|Unnamed: \d+(\.\d+)*|__index_level_\d+__|\.\.\.1|[Rr]ow\.?names")
+_NUMBERS = ("integer", "floating", "mixed-integer-float", "decimal")
+_FEWEST_VALUES = 10
+
+
+def is_row_label(name: object) -> bool:
+    """Return whether a column of this name holds row labels."""
+    return isinstance(name, str) and bool(_ROW_LABEL.fullmatch(name.strip()))
+
+
+def row_labels(sheet: Sheet) -> list[str]:
+    """Return the columns of a file that hold row labels."""
+    return [name for name in sheet.names if name in sheet.index or is_row_label(name)]
+
+
+def features(X: pd.DataFrame, hide: Columns = None) -> pd.DataFrame:
+    """Return what a selector may see: no row labels, not even in the index, and nothing hidden."""
+    hidden = set(find_columns(X, hide, "hidden column"))
+    shown = [name for name in X.columns if name not in hidden and not is_row_label(name)]
+    if not shown:
+        raise InputError("the table has no column besides row labels and hidden ones")
+    return X.loc[:, shown].reset_index(drop=True)
+
+
+def non_sources(X: pd.DataFrame, exclude: Columns = None) -> dict[Any, str]:
+    """Return the columns that can't be sources, each with the reason."""
+    excluded = set(find_columns(X, exclude, "excluded column"))
+    reasons = {}
+    for name, column in X.items():
+        if name in excluded or is_row_label(name):
+            reasons[name] = "excluded"
+        elif not _holds_numbers(column):
+            reasons[name] = "not numeric"
+        else:
+            values = source_values(X, [name])
+            present = values[~np.isnan(values)]
+            if len(present) < min(_FEWEST_VALUES, len(X)):
+                reasons[name] = "nearly empty"
+            elif (present == present[:1]).all():
+                reasons[name] = "constant"
+    return reasons
+
+
+def source_values(X: pd.DataFrame, names: Sequence[Any]) -> np.ndarray:
+    """Return the named columns as floats, with NaN for what is missing."""
+    values = np.full((len(X), len(names)), np.nan)
+    for position, name in enumerate(names):
+        column = X[name]
+        present = column.notna().to_numpy()
+        if present.any():
+            if not _holds_numbers(column):
+                raise InputError(f"the source {name!r} must hold numbers, not {column.dtype}")
+            values[present, position] = column.array[present].to_numpy(np.float64)
+    if np.isinf(values).any():
+        row, position = np.argwhere(np.isinf(values))[0]
+        raise InputError(f"column {names[position]!r} has an infinity at row {X.index[row]}")
+    return values
+
+
+def find_columns(X: pd.DataFrame, wanted: Columns, role: str = "column") -> list[Any]:
+    """Return the names of the columns that a user means. Naming the row labels does no harm."""
+    names = {str(name): name for name in X.columns}
+    check_names([str(name) for name in X.columns])
+    if wanted is None:
+        return []
+    found = []
+    for entry in [wanted] if isinstance(wanted, str) or not np.iterable(wanted) else wanted:
+        if types.is_integer(entry) and -len(names) <= entry < len(names):
+            found.append(X.columns[entry])
+        elif str(entry) in names:
+            found.append(names[str(entry)])
+        elif not isinstance(entry, str):
+            raise InputError(f"{role}s are given by their names or positions, not {entry!r}")
+        elif not is_row_label(entry):
+            labels = [name for name in X.index.names if isinstance(name, str)]
+            name = find_column(list(dict.fromkeys([*names, *labels])), entry, role)
+            found += [names[name]] if name in names else []
+    return found
+
+
+def identifier_warnings(X: pd.DataFrame) -> Iterator[str]:
+    """Point out each feature that just counts the rows, and so may be row labels with a name."""
+    for name, column in X.items():
+        if not is_row_label(name) and _counts_rows(column):
+            yield (
+                f"column {name!r} just counts the rows, which gives the target away if they are "
+                "sorted by it; if it is an identifier, hide it from the selectors"
+            )
+
+
+def _counts_rows(column: pd.Series) -> bool:
+    """Whole numbers or text in strict order, or a shuffled run of consecutive whole numbers."""
+    if len(column) < _FEWEST_VALUES or column.hasnans:
+        return False
+    if not _holds_numbers(column):
+        text = column.astype(str)
+        digits = text.str.extract(r"^\D*([0-9]{1,15})\D*$")[0].astype(float)
+        return text.is_unique and (text.is_monotonic_increasing or _counts_rows(digits))
+    values = column.to_numpy(np.float64)
+    if not np.isfinite(values).all() or (values % 1).any() or not column.is_unique:
+        return False
+    in_order = column.is_monotonic_increasing or column.is_monotonic_decreasing
+    return bool(in_order or values.min() + len(values) - 1 == values.max())
+
+
+def _holds_numbers(column: pd.Series) -> bool:
+    if column.dtype == object:
+        return types.infer_dtype(column) in _NUMBERS
+    return types.is_any_real_numeric_dtype(column.dtype)

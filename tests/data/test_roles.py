@@ -1,0 +1,66 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from featforge import InputError, load_dataset
+from featforge.data.roles import features, find_columns, identifier_warnings, non_sources
+
+RNG = np.random.default_rng(0)
+TABLE = pd.DataFrame(
+    {
+        "Unnamed: 0": range(12),
+        "id": RNG.permutation(12),
+        "a": RNG.normal(size=12),
+        "town": list("xyz") * 4,
+        "flat": 1,
+        "rare": [1.0, 2.0] + [np.nan] * 10,
+    },
+    index=pd.Index(range(100, 112), name="sample"),
+)
+
+
+@pytest.mark.parametrize("name", ["", "Unnamed: 0", "Unnamed: 0.1", "...1", "rownames"])
+def test_row_labels_are_neither_features_nor_sources(name):
+    table = TABLE.rename(columns={"Unnamed: 0": name})
+    shown = features(table, hide="ID")
+    assert list(shown) == ["a", "town", "flat", "rare"]
+    assert shown.index.equals(pd.RangeIndex(12))
+    assert non_sources(table) == {
+        name: "excluded",
+        "town": "not numeric",
+        "flat": "constant",
+        "rare": "nearly empty",
+    }
+
+
+def test_columns_are_found_by_name_or_position_and_row_labels_may_be_named():
+    assert find_columns(TABLE, ["A", -1, "", "Sample"]) == ["a", "rare"]
+    assert find_columns(pd.DataFrame(columns=[850, 852, 854]), [852, "854", 0]) == [852, 854, 850]
+    with pytest.raises(InputError, match="hidden column 'twn' is not in the table; did you mean"):
+        features(TABLE, ["twn"])
+    with pytest.raises(InputError, match="names or positions, not 6"):
+        find_columns(TABLE, 6)
+
+
+@pytest.mark.parametrize(
+    ("values", "counts"),
+    [
+        (range(1, 13), True),
+        (np.arange(12.0)[::-1], True),
+        (np.arange(12) ** 2, True),
+        (RNG.permutation(12) + 1000, True),
+        (pd.Categorical([f"S{n}" for n in range(12)]), True),
+        (np.arange(12) // 2, False),
+        (np.sort(RNG.normal(size=12)), False),
+        (RNG.permutation(1000)[:12], False),
+        (list("qwertyuiopas"), False),
+    ],
+)
+def test_a_column_that_counts_the_rows_is_pointed_out(values, counts):
+    warned = list(identifier_warnings(pd.DataFrame({"n": values})))
+    assert ["'n' just counts the rows" in warning for warning in warned] == [True] * counts
+
+
+@pytest.mark.parametrize("name", ["wine", "labor"])
+def test_real_features_are_not_taken_for_identifiers(name):
+    assert not list(identifier_warnings(load_dataset(name)[0]))
