@@ -37,11 +37,13 @@ selectors:
   - all_columns   # baseline: keep everything
   - true_sources  # baseline: keep what the original had
 
+max_features: null # where rankings, forward searches and curves stop; null is every column
 reference: null    # the selector that verdicts compare the others with; null is the first
 repeats: 30        # runs of l1svc and tree on each table
 time_limit: 3600   # seconds for one of your own selectors on one table; null for no limit
+task: null         # classification or regression; bundled tables know theirs
 classifier: knn    # scores each selection: knn, naive_bayes, tree or {class: ..., params: ...}
-metric: accuracy   # or balanced_accuracy, f1_macro, matthews_corrcoef
+metric: accuracy   # or balanced_accuracy, f1_macro, matthews_corrcoef; in regression r2 or rmse
 
 # How hard the created columns are to see through, measured on each dataset's first seeds.
 audit:
@@ -59,6 +61,7 @@ generations: {gpmvrfc: 200, gprfc: 100}  # one number sets both
 gp:
   n_trees: {gpmvrfc: 10, gprfc: 5}              # created columns for each group
   group_size: null                              # sources in a GPMVRFC group; null is Equation 3
+  max_groups: null                              # evolve only this many groups; null is all
   max_rows: 5000                                # a longer table evolves on a sample; null for none
   offset: 0.001                                 # added to what trees read, to keep it from zero
   jitter: [1.0e-6, 1.0e-3]                      # the range of the noise that parts equal rows
@@ -74,6 +77,12 @@ gp:
 
 # Tries for a job that fails or is killed. On a cluster, each asks for more time and memory.
 attempts: 3
+
+# The most that one job may ask of a cluster; null for no limit.
+limits: {hours: null, memory_gb: null}
+
+# Planted problems are no part of either paper. This block would add them for each dataset.
+# planted: {problems: 60, variants: [gpmvrfc]}
 
 figures:
   width: 7.0           # inches

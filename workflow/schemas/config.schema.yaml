@@ -1,14 +1,16 @@
 $schema: https://json-schema.org/draft/2020-12/schema
 title: A featforge config
 # `description` completes the sentence "expected ..." in error messages. The block `combined` is
-# in combined.schema.yaml, and a selector's block is checked by featforge.evaluation.entries.
+# in combined.schema.yaml, and a selector's block is checked by its `Entry`.
+# The names that a `$ref` allows come from their declarations: see featforge.experiment.schema.
 type: object
 required: [run]
 additionalProperties: false
 
 $defs:
   count: &count {type: integer, minimum: 1}
-  rate: &rate {type: number, minimum: 0, maximum: 1}
+  single: &single {type: [number, "null"], description: a number such as 5 or 1.0e-6}
+  limit: &limit {type: [number, "null"], exclusiveMinimum: 0, default: null}
   cap: &cap {type: [integer, "null"], minimum: 1}
   names: &names
     description: a list of names
@@ -17,9 +19,9 @@ $defs:
     items: {type: string, description: a name (quote one that looks like a number)}
   by_method: &by_method
     description: a whole number, or one under each of `gpmvrfc` and `gprfc`
-    type: [integer, object]
-    minimum: 1
+    type: [integer, object, "null"]
     additionalProperties: false
+    properties: {gpmvrfc: *single, gprfc: *single}
 
   # The settings that a dataset's own block can override.
   settings: &settings
@@ -34,7 +36,7 @@ $defs:
       default: 40
     variants:
       <<: *names
-      items: {enum: [original, gpmvrfc, gprfc, trimmed, linear, noise, stealth, adversarial]}
+      items: {$ref: "#/$defs/variant"}
       default: [gpmvrfc, gprfc]
     selectors:
       type: object
@@ -43,31 +45,20 @@ $defs:
         description: a name that starts with a letter or digit
         pattern: ^\w[^\x00-\x1f]{0,99}\Z
       additionalProperties: {type: object, description: keys such as `class` and `params`}
-      default:
-        ranking: {}
-        sfs: {}
-        sbs: {}
-        sffs: {}
-        sfbs: {}
-        jmi: {}
-        l1svc: {}
-        tree: {}
-        all_columns: {}
-        true_sources: {}
+    max_features: {<<: *cap, default: null}
     reference: {type: [string, "null"], default: null}
     repeats: {<<: *count, default: 30}
     time_limit: {type: [number, "null"], exclusiveMinimum: 0, default: 3600}
+    task: {$ref: "#/$defs/task", default: null}
     classifier:
       if: {type: object}
       then:
         required: [class]
         additionalProperties: false
         properties: {class: {type: string}, params: {type: object}}
-      else: {enum: [knn, naive_bayes, tree]}
+      else: {$ref: "#/$defs/model"}
       default: knn
-    metric:
-      enum: [accuracy, balanced_accuracy, f1_macro, matthews_corrcoef]
-      default: accuracy
+    metric: {$ref: "#/$defs/metric", default: accuracy}
     audit:
       type: object
       additionalProperties: false
@@ -78,51 +69,36 @@ $defs:
           type: [array, "null"]
           minItems: 1
           uniqueItems: true
-          items: {enum: [gpmvrfc, gprfc, linear, noise, stealth, adversarial]}
+          items: {$ref: "#/$defs/audited_variant"}
           default: null
-    engine: {enum: [compiled, gplearn], default: compiled}
-    objective: {enum: [paper, release], default: paper}
+    engine: {$ref: "#/$defs/engine", default: compiled}
+    objective: {$ref: "#/$defs/objective", default: paper}
     leftover: {enum: [keep, drop], default: keep}
     fit_rows: {enum: [all, train], default: all}
-    population_size: {type: integer, minimum: 2, default: 1024}
-    generations:
-      <<: *by_method
-      properties: {gpmvrfc: {<<: *count, default: 200}, gprfc: {<<: *count, default: 100}}
-      default: {}
+    # The search's settings get their defaults, and the check of their values, from
+    # featforge.augment.parameters.
+    population_size: *single
+    generations: *by_method
     gp:
       type: object
       additionalProperties: false
       default: {}
       properties:
-        n_trees:
-          <<: *by_method
-          properties: {gpmvrfc: {<<: *count, default: 10}, gprfc: {<<: *count, default: 5}}
-          default: {}
-        group_size: {<<: *cap, default: null}
-        max_rows: {<<: *cap, default: 5000}
-        offset: {type: number, minimum: 0, default: 0.001}
-        jitter:
-          type: array
-          minItems: 2
-          maxItems: 2
-          items: {type: number, minimum: 0, description: a number such as 1.0e-6}
-          default: [1.0e-6, 1.0e-3]
-        elites: {type: integer, minimum: 0, default: 10}
-        tournament_size: {<<: *count, default: 7}
-        crossover_rate: {<<: *rate, default: 0.6}
-        function_rate: {<<: *rate, default: 0.9}
-        full_rate: {<<: *rate, default: 0.5}
-        min_initial_depth: {<<: *count, default: 2}
-        initial_depth:
-          <<: *by_method
-          properties: {gpmvrfc: {<<: *count, default: 10}, gprfc: {<<: *count, default: 15}}
-          default: {}
-        max_depth: {<<: *count, default: 15}
-        max_crossover_size:
-          <<: *by_method
-          type: [integer, object, "null"]
-          properties: {gpmvrfc: {<<: *cap, default: 10}, gprfc: {<<: *cap, default: 15}}
-          default: {}
+        n_trees: *by_method
+        group_size: *single
+        max_groups: *single
+        max_rows: *single
+        offset: *single
+        jitter: {type: array, items: *single}
+        elites: *single
+        tournament_size: *single
+        crossover_rate: *single
+        function_rate: *single
+        full_rate: *single
+        min_initial_depth: *single
+        initial_depth: *by_method
+        max_depth: *single
+        max_crossover_size: *by_method
 
 properties:
   run:
@@ -142,9 +118,45 @@ properties:
         target: {type: string, description: a column's name (quote one that looks like a number)}
         title: {type: string}
         exclude: *names
+        hide: *names
         skip: *names
   <<: *settings
   attempts: {<<: *count, maximum: 10, default: 3}
+  limits:
+    type: object
+    additionalProperties: false
+    default: {}
+    properties: {hours: *limit, memory_gb: *limit}
+  planted:
+    description: keys such as `problems`, or {} for the defaults
+    type: object
+    if: {required: [suite]}
+    then:
+      additionalProperties: false
+      properties:
+        suite: {enum: [v1]}
+        tracks:
+          <<: *names
+          minItems: 1
+          items: {enum: [classification, regression, wide]}
+          default: [classification]
+    else:
+      additionalProperties: false
+      properties:
+        problems: {<<: *count, maximum: 100000, default: 60}
+        variants:
+          <<: *names
+          minItems: 1
+          items: {$ref: "#/$defs/planted_variant"}
+          default: [gpmvrfc]
+        shapes:
+          <<: *names
+          minItems: 1
+          items: {enum: &shapes [linear, bent, interaction]}
+          default: *shapes
+        wide: {type: boolean, default: false}
+        twins: {type: boolean, default: false}
+        seed: {type: integer, minimum: 0, maximum: 4294967295, default: 0}
   figures:
     type: object
     additionalProperties: false

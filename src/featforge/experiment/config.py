@@ -1,37 +1,27 @@
-"""Checking a config against its schema, and filling in what it leaves out."""
+"""Reading a config: its shorthands, its files, and the names that it gives."""
 
-import difflib
 import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-import jsonschema
 import yaml
 
 from featforge._errors import InputError
 from featforge.data.catalogue import DATASETS
 from featforge.experiment.datasets import Dataset, slug
+from featforge.experiment.schema import checked, workflow_folder
+from featforge.experiment.settings import entries_of
 from featforge.reporting.outputs import clashing_datasets
+
+__all__ = ["TARGETS", "Config", "as_yaml", "resolve", "retyped", "workflow_folder"]
 
 Config = dict[str, Any]
 
 TARGETS = ("all", "figures", "report", "combined", "retry_failed")
-
-# JSON Schema would take 3.0 for an integer.
-_Validator = jsonschema.validators.extend(
-    jsonschema.Draft202012Validator,
-    type_checker=jsonschema.Draft202012Validator.TYPE_CHECKER.redefine(
-        "integer", lambda _, value: type(value) is int
-    ),
-)
-
-
-def workflow_folder() -> Path:
-    """Return the folder that holds the Snakefile: the installed copy, or the checkout."""
-    package = Path(__file__).parents[1]
-    return package / "_workflow" if (package / "_workflow").is_dir() else package.parents[1]
+# A file's name holds 255 bytes, and ours add to a dataset's or a selector's.
+MAX_NAME_BYTES = 215
 
 
 def resolve(given: Mapping[str, Any], files: Iterable[str | os.PathLike[str]] = ()) -> Config:
@@ -49,12 +39,15 @@ def resolve(given: Mapping[str, Any], files: Iterable[str | os.PathLike[str]] = 
     for where, block in blocks.items():
         if isinstance(block, dict) and "selectors" in block:
             block["selectors"] = _by_name(block["selectors"], where)
-    _validate(config)
-    if not config["datasets"] and "combined" not in config:
+    config = checked(config)
+    if not (config["datasets"] or "combined" in config or "suite" in config.get("planted", ())):
         raise InputError("config: there are no `datasets`. A config runs only what it lists.")
-    config = _with_defaults(config, _schema())
     config = _locate(config, [Path(file).parent for file in files])
+    for folder in config["run"].split("/"):
+        _check_names([folder], "run")
     _check_datasets(config)
+    if "suite" in config.get("planted", ()):
+        _check_names([entry.name for entry in entries_of(config, "planted")], "selectors")
     return config
 
 
@@ -72,15 +65,6 @@ def retyped(value: Any, depth: int = 0) -> Any:
 def as_yaml(config: Config) -> str:
     """Return a resolved config as the text of a config file."""
     return yaml.safe_dump(config, sort_keys=False, allow_unicode=True)
-
-
-def _schema() -> dict[str, Any]:
-    folder = workflow_folder() / "workflow" / "schemas"
-    schema = yaml.safe_load((folder / "config.schema.yaml").read_bytes())
-    schema["properties"]["combined"] = yaml.safe_load(
-        (folder / "combined.schema.yaml").read_bytes()
-    )
-    return schema
 
 
 def _plain(value: Any) -> Any:
@@ -101,36 +85,6 @@ def _by_name(listed: Any, where: str) -> dict[str, Any]:
                 raise InputError(f"config: `{where}` lists {name!r} twice")
             named[str(name)] = {} if block is None else block
     return named
-
-
-def _validate(config: Config) -> None:
-    errors = list(_Validator(_schema()).iter_errors(config))
-    if not errors:
-        return
-    # A misspelt key explains the complaint that the right one is missing, so it goes first.
-    error = min(errors, key=lambda error: error.validator != "additionalProperties")
-    rules: Any = error.schema
-    place = "".join(f"{part}." for part in error.absolute_path)
-    if error.validator == "additionalProperties":
-        known = list(rules["properties"])
-        key = next(key for key in error.instance if key not in known)
-        close = difflib.get_close_matches(str(key).lower(), known, n=1)
-        hint = f"Did you mean `{close[0]}`?" if close else f"The keys are {', '.join(known)}."
-        raise InputError(f"config: unknown key `{place}{key}`. {hint}")
-    message = error.message
-    if error.validator in ("pattern", "type") and "description" in rules:
-        message = f"expected {rules['description']}, not {error.instance!r}"
-    raise InputError(f"config: `{place[:-1]}`: {message}" if place else f"config: {message}")
-
-
-def _with_defaults(block: Config, schema: Mapping[str, Any]) -> Config:
-    filled = {}
-    for key, rules in schema["properties"].items():
-        if key in block or "default" in rules:
-            value = block.get(key, _plain(rules.get("default")))
-            nested = isinstance(value, dict) and "properties" in rules
-            filled[key] = _with_defaults(value, rules) if nested else value
-    return filled
 
 
 def _locate(value: Any, folders: Sequence[Path], key: str = "") -> Any:
@@ -176,19 +130,25 @@ def _check_datasets(config: Config) -> None:
             )
     for name in clashing_datasets(names):
         raise InputError(f"config: the dataset {name!r} would overwrite another's figure")
-    _check_distinct(names, "datasets")
+    _check_names(names, "datasets")
     for name in names:
         dataset = Dataset(name, config)
-        selectors = [entry.name for entry in dataset.entries]
-        _check_distinct(selectors, "selectors")
+        dataset.check()
+        selectors = list(dataset.settings["selectors"])
+        _check_names(selectors, "selectors")
         for key, chosen in (("skip", dataset.skipped), ("reference", [dataset.reference])):
             for selector in set(chosen) - set(selectors):
                 raise InputError(f"config: `{key}`: {selector!r} is not among {name}'s selectors")
 
 
-def _check_distinct(names: Iterable[str], where: str) -> None:
+def _check_names(names: Iterable[str], where: str) -> None:
     seen: dict[str, str] = {}
     for name in names:
+        if len(name.encode()) > MAX_NAME_BYTES:
+            raise InputError(
+                f"config: `{where}`: {name!r} is too long for a file's name: it takes "
+                f"{len(name.encode())} bytes, and the limit is {MAX_NAME_BYTES}"
+            )
         other = seen.setdefault(slug(name).casefold(), name)
         if other != name:
             raise InputError(f"config: the {where} {other!r} and {name!r} would share a file name")

@@ -7,16 +7,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from featforge._errors import InputError
+from featforge.augment.catalogue import VARIANTS
 from featforge.data.catalogue import DATASETS
 from featforge.evaluation.runner.entries import Entry
-from featforge.experiment.jobs import checksum
-from featforge.selection.catalogue import BUILT_IN
+from featforge.experiment.jobs import checksum, digest
+from featforge.experiment.settings import by_method, check_search, check_task, entries_of, layered
+from featforge.problems.tasks import TASKS
 
 if TYPE_CHECKING:
     import pandas as pd
-
-CONTROLS = ("trimmed", "linear", "noise")
-METHODS = ("gpmvrfc", "gprfc")
 
 
 def slug(name: str) -> str:
@@ -34,18 +33,42 @@ class Dataset:
         own = config["datasets"][name]
         self.name = name
         self.slug = slug(name)
-        self.settings = _layered(config, own)
+        self.settings = layered(config, own)
         self.bundled = None if "path" in own else DATASETS[name.lower()]
         self.path = self.bundled.path if self.bundled else Path(own["path"])
         self.title = own.get("title", self.bundled.title if self.bundled else name)
         self.target = own.get("target")
-        self.exclude = own.get("exclude", [])
+        self.hide = own.get("hide", [])
+        self.exclude = [name for name in own.get("exclude", []) if name not in self.hide]
+        self._stated_task = own.get("task") or (
+            self.bundled.task if self.bundled else config["task"]
+        )
+        self.task = self._stated_task or "classification"
+        if "metric" not in own and config["metric"] == TASKS["classification"].default_metric:
+            self.settings["metric"] = TASKS[self.task].default_metric
         self.skipped = own.get("skip", [])
         self.variants = [variant for variant in self.settings["variants"] if variant != "original"]
         seeds = self.settings["seeds"]
         self.seeds = sorted(seeds) if isinstance(seeds, list) else list(range(seeds))
-        self.entries = [self._entry(*item) for item in self.settings["selectors"].items()]
-        self.reference = self.settings["reference"] or self.entries[0].name
+        self.entries = entries_of(self.settings, "real")
+        self.planted_entries = entries_of(self.settings, "planted")
+        self.reference = self.settings["reference"] or next((e.name for e in self.entries), "")
+
+    def check(self) -> None:
+        """Refuse settings that don't fit together. The table isn't read."""
+        try:
+            check_search(self.settings)
+            running = [entry for entry in self.entries if entry.name not in self.skipped]
+            check_task(self.settings, self.task, running)
+            real = {entry.name for entry in self.entries}
+            for entry in self.planted_entries:
+                if entry.name not in real and not (real and "planted" in self.settings):
+                    raise InputError(
+                        f"the selector {entry.target} is for planted problems alone: it needs a "
+                        "`planted` block, and another selector beside it"
+                    )
+        except InputError as error:
+            raise InputError(f"config: dataset {self.name!r}: {error}") from None
 
     @cached_property
     def checksum(self) -> str:
@@ -56,52 +79,62 @@ class Dataset:
 
     @cached_property
     def table(self) -> "tuple[pd.DataFrame, pd.Series]":
-        """The columns and the class."""
-        from featforge.data.tables import read_table
+        """The columns that aren't hidden, and the target."""
+        from featforge.data.sheet import find_column
+        from featforge.data.tables import naming_file, read_table
 
-        return read_table(self.path, target=self.target)
+        X, y = read_table(self.path, target=self.target)
+        with naming_file(self.path):
+            hidden = [find_column(list(X.columns), name, "hidden column") for name in self.hide]
+        return X.drop(columns=hidden), y
 
     @cached_property
     def shape(self) -> tuple[int, int]:
-        """Rows and columns. A user's table that can't be used is refused here, before any job."""
-        if self.bundled:
+        """Rows and columns. A table that can't be used is refused here, before any job."""
+        if self.bundled and self.task == self.bundled.task and not self.hide:
             return self.bundled.rows, self.bundled.columns
         from featforge.augment.variants import original_table
         from featforge.data.tables import naming_file
         from featforge.problems.splits.protocol import split_rows
+        from featforge.problems.splits.targets import default_task
 
         X, y = self.table
         with naming_file(self.path):
-            split_rows(y, self.seeds[0])
+            split_rows(y, self.seeds[0], self._stated_task or default_task(y))
             return original_table(X, self.settings["leftover"], self.exclude).shape
 
     def source(self) -> dict[str, Any]:
-        """Return all that decides the original table."""
+        """Return all that decides the original table and its splits."""
         return {
             "checksum": self.checksum,
             "target": self.target,
             "exclude": self.exclude,
             "leftover": self.settings["leftover"],
-        }
+        } | self._unusual("task", "hide")
 
     def search(self, variant: str) -> dict[str, Any]:
         """Return the arguments of `make_variant` that can change this variant, and no others."""
-        method = "gprfc" if variant == "gprfc" else "gpmvrfc"
-        keys = ("fit_rows", "engine", "objective", "population_size", "generations")
-        chosen = {key: self.settings[key] for key in keys} | self.settings["gp"]
-        chosen = {key: _by_method(value)[method] for key, value in chosen.items()}
-        if variant in CONTROLS:
-            return {key: chosen[key] for key in ("fit_rows", "group_size", "n_trees")}
-        # GPRFC has no groups, and any other variant is an objective in itself.
-        unread = {"gpmvrfc": None, "gprfc": "group_size"}.get(variant, "objective")
-        return {key: value for key, value in chosen.items() if key != unread}
+        return VARIANTS[variant].arguments(self.settings)
+
+    def fingerprint(self, entry: Entry) -> str:
+        """Return a digest that changes whenever what a selector chooses from a table could."""
+        limit = self._unusual("max_features")
+        return digest([entry.fingerprint(), limit]) if limit else entry.fingerprint()
+
+    def selecting(self) -> dict[str, Any]:
+        """Return the keyword arguments of `records.select`."""
+        return {"task": self.task, "max_features": self.settings["max_features"]}
+
+    def scoring(self) -> dict[str, Any]:
+        """Return the keyword arguments of `scoring.score`."""
+        return self.selecting() | {key: self.settings[key] for key in ("classifier", "metric")}
 
     def describe(self) -> dict[str, Any]:
         """Return this dataset's part of the run record."""
         plain = ("leftover", "engine", "objective", "fit_rows", "population_size")
         settings = {key: self.settings[key] for key in plain}
         settings |= {
-            "generations": _by_method(self.settings["generations"]),
+            "generations": by_method(self.settings["generations"]),
             "gp": self.settings["gp"],
             "repeats": self.settings["repeats"],
             "variants": self.variants,
@@ -110,7 +143,7 @@ class Dataset:
             "reference": self.reference,
             "classifier": self.settings["classifier"],
             "metric": self.settings["metric"],
-        }
+        } | self.selecting()
         record = {
             "title": self.title,
             "bundled": self.bundled is not None,
@@ -118,6 +151,7 @@ class Dataset:
             "checksum": self.checksum,
             "target": self.target,
             "exclude": self.exclude,
+            "hide": self.hide,
             "seeds": self.seeds,
             "settings": settings,
             "entries": {name: own for name, own in self.settings["selectors"].items() if own},
@@ -125,22 +159,7 @@ class Dataset:
         # Parameters may have numbers for keys, as class weights do.
         return json.loads(json.dumps(record, default=str))
 
-    def _entry(self, name: str, block: dict[str, Any]) -> Entry:
-        if block.get("class", name) not in BUILT_IN:
-            block = {"time_limit": self.settings["time_limit"]} | block
-        return Entry.from_config(name, block, repeats=self.settings["repeats"])
-
-
-def _layered(base: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
-    """Lay a dataset's settings over the rest. One method's value leaves the other's as it was."""
-    merged = base | own
-    for key, value in own.items():
-        if key in ("gp", "audit"):
-            merged[key] = _layered(base[key], value)
-        elif key != "selectors" and isinstance(value, dict) and set(value) <= set(METHODS):
-            merged[key] = _by_method(base[key]) | value
-    return merged
-
-
-def _by_method(value: Any) -> dict[str, Any]:
-    return value if isinstance(value, dict) else dict.fromkeys(METHODS, value)
+    def _unusual(self, *keys: str) -> dict[str, Any]:
+        """Return the settings that aren't at their defaults, so that older keys stay valid."""
+        values = self.selecting() | {"hide": self.hide}
+        return {key: values[key] for key in keys if values[key] not in ("classification", None, [])}

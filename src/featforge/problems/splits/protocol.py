@@ -3,7 +3,8 @@
 Everything here is fitted on the training rows alone.
 """
 
-from typing import Any, NamedTuple
+from pkgutil import resolve_name
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,13 +12,17 @@ from numpy.typing import ArrayLike
 
 from featforge._errors import InputError
 from featforge._seeds import derive_seed
+from featforge.problems.tasks import find_task
 
-MIN_ROWS = 10
+_HUGE = np.finfo(float).max / 4
+# A test row this many training ranges away is put there, so that distances stay finite.
+_FAR = 1e30
+
 Split = tuple[np.ndarray, np.ndarray]
 
 
 class Prepared(NamedTuple):
-    """Scaled floats and integer labels, with rows and columns in the table's order."""
+    """Scaled floats and the encoded target, with rows and columns in the table's order."""
 
     X_train: np.ndarray
     y_train: np.ndarray
@@ -25,12 +30,13 @@ class Prepared(NamedTuple):
     y_test: np.ndarray
 
 
-def split_rows(y: ArrayLike, seed: int) -> Split:
-    """Return the sorted positions of the training and test rows: a stratified 70/30 split.
+def split_rows(y: ArrayLike, seed: int, task: str = "classification") -> Split:
+    """Return the sorted positions of the training and test rows: a 70/30 split.
 
-    The test part is 30% of the rows, rounded up. Every class keeps a training row.
+    The test part is 30% of the rows, rounded up. Classes are stratified, and each keeps a
+    training row.
     """
-    labels = _class_numbers(y)
+    labels = _strata(_encoded(y, task), task)
     sizes = np.bincount(labels)
     random = np.random.default_rng(derive_seed(seed, "split"))
     n_test = -(-3 * len(labels) // 10)
@@ -45,19 +51,22 @@ def split_rows(y: ArrayLike, seed: int) -> Split:
     return np.flatnonzero(~is_test), np.flatnonzero(is_test)
 
 
-def prepare(table: pd.DataFrame, y: ArrayLike, split: Split) -> Prepared:
-    """Encode, fill and min-max scale `table`, and number the classes in sorted order."""
+def prepare(
+    table: pd.DataFrame, y: ArrayLike, split: Split, task: str = "classification"
+) -> Prepared:
+    """Encode, fill and min-max scale `table`. Classes are numbered in sorted order."""
     train, test = split
-    labels = _class_numbers(y)
-    if len(table) != len(labels):
-        raise InputError(f"the table has {len(table)} rows but there are {len(labels)} labels")
+    target = _encoded(y, task)
+    if len(table) != len(target):
+        raise InputError(f"the table has {len(table)} rows but the target has {len(target)}")
     if table.shape[1] == 0:
         raise InputError("the table has no columns to select from")
     X = np.column_stack([_scaled(_filled(column, train), train) for _, column in table.items()])
-    # A class that only test rows have comes last, so that it can't shift the others.
-    seen = np.unique(labels[train])
-    numbers = np.argsort(np.concatenate([seen, np.setdiff1d(labels, seen)]))[labels]
-    return Prepared(X[train], numbers[train], X[test], numbers[test])
+    if find_task(task).stratified:
+        # A class that only test rows have comes last, so that it can't shift the others.
+        seen = np.unique(target[train])
+        target = np.argsort(np.concatenate([seen, np.setdiff1d(target, seen)]))[target]
+    return Prepared(X[train], target[train], X[test], target[test])
 
 
 def column_order(n_columns: int, seed: int) -> np.ndarray:
@@ -65,31 +74,23 @@ def column_order(n_columns: int, seed: int) -> np.ndarray:
     return np.random.default_rng(derive_seed(seed, "columns")).permutation(n_columns)
 
 
-def inner_folds(labels: np.ndarray, seed: int, n_folds: int = 5) -> list[Split]:
-    """Deal the training rows into stratified folds. A class may have fewer rows than folds."""
+def inner_folds(
+    target: np.ndarray, seed: int, n_folds: int = 5, task: str = "classification"
+) -> list[Split]:
+    """Deal the training rows into folds, class by class. A class may have fewer rows than folds."""
+    labels = _strata(target, task)
     shuffled = np.random.default_rng(derive_seed(seed, "folds")).permutation(len(labels))
     folds = np.empty(len(labels), dtype=int)
     folds[shuffled[np.argsort(labels[shuffled], kind="stable")]] = np.arange(len(labels)) % n_folds
     return [(np.flatnonzero(folds != f), np.flatnonzero(folds == f)) for f in range(n_folds)]
 
 
-def _class_numbers(y: Any) -> np.ndarray:
-    labels, classes = pd.factorize(np.asarray(y), sort=True)
-    if (labels < 0).any():
-        raise InputError(
-            f"the target is missing in {(labels < 0).sum()} rows, first in data row "
-            f"{np.argmax(labels < 0) + 1}: fill or remove them"
-        )
-    if len(labels) < MIN_ROWS:
-        raise InputError(f"evaluation needs {MIN_ROWS} rows or more, and there are {len(labels)}")
-    if len(classes) < 2:
-        raise InputError(f"the target has one class only ({classes[0]})")
-    if 2 * len(classes) > len(labels):
-        raise InputError(
-            f"the target has {len(classes)} different values in {len(labels)} rows: "
-            "evaluation needs classes, not a measurement or an identifier"
-        )
-    return labels
+def _encoded(y: ArrayLike, task: str) -> np.ndarray:
+    return resolve_name(find_task(task).encode)(y)
+
+
+def _strata(target: np.ndarray, task: str) -> np.ndarray:
+    return target if find_task(task).stratified else np.zeros(len(target), dtype=int)
 
 
 def _filled(column: pd.Series, train: np.ndarray) -> np.ndarray:
@@ -102,6 +103,9 @@ def _filled(column: pd.Series, train: np.ndarray) -> np.ndarray:
     if np.isinf(values).any():
         row = np.argmax(np.isinf(values)) + 1
         raise InputError(f"column {column.name!r} has an infinity in data row {row}")
+    # Near the largest float, a range or a median would overflow. Scaling undoes the division.
+    if (np.abs(values) > _HUGE).any():
+        values = values / 4
     known = values[train][~np.isnan(values[train])]
     return (
         np.where(np.isnan(values), np.median(known), values)
@@ -123,4 +127,7 @@ def _value_numbers(column: pd.Series, train: np.ndarray) -> np.ndarray:
 
 def _scaled(values: np.ndarray, train: np.ndarray) -> np.ndarray:
     low, high = values[train].min(), values[train].max()
-    return (values - low) / (high - low) if high > low else np.zeros(len(values))
+    if high == low:
+        return np.zeros(len(values))
+    with np.errstate(over="ignore"):
+        return np.clip((values - low) / (high - low), -_FAR, _FAR)
