@@ -11,19 +11,19 @@ dependencies:
   - jinja2 >=3.1
   - joblib >=1.4
   - jsonschema >=4.20
-  - llvmlite >=0.45
+  - llvmlite >=0.46
   - matplotlib-base >=3.9
-  - numba >=0.62,<0.69
-  - numpy >=2.0
+  - numba >=0.64,<0.69
+  - numpy >=2.4.5
   - openpyxl >=3.1
-  - pandas >=2.2
+  - pandas >=2.3.3
   - pillow >=10
   - platformdirs >=4
-  - psutil >=5.9
+  - psutil >=5.9.4
   - pyarrow >=16
-  - pyyaml >=6
+  - pyyaml >=6.0.3
   - scikit-learn >=1.8
-  - scipy >=1.13
+  - scipy >=1.15
   - seaborn-base >=0.13
   - statsmodels
   - tabulate >=0.9
