@@ -9,6 +9,7 @@ from featforge.information.kraskov import z_scores
 from featforge.information.marginal import set_column
 from featforge.information.neighbours import standardise
 from featforge.information.pairs import new_axes, pair_information, set_axis
+from featforge.information.ranks import correlations
 
 CASES = oracle("mutual_information")["cases"]
 each_case = pytest.mark.parametrize("case", CASES, ids=lambda case: case["name"])
@@ -36,6 +37,7 @@ def awkward(rng, n, width):
 
 
 @each_case
+@pytest.mark.filterwarnings("ignore:ties make")
 def test_matches_jidt(case):
     assert mutual_information(case["X"], case["Y"]) == pytest.approx(case["mi"], abs=1e-9)
 
@@ -50,6 +52,30 @@ def test_kernel_matches_jidt(case):
 def test_matches_the_closed_form_for_gaussians(k):
     x, y = np.random.default_rng(0).multivariate_normal([0, 0], [[1, 0.8], [0.8, 1]], 5000).T
     assert mutual_information(x, y, k=k) == pytest.approx(-np.log(1 - 0.8**2) / 2, abs=0.05)
+
+
+@pytest.mark.parametrize("levels", [2, 6, 25])
+def test_ties_that_make_up_information_are_pointed_out(levels):
+    x, y = np.random.default_rng(0).integers(levels, size=(2, 1000, 1))
+    with pytest.warns(UserWarning, match="ties make this estimate meaningless"):
+        value = mutual_information(x, y)
+    assert value == pytest.approx(naive(z_scores(x), z_scores(y)), abs=1e-9)
+
+
+@pytest.mark.filterwarnings("error")
+def test_harmless_ties_are_not():
+    x, y = np.random.default_rng(0).multivariate_normal([0, 0], [[1, 0.8], [0.8, 1]], 1000).T
+    assert mutual_information(x.round(2), y.round(2)) == pytest.approx(0.51, abs=0.1)
+    assert mutual_information(x > 0, x) == pytest.approx(np.log(2), abs=0.05)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("scale", [1e-310, 1e-200, 1e160, 1.7e308])
+def test_the_scale_of_a_column_does_not_matter(scale):
+    x, noise = np.random.default_rng(0).uniform(-1, 1, (2, 200, 1))
+    y = x + noise / 3
+    assert mutual_information(x * scale, y) == pytest.approx(naive(z_scores(x), z_scores(y)))
+    assert correlations(x * scale, y)[0, 0] == pytest.approx(np.corrcoef(x.T, y.T)[0, 1])
 
 
 @pytest.mark.parametrize(

@@ -1,11 +1,17 @@
 """Kraskov's first estimator of mutual information, as JIDT computes it."""
 
+import warnings
+
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.spatial import KDTree
 from scipy.special import digamma
 
 from featforge._errors import InputError
+from featforge._seeds import derive_seed
+
+# Ties may move the estimate by this many nats, or by this share of it, without a warning.
+_TIE_NATS, _TIE_SHARE = 0.15, 0.25
 
 
 def mutual_information(X: ArrayLike, Y: ArrayLike, k: int = 4) -> float:
@@ -23,6 +29,11 @@ def mutual_information(X: ArrayLike, Y: ArrayLike, k: int = 4) -> float:
     float
         Nats. The estimate may be negative, and duplicate rows inflate it.
 
+    Warns
+    -----
+    UserWarning
+        If the estimate owes much to tied values, as it does for discrete columns.
+
     References
     ----------
     Kraskov, Stögbauer and Grassberger, "Estimating mutual information", Physical Review E 69, 2004.
@@ -34,7 +45,19 @@ def mutual_information(X: ArrayLike, Y: ArrayLike, k: int = 4) -> float:
         raise InputError(
             f"k must be a whole number from 1 to one less than the {len(x)} rows, not {k!r}"
         )
-    return estimate(z_scores(x), z_scores(y), k)
+    x, y = z_scores(_near_one(x)), z_scores(_near_one(y))
+    value = estimate(x, y, k)
+    if (np.diff(np.sort(np.hstack([x, y]), axis=0), axis=0) == 0).any():
+        noise = np.random.default_rng(derive_seed(0, "ties")).normal
+        untied = estimate(noise(x, 1e-8), noise(y, 1e-8), k)
+        if abs(value - untied) > max(_TIE_NATS, _TIE_SHARE * untied):
+            warnings.warn(
+                f"ties make this estimate meaningless: it is {value:.2f} nats, but {untied:.2f} "
+                "once they are broken. Add a little noise, or for discrete columns use "
+                "sklearn.metrics.mutual_info_score",
+                stacklevel=2,
+            )
+    return value
 
 
 def z_scores(columns: np.ndarray) -> np.ndarray:
@@ -51,6 +74,11 @@ def estimate(x: np.ndarray, y: np.ndarray, k: int) -> float:
     radius = KDTree(joint).query(joint, k=[k + 1], p=np.inf)[0][:, 0]
     counts = digamma(_n_closer(x, radius) + 1) + digamma(_n_closer(y, radius) + 1)
     return float(digamma(k) + digamma(len(x)) - counts.mean())
+
+
+def _near_one(columns: np.ndarray) -> np.ndarray:
+    """Keep sums and squares within range. Scaling by a power of two changes no z-score's bits."""
+    return np.ldexp(columns, -np.frexp(np.abs(columns).max(axis=0))[1])
 
 
 def _n_closer(points: np.ndarray, radius: np.ndarray) -> np.ndarray:

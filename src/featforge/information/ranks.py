@@ -15,6 +15,8 @@ def centred_ranks(X: np.ndarray) -> np.ndarray:
 def unit_columns(X: np.ndarray) -> np.ndarray:
     """Centre each column and give it length 1, or 0 if it is constant."""
     # Scaling first keeps the squares of huge or tiny values within range.
+    if np.abs(X).max(initial=0) > 1e307:
+        X = X / 2
     span = np.ptp(X, axis=0)
     scaled = (X - X.min(axis=0)) / np.where(span > 0, span, 1)
     centred = scaled - scaled.mean(axis=0)
