@@ -10,7 +10,10 @@ import pytest
 
 from featforge import InputError, read_table
 from featforge.data import sheet, tables
-from featforge.data.tables import read_frame, write_table
+from featforge.data.tables import read_frame
+from featforge.data.writing import write_table
+
+pytestmark = pytest.mark.filterwarnings("ignore:.*'007' has a leading zero")
 
 CLEAN = """\
 id,town,weight,income,score,class
@@ -29,16 +32,6 @@ EXPECTED = pd.DataFrame(
     }
 )
 EUROPEAN = CLEAN.replace(",", ";").replace(".", ",")
-
-
-@pytest.fixture
-def saved(tmp_path):
-    def save(content, name="table.csv"):
-        path = tmp_path / name
-        path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return path
-
-    return save
 
 
 def assert_clean(path):
@@ -69,6 +62,11 @@ SPELLINGS = {
     "typeset minus": CLEAN.replace("-", "\N{MINUS SIGN}"),
     "NA among numbers": CLEAN.replace(",,", ",NA,"),
     "Excel error among numbers": CLEAN.replace(",,", ",#DIV/0!,"),
+    "Excel's unknown name among numbers": CLEAN.replace(",,", ",#NAME?,"),
+    "spaces": CLEAN.replace(",,", ",?,").replace(",", " "),
+    "spaces with decimal commas": EUROPEAN.replace(";;", ";?;").replace(";", " "),
+    "aligned": "  " + CLEAN.replace(",,", ",?,").replace(",", "   ").replace("\n", " \n  "),
+    "a title of six words over tabs": "The survey of the six towns\n" + CLEAN.replace(",", "\t"),
     "everything": "\ufeffSurvey\r\n\r\n" + EUROPEAN.replace("\n", "\r\n;;;;;\r\n"),
 }
 

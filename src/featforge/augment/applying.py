@@ -10,7 +10,7 @@ from featforge.data.writing import keep_as_text, with_users_text, write_table
 def apply_to_file(recipe: Recipe, table: PathLike, output: PathLike) -> tuple[Sheet, Replay]:
     """Write a CSV of the table's own cells and then the created columns, whole or not at all."""
     with naming_file(table):
-        sheet = read_sheet(table)
+        sheet = read_sheet(table, augmented=True)
         sources = find_sources(recipe, sheet.names)
         keep_as_text(sheet, {name for name, why in recipe.unused.items() if why == "excluded"})
         replay = recipe.replay(to_frame(sheet, numeric=sources))

@@ -11,7 +11,20 @@ from featforge.augment.recipe import Recipe, Replay
 from featforge.data.catalogue import DATASETS
 from featforge.data.writing import keep_as_text, with_users_text  # noqa: F401
 
-_OTHER_FORMATS = (".arff", ".gz", ".json", ".parquet", ".pq", ".tsv", ".xls", ".xlsx", ".zip")
+_OTHER_FORMATS = [
+    ".arff",
+    ".bz2",
+    ".gz",
+    ".json",
+    ".mat",
+    ".parquet",
+    ".pq",
+    ".tsv",
+    ".xls",
+    ".xlsx",
+    ".xz",
+    ".zip",
+]
 
 
 def locate(table: str) -> tuple[Path, bool]:

@@ -46,19 +46,20 @@ def command(
     """
     from featforge._errors import InputError
     from featforge._files import write_text
+    from featforge.augment.catalogue import VARIANTS
     from featforge.augment.recipe import Recipe
     from featforge.commands import _tables
+    from featforge.data.csv_text import compose_csv
     from featforge.data.sheet import find_column
     from featforge.data.tables import naming_file, read_sheet
     from featforge.data.values import to_frame
     from featforge.evaluation.audit.columns import audit
     from featforge.evaluation.audit.criteria import caught, is_stealthy
     from featforge.reporting.audit import STEALTHY, audit_figure, column_table
-    from featforge.reporting.formats import to_csv
     from featforge.reporting.style import Style, save
 
     with naming_file(table):
-        sheet = read_sheet(table)
+        sheet = read_sheet(table, augmented=True)
     recipe_path = recipe_path or table.with_name(f"{table.stem}.recipe.json")
     if not recipe_path.exists():
         raise InputError(f"{recipe_path}: there is no such recipe file; name it with --recipe")
@@ -80,9 +81,9 @@ def command(
         audited = audit(frame, recipe, max_rows=max_rows or None, random_state=seed)
 
     objective, style = recipe.settings.get("objective"), Style(formats=("png",), dpi=200)
-    variant = objective if objective in ("stealth", "adversarial") else recipe.method
+    variant = objective if objective in VARIANTS else recipe.method
     save(audit_figure({variant: audited}, table.name, style), stem, style)
-    write_text(output, to_csv(audited))
+    write_text(output, compose_csv(audited))
 
     shown = column_table(audited, "").frame
     catches = ", ".join(f"{n:,} at {cut_off}" for cut_off, n in caught(audited).items())

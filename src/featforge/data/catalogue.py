@@ -8,7 +8,7 @@ class Dataset(NamedTuple):
     """A bundled dataset. `columns` doesn't count the target, which comes last in the file.
 
     `paper` is 1 or 2 if that paper uses it. `leak` says why a random split of its rows may
-    flatter a model.
+    flatter a model. `note` keeps it from being mistaken for another table.
     """
 
     title: str
@@ -20,6 +20,7 @@ class Dataset(NamedTuple):
     paper: int | None
     task: str = "classification"
     leak: str | None = None
+    note: str = ""
 
     @property
     def path(self) -> Path:
@@ -87,6 +88,10 @@ _LEAKS = {
     "wine_quality_white": "937 rows repeat another",
     "tecator": "22 rows repeat another",
 }
+_NOTES = {
+    "wdbc": "WDBC is the first paper's name for the original Wisconsin breast cancer table, with 9 "
+    "columns. It is not the diagnostic table with 30.",
+}
 
 
 def _catalogue(entries: tuple, paper: int | None, task: str) -> dict[str, Dataset]:
@@ -94,7 +99,16 @@ def _catalogue(entries: tuple, paper: int | None, task: str) -> dict[str, Datase
     for title, file, rows, columns, credit, record in entries:
         name, doi = file.partition(".")[0], record and f"10.24432/{record}"
         found[name] = Dataset(
-            title, file, rows, columns, credit, doi, paper, task, _LEAKS.get(name)
+            title,
+            file,
+            rows,
+            columns,
+            credit,
+            doi,
+            paper,
+            task,
+            _LEAKS.get(name),
+            _NOTES.get(name, ""),
         )
     return found
 

@@ -1,14 +1,16 @@
 """A table as the text of its cells, which is what every file format is read into."""
 
-import re
 import unicodedata
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from difflib import get_close_matches
-from typing import Literal
+from functools import cache
+from typing import TYPE_CHECKING, Any, Literal
 
 from featforge._errors import InputError
+
+if TYPE_CHECKING:
+    import numpy as np
 
 MAX_BYTES = 100_000_000
 MAX_CELLS = 10_000_000
@@ -18,8 +20,29 @@ MAX_COLUMNS = 10_000
 Declared = Literal["number", "text"] | list[str]
 Row = tuple[int, list[str]]
 
-_NUMBER_LIKE = re.compile(r"[+-]?[.,]?\d[\d.,]*(?:[eE][+-]?\d+)?")
-_TOTAL = re.compile(r"(?:grand )?totals?:?|sum:?", re.IGNORECASE)
+# Missing in any column.
+BLANK = frozenset({"", "?"})
+# Missing among numbers, in any letter case. Among words, or as a class, NA may be Namibia.
+NO_NUMBER = BLANK | {"na", "n/a", "n.a.", "nan", "<na>", "null", "none", "-", "--", "."}
+NO_NUMBER |= {"\N{EN DASH}", "\N{EM DASH}", "#n/a", "#div/0!", "#value!", "#num!", "#ref!"}
+NO_NUMBER |= {"#name?", "#null!", "#spill!", "#calc!", "#field!", "#unknown!", "#error!"}
+
+
+class Numbers(Sequence[str]):
+    """A column that its file stores as numbers. Its text is made only if it is asked for."""
+
+    def __init__(self, values: "np.ndarray", spell: Callable[[], Sequence[str]]) -> None:
+        self.values = values
+        self._spell = cache(spell)
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def __getitem__(self, row: Any) -> Any:
+        return self._spell()[row]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._spell())
 
 
 @dataclass
@@ -37,23 +60,30 @@ class Sheet:
     notes: list[str] = field(default_factory=list)
     # The columns that the file itself calls its row labels.
     index: Sequence[str] = ()
+    # The column that the file itself calls its target.
+    output: str | None = None
 
     def __post_init__(self) -> None:
         check_names(self.names)
         if not len(self.places):
             raise InputError("the table has a header but no rows")
 
+    def target(self) -> str:
+        """Return the target to assume: the file's own, or else the last column."""
+        others = [name for name in self.names if name not in self.index]
+        return self.output or (others or self.names)[-1]
+
     def place(self, row: int, name: str) -> str:
         """Say where a cell is."""
         return f"{self.unit} {self.places[row]}, column {name!r}"
 
 
-def check_size(rows: int, columns: int) -> None:
-    """Refuse a table that is past the limits."""
-    if columns > MAX_COLUMNS:
-        raise InputError(f"the table has {columns:,} columns; the limit is {MAX_COLUMNS:,}")
-    if rows * columns > MAX_CELLS:
-        raise InputError(f"the table is past the limit of {MAX_CELLS:,} cells")
+def check_size(rows: int, columns: int, room: int = 1) -> None:
+    """Refuse a table that is past `room` times the limits."""
+    if columns > room * MAX_COLUMNS:
+        raise InputError(f"the table has {columns:,} columns; the limit is {room * MAX_COLUMNS:,}")
+    if rows * columns > room * MAX_CELLS:
+        raise InputError(f"the table is past the limit of {room * MAX_CELLS:,} cells")
 
 
 def check_names(names: Sequence[str]) -> None:
@@ -85,91 +115,5 @@ def list_names(names: Sequence[str], most: int = 12) -> str:
     return ", ".join(map(repr, names[:most])) + more
 
 
-def from_rows(numbered: Iterable[Row], unit: str, separator: str | None = None) -> Sheet:
-    """Find the table among a file's rows, past any title, empty rows and empty margins."""
-    rows: list[Row] = []
-    for place, cells in numbered:
-        if any(map(str.strip, cells)):
-            rows.append((place, cells))
-            check_size(len(rows) - 1, _extent(cells))
-    if not rows:
-        raise InputError("the file is empty")
-
-    start = _find_header(rows)
-    (header_place, header), body = rows[start], rows[start + 1 :]
-    named = _extent(header)
-    for place, cells in body:
-        # A spreadsheet's rows simply end at their last value; a short line is a damaged one.
-        if _extent(cells) > len(header) or (separator and len(cells) < named):
-            raise InputError(
-                f"{unit} {place} has {len(cells)} cell(s), but the header on {unit} "
-                f"{header_place} has {named}"
-            )
-        cells[len(header) :] = []
-        cells += [""] * (len(header) - len(cells))
-
-    columns = zip(*(cells for _, cells in rows[start:]), strict=True)
-    used = [column for column in columns if any(map(str.strip, column))]
-    if _looks_like_data(used):
-        raise InputError(f"{unit} {header_place} holds values; add a header of column names")
-    # A last row that starts with Total is an outlier in every column.
-    label = next(column for column in used if column[-1].strip())
-    if body and _TOTAL.fullmatch(label[-1].strip()) and label.count(label[-1]) == 1:
-        raise InputError(f"{unit} {body[-1][0]} looks like a row of totals; remove or rename it")
-    return Sheet(
-        names=[column[0].strip() for column in used],
-        columns=[column[1:] for column in used],
-        places=[place for place, _ in body],
-        unit=unit,
-        separator=separator,
-        notes=[f"Skipped the title above the header on {unit} {header_place}."] if start else [],
-    )
-
-
 def _folded(name: str) -> str:
     return unicodedata.normalize("NFKC", name).strip().casefold()
-
-
-def _extent(cells: list[str]) -> int:
-    end = len(cells)
-    while not cells[end - 1].strip():
-        end -= 1
-    return end
-
-
-def _numbers(cells: Iterable[str]) -> list[str]:
-    return [cell for cell in map(str.strip, cells) if _NUMBER_LIKE.fullmatch(cell)]
-
-
-def _find_header(rows: list[Row]) -> int:
-    """A title fills few of the table's columns, or fewer than the row of names below it."""
-    top = [cells for _, cells in rows[:100]]
-    filled = [sum(bool(cell.strip()) for cell in cells) for cells in top]
-    width = max(Counter(filled).most_common(), key=lambda pair: pair[::-1])[0]
-    for index, cells in enumerate(top[:-1]):
-        numeric = [bool(_numbers(row)) for row in top[index + 1 : index + 3]]
-        names_follow = filled[index + 1] >= width and numeric == [False, True]
-        is_title = 2 * filled[index] <= width or (
-            names_follow and (filled[index] < filled[index + 1] or len(cells) != len(top[-1]))
-        )
-        # The blank over a column of row labels doesn't make a header a title.
-        labels_rows = width == 2 == len(cells) and not cells[0].strip()
-        if not is_title or labels_rows:
-            return index
-    return 0
-
-
-def _looks_like_data(columns: list[tuple[str, ...]]) -> bool:
-    """Numbers can be names, such as years or wavelengths, but then they run in order."""
-    numbers = _numbers(column[0] for column in columns)
-    if len(numbers) < 2 or 2 * len(numbers) < len(columns):
-        return False
-    if any(not _numbers(column[:1]) and column[0] in column[1:] for column in columns):
-        return True
-    try:
-        values = [float(number.replace(",", ".")) for number in numbers]
-    except ValueError:
-        return True
-    whole_or_many = len(values) > 8 or all(number.isdigit() for number in numbers)
-    in_order = sorted(set(values)) in (values, values[::-1])
-    return not (whole_or_many and in_order)

@@ -1,39 +1,61 @@
-"""Reading and writing users' tables."""
+"""Reading users' tables."""
 
+import bz2
 import gzip
+import lzma
 import os
+import re
 import warnings
-from collections.abc import Iterator
+import zlib
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import IO, Any
 
 import pandas as pd
 
 from featforge._errors import InputError
-from featforge.data.arff import read_arff
-from featforge.data.delimited import read_delimited
+from featforge.data.doubts import doubts
+from featforge.data.formats.arff import is_arff, read_arff
+from featforge.data.formats.delimited import read_delimited
+from featforge.data.roles import row_labels
 from featforge.data.sheet import MAX_BYTES, Sheet, find_column
-from featforge.data.values import first_stray, to_frame
+from featforge.data.values import to_frame
 from featforge.data.writing import write_table  # noqa: F401
 
 PathLike = str | os.PathLike[str]
 
+_PACKED: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+_UNREADABLE = {
+    **dict.fromkeys([".xls", ".ods", ".numbers"], "save the table as xlsx or CSV"),
+    **dict.fromkeys([".zip", ".tar", ".tgz", ".7z"], "unpack the table first"),
+    **dict.fromkeys(
+        [".dta", ".feather", ".h5", ".npy", ".npz", ".pkl", ".rda", ".rdata", ".rds", ".sav"],
+        "save the table as CSV or Parquet",
+    ),
+}
+# Augmenting makes a table up to 6 times as wide, and spells out numbers that were packed.
+_AUGMENTED_ROOM = 8
+_CREATED_NAMES = re.compile(rb"_1,([a-z]+\d*_\d+)_2,\1_3\b")
+
 
 def read_table(path: PathLike, target: str | None = None) -> tuple[pd.DataFrame, pd.Series]:
-    """Read a CSV, TSV, ARFF, xlsx or Parquet file, and set its target apart.
+    """Read a CSV, TSV, ARFF, KEEL, xlsx, Parquet or MATLAB file, and set its target apart.
 
     Parameters
     ----------
     path : str or path
-        The suffix gives the format. Any other suffix is read as separated text, in UTF-8.
+        The suffix gives the format, and may be followed by .gz, .bz2 or .xz. Any other suffix is
+        read as separated text, in UTF-8.
     target : str, optional
-        The class column, in any letter case. By default, the last column.
+        The column to predict, in any letter case. By default, the last column.
 
     Returns
     -------
     X : DataFrame
         Numbers are int64 or float64. Every other column, dates included, is a category: in
-        declared order for ARFF and Parquet, and otherwise sorted.
+        declared order for ARFF and Parquet, and otherwise sorted. Row labels, such as the unnamed
+        column that R and pandas write, are the index.
     y : Series
         The target. A class called ``NA`` is a class; only an empty cell or ``?`` is missing.
 
@@ -42,18 +64,24 @@ def read_table(path: PathLike, target: str | None = None) -> tuple[pd.DataFrame,
     InputError
         If the file is empty, damaged, ambiguous or too large, repeats a column name, holds an
         infinity or lacks the target. The message gives the place.
+
+    Warns
+    -----
+    UserWarning
+        If a word or a leading zero makes a column of numbers text, or a class has two spellings.
     """
     with naming_file(path):
-        sheet = read_sheet(path)
-        name = (
-            sheet.names[-1] if target is None else find_column(sheet.names, str(target), "target")
-        )
+        sheet = read_sheet(path, augmented=True)
+        name = sheet.target() if target is None else find_column(sheet.names, str(target), "target")
         X = to_frame(sheet, name)
-        if len(sheet.names) < 2:
+        labels = [label for label in row_labels(sheet) if label != name]
+        if len(sheet.names) - len(labels) < 2:
             raise InputError(f"the table has no column besides its target {name!r}")
-    y = X.pop(name)
-    for doubt in doubts(sheet, X):
+    for doubt in doubts(sheet, X, name):
         warnings.warn(f"{path}: {doubt}", stacklevel=2)
+    if labels:
+        X = X.set_index(labels)
+    y = X.pop(name)
     return X, y
 
 
@@ -63,45 +91,31 @@ def read_frame(path: PathLike) -> pd.DataFrame:
         return to_frame(read_sheet(path))
 
 
-def read_sheet(path: PathLike) -> Sheet:
-    """Read the text of a table's cells."""
+def read_sheet(path: PathLike, *, augmented: bool = False) -> Sheet:
+    """Read a table's cells. With `augmented`, a CSV that has created columns gets wider limits."""
     file = Path(path).expanduser()
     if not file.is_file():
         raise InputError("this is a folder" if file.is_dir() else "there is no such file")
-    size, suffix = file.stat().st_size, file.suffix.lower()
-    if size > MAX_BYTES:
-        raise InputError(f"the file is past the limit of {MAX_BYTES // 10**6} MB")
-    if not size:
-        raise InputError("the file is empty")
-    if suffix in (".xls", ".ods", ".numbers"):
-        raise InputError(f"{suffix} files can't be read; save the table as xlsx or CSV")
+    unpack = _PACKED.get(file.suffix.lower())
+    suffix = (file.with_suffix("") if unpack else file).suffix.lower()
+    if suffix in _UNREADABLE:
+        raise InputError(f"{suffix} files can't be read; {_UNREADABLE[suffix]}")
+    with (unpack or open)(file, "rb") as stream:
+        content, room = _content(stream, augmented)
     if suffix in (".xlsx", ".xlsm"):
-        from featforge.data.workbook import read_workbook
+        from featforge.data.formats.workbook import read_workbook
 
-        return read_workbook(file)
+        return read_workbook(content)
     if suffix in (".parquet", ".pq"):
-        from featforge.data.parquet import read_parquet
+        from featforge.data.formats.parquet import read_parquet
 
-        return read_parquet(file)
-    try:
-        with gzip.open(file) if suffix == ".gz" else file.open("rb") as stream:
-            text = stream.read(MAX_BYTES).decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise InputError(f"line {line} is not UTF-8 text; save the file as CSV UTF-8") from None
-    if "\0" in text:
-        raise InputError("the file is not UTF-8 text; save it as CSV UTF-8")
-    return read_arff(text) if suffix == ".arff" else read_delimited(text)
+        return read_parquet(content)
+    if suffix == ".mat" and content.startswith(b"MATLAB"):
+        from featforge.data.formats.matlab import read_matlab
 
-
-def doubts(sheet: Sheet, frame: pd.DataFrame) -> Iterator[str]:
-    """Point out each column that some words keep from being numbers."""
-    for name, cells in zip(sheet.names, sheet.columns, strict=True):
-        if name in frame and frame[name].dtype == "category" and name not in sheet.declared:
-            row = first_stray(cells)
-            if row is not None:
-                where = sheet.place(row, name)
-                yield f"{where}: {cells[row][:40]!r} is not a number, so the column is text"
+        return read_matlab(content)
+    text = _text(content)
+    return read_arff(text) if suffix == ".arff" or is_arff(text) else read_delimited(text, room)
 
 
 @contextmanager
@@ -111,3 +125,29 @@ def naming_file(path: PathLike) -> Iterator[None]:
         yield
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
+
+
+def _content(stream: IO[bytes], augmented: bool) -> tuple[bytes, int]:
+    """Return a file's unpacked bytes, and by how many times its limits are widened."""
+    try:
+        content = stream.read(2**22)
+        room = _AUGMENTED_ROOM if augmented and _CREATED_NAMES.search(content) else 1
+        content += stream.read(max(0, room * MAX_BYTES + 1 - len(content)))
+    except (EOFError, OSError, lzma.LZMAError, zlib.error) as error:
+        raise InputError(f"the file can't be read or unpacked ({error})") from None
+    if len(content) > room * MAX_BYTES:
+        raise InputError(f"the file is past the limit of {room * MAX_BYTES // 10**6} MB, unpacked")
+    if not content:
+        raise InputError("the file is empty")
+    return content, room
+
+
+def _text(content: bytes) -> str:
+    try:
+        text = content.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise InputError(f"line {line} is not UTF-8 text; save the file as CSV UTF-8") from None
+    if "\0" in text:
+        raise InputError("the file is not UTF-8 text; save it as CSV UTF-8")
+    return text

@@ -1,19 +1,13 @@
 """Turning the text of cells into numbers and categories."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 import numpy as np
 import pandas as pd
 
 from featforge._errors import InputError
-from featforge.data.sheet import Sheet
-
-# Missing in any column.
-_BLANK = frozenset({"", "?"})
-# Missing among numbers. Among words, or as a class, NA may be Namibia.
-_NO_NUMBER = _BLANK | {"na", "n/a", "n.a.", "nan", "<na>", "null", "none", "-", "--", "."}
-_NO_NUMBER |= {"\N{EN DASH}", "\N{EM DASH}", "#n/a", "#div/0!", "#value!", "#num!", "#ref!"}
+from featforge.data.sheet import BLANK, NO_NUMBER, Numbers, Sheet
 
 _GROUPING = " '\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{RIGHT SINGLE QUOTATION MARK}"
 _MINUS = "\N{MINUS SIGN}"
@@ -47,37 +41,45 @@ def to_frame(
 
     The columns in `numeric`, and those that the file declares so, must hold numbers.
     """
-    columns = {
-        name: [cell.strip() for cell in column]
-        for name, column in zip(sheet.names, sheet.columns, strict=True)
-    }
+    typed, columns = {}, {}
+    for name, column in zip(sheet.names, sheet.columns, strict=True):
+        if isinstance(column, Numbers) and sheet.declared[name] == "number":
+            _check_finite(sheet, name, column.values, column)
+            typed[name] = pd.Series(column.values)
+        else:
+            columns[name] = [cell.strip() for cell in column]
     required = {*numeric, *(name for name, kind in sheet.declared.items() if kind == "number")}
     readings = {
         name: _required_readings(sheet, name, cells)
         if name in required
-        else _readings(sheet, name, cells, _BLANK if name == target else _NO_NUMBER)
+        else _readings(sheet, name, cells, BLANK if name == target else NO_NUMBER)
         for name, cells in columns.items()
     }
     certain = {found[0] for found in readings.values() if len(found) == 1}
-    typed = {}
-    for position, (name, cells) in enumerate(columns.items()):
+    positions = {name: position for position, name in enumerate(sheet.names)}
+    for name, cells in columns.items():
         notation = _choose(sheet, name, cells, readings[name], certain)
         # Beside decimal points, "1,2" in a comma file is a list.
         is_list = readings[name] == [_COMMA] and _POINT in certain and sheet.separator == ","
         if notation is None or (is_list and name not in required):
             typed[name] = _categories(sheet, name, cells, is_target=name == target)
             continue
-        plain = {c: notation.plain(c) for c in set(cells) if c.lower() not in _NO_NUMBER}
-        sheet.columns[position] = [plain.get(cell, cell) for cell in cells]
+        plain = {c: notation.plain(c) for c in set(cells) if c.lower() not in NO_NUMBER}
+        sheet.columns[positions[name]] = [plain.get(cell, cell) for cell in cells]
         typed[name] = _numbers(sheet, name, [plain.get(cell) for cell in cells])
-    return pd.DataFrame(typed)
+    return pd.DataFrame({name: typed[name] for name in sheet.names})
 
 
-def first_stray(cells: Sequence[str]) -> int | None:
-    """Return the row of the first word in a column that is at least half numbers."""
-    present = {row: c.strip() for row, c in enumerate(cells) if c.strip().lower() not in _NO_NUMBER}
+def why_text(cells: Sequence[str]) -> Iterator[tuple[int, str]]:
+    """Yield each row that keeps a column of mostly numbers from being numeric, with the cause."""
+    present = {row: c.strip() for row, c in enumerate(cells) if c.strip().lower() not in NO_NUMBER}
     words = [row for row, c in present.items() if not (_POINT.reads(c) or _COMMA.reads(c))]
-    return words[0] if 0 < len(words) <= len(present) / 2 else None
+    if len(words) > len(present) / 2:
+        return
+    yield from ((row, "is not a number") for row in words)
+    for row, cell in present.items():
+        if _IDENTIFIER.fullmatch(cell):
+            yield row, "has a leading zero" if cell[0] == "0" else "has 20 digits or more"
 
 
 def _readings(sheet: Sheet, name: str, cells: list[str], gaps: frozenset[str]) -> list[_Notation]:
@@ -85,7 +87,7 @@ def _readings(sheet: Sheet, name: str, cells: list[str], gaps: frozenset[str]) -
     present = [cell for cell in set(cells) if cell.lower() not in gaps]
     if name in sheet.declared or any(map(_IDENTIFIER.fullmatch, present)):
         return []
-    if not present and set(cells) - _BLANK:
+    if not present and set(cells) - BLANK:
         return []
     return [notation for notation in (_POINT, _COMMA) if all(map(notation.reads, present))]
 
@@ -94,7 +96,7 @@ def _required_readings(sheet: Sheet, name: str, cells: list[str]) -> list[_Notat
     """Do as `_readings` does, but refuse the first cell that leaves no notation."""
     readings = [_POINT] if name in sheet.declared else [_POINT, _COMMA]
     for cell in dict.fromkeys(cells):
-        if cell.lower() not in _NO_NUMBER:
+        if cell.lower() not in NO_NUMBER:
             readings = [notation for notation in readings if notation.reads(cell)]
         if not readings:
             where = sheet.place(cells.index(cell), name)
@@ -124,11 +126,15 @@ def _choose(
     )
 
 
-def _numbers(sheet: Sheet, name: str, cells: list[str | None]) -> pd.Series:
-    values = np.array([np.nan if cell is None else float(cell) for cell in cells])
+def _check_finite(sheet: Sheet, name: str, values: np.ndarray, cells: Sequence[str | None]) -> None:
     if np.isinf(values).any():
         row = int(np.isinf(values).argmax())
         raise InputError(f"{sheet.place(row, name)}: {cells[row]!r} is an infinity")
+
+
+def _numbers(sheet: Sheet, name: str, cells: list[str | None]) -> pd.Series:
+    values = np.array([np.nan if cell is None else float(cell) for cell in cells])
+    _check_finite(sheet, name, values, cells)
     if not all(cell is None or _WHOLE.fullmatch(cell) for cell in cells):
         return pd.Series(values)
     if not (np.abs(values) >= _EXACT_IN_FLOAT).any():
@@ -147,5 +153,5 @@ def _categories(sheet: Sheet, name: str, cells: list[str], is_target: bool) -> p
             row = min(map(cells.index, unknown))
             raise InputError(f"{sheet.place(row, name)}: {cells[row]!r} is not a declared value")
         return pd.Series(pd.Categorical([cell or None for cell in cells], categories=declared))
-    words = pd.Series([None if cell in _BLANK else cell for cell in cells])
+    words = pd.Series([None if cell in BLANK else cell for cell in cells])
     return words if is_target else words.astype("category")

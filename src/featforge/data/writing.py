@@ -31,7 +31,7 @@ def with_users_text(sheet: Sheet, table: pd.DataFrame) -> pd.DataFrame:
     written = dict(zip(sheet.names, sheet.columns, strict=True))
     return pd.DataFrame(
         {
-            name: pd.Series(written[name], dtype=object) if name in written else table[name]
+            name: pd.Series(list(written[name]), dtype=object) if name in written else table[name]
             for name in table
         }
     )

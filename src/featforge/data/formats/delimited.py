@@ -1,0 +1,97 @@
+"""Reading text whose cells are separated by commas, semicolons, tabs, bars or spaces."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+from featforge._errors import InputError
+from featforge.data.layout import from_rows
+from featforge.data.sheet import MAX_CELLS, Row, Sheet, check_size
+
+# On a tie the comma loses, since it may be a decimal mark.
+_SEPARATORS = "\t;|,"
+_SAMPLE_LINES = 200
+_LIBSVM = re.compile(r"[-+.,\d]+(\s+qid:\d+)?(\s+\d+:[-+.\deE]+)+\s*(#.*)?")
+_PARTING_COMMA = re.compile(r"(?<!\d),|,(?!\d)")
+
+
+def read_delimited(text: str, room: int = 1) -> Sheet:
+    """Read the table in `text`, whichever separator it has."""
+    sample = list(islice(filter(str.strip, _lines(text)), _SAMPLE_LINES))
+    separator = _separator(sample)
+    first = next((line.strip() for line in sample if not line.startswith("#")), "")
+    if _LIBSVM.fullmatch(first) and separator in " ,":
+        raise InputError(
+            "LIBSVM's sparse format can't be read; load it with "
+            "sklearn.datasets.load_svmlight_file, and save it as CSV with a header"
+        )
+    _refuse_early(text, sample, separator, room)
+    # In `a, "b, c"` the space belongs to the separator. Elsewhere it is part of the user's text.
+    trimmed = (line.rstrip(f"{separator} \r\n") for line in sample)
+    tight = sum(line.count(separator) > line.count(f"{separator} ") for line in trimmed)
+    spaced = separator == " " or tight <= len(sample) / 10
+    return from_rows(_rows(_lines(text), separator, spaced), "line", separator, room)
+
+
+def _lines(text: str) -> Iterator[str]:
+    return io.StringIO(text, newline="")
+
+
+def _reader(lines: Iterable[str], separator: str, **dialect: bool) -> "csv._reader":
+    if separator == " ":
+        lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
+    return csv.reader(lines, delimiter=separator, **dialect)
+
+
+def _separator(sample: list[str]) -> str:
+    """Spaces are common inside cells, so they separate only where nothing else does."""
+    even = {candidate: _even_rows(sample, candidate) for candidate in _SEPARATORS}
+    best = max(even, key=even.__getitem__) if any(even.values()) else ","
+    decimal_commas = best == "," and not any(map(_PARTING_COMMA.search, sample))
+    if decimal_commas or 2 * even[best] <= len(sample):
+        by_spaces = _even_rows(sample, " ")
+        if by_spaces > even[best] and 2 * by_spaces > len(sample):
+            return " "
+    return best
+
+
+def _widths(sample: list[str], separator: str) -> Counter[int]:
+    try:
+        return Counter(map(len, _reader(sample, separator, skipinitialspace=True)))
+    except csv.Error:
+        return Counter()
+
+
+def _even_rows(sample: list[str], separator: str) -> int:
+    """Count the rows that `separator` cuts into the same number of cells."""
+    return max((n for width, n in _widths(sample, separator).items() if width > 1), default=0)
+
+
+def _refuse_early(text: str, sample: list[str], separator: str, room: int) -> None:
+    """Estimate the size without parsing. Quoted text can inflate either count, but rarely both."""
+    if len(sample) < _SAMPLE_LINES:
+        return
+    body, later = text.rstrip(f"{separator} \r\n"), sample[len(sample) // 2 :]
+    lines = max(body.count("\n"), body.count("\r"))
+    width = 1 + min("".join(line.split('"')[::2]).count(separator) for line in later)
+    if width > 1 and separator != " ":
+        check_size(min(lines, body.count(separator) // (width - 1) - 1), width, room)
+        return
+    width = min(_widths(later, separator), default=1)
+    if lines * width > MAX_CELLS:
+        filled = islice(filter(str.strip, _lines(body)), room * MAX_CELLS // width + 2)
+        check_size(sum(1 for _ in filled) - 1, width, room)
+
+
+def _rows(lines: Iterable[str], separator: str, spaced: bool) -> Iterator[Row]:
+    reader = _reader(lines, separator, skipinitialspace=spaced, strict=True)
+    line = 1
+    try:
+        for cells in reader:
+            yield line, cells
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(f"line {line} can't be read ({error}); check its quotes") from None

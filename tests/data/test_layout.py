@@ -1,0 +1,111 @@
+"""Headers, row labels and classes in separated text."""
+
+import unicodedata
+
+import pandas as pd
+import pytest
+
+from featforge import InputError, read_table
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "31, clerk, north, 5200, day, low\n54, cook, north, 4618, day, low\n",
+        "t,t,2.5,u,no\nt,f,5.2,u,no\n",
+        "red,round,yes\nred,flat,no\nblue,round,yes\n",
+        "high,2,more,bad\nhigh,3,4,bad\nlow,2,more,good\nlow,4,2,good\n",
+        "?,a,1,x\n2.5,a,3,x\n",
+        "Ann,Lee,Oslo,1.7,p\nBo,Kim,Rome,1.5,q\nCy,Day,Bern,1.9,r\n",
+        "5.1 3.5 x\n4.9 3.0 y\n",
+    ],
+)
+def test_a_table_without_a_header_is_refused(saved, text):
+    with pytest.raises(InputError, match="line 1 holds values, so the table has no header"):
+        read_table(saved(text))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "smoker,class\nsmoker,x\nnever,y\n",
+        "age,spam,ham\n1,spam,ham\n2,no,no\n",
+        "land,code,2019,2020,class\nPeru,PE,5,9000,x\nChad,TD,7000,3,y\n",
+        "site,plot,0.5,1.5,class\nA,p,10,20,x\nB,q,30,40,y\n",
+        "a,b,class\n-,NA,x\n1,2,y\n",
+        "a,b,class\n-,-,-\n+,-,+\n",
+    ],
+)
+def test_what_only_resembles_values_or_units_is_read(saved, text):
+    X, y = read_table(saved(text))
+    assert [*X, y.name] == text.split("\n")[0].split(",")
+    assert len(X) == 2
+
+
+@pytest.mark.parametrize("units", [",-,-,", "---,---,---,---", ",,mg/kg,", "text,cm,%,text"])
+def test_a_row_of_units_is_refused(saved, units):
+    with pytest.raises(InputError, match=r"line 2, column .* looks like units"):
+        read_table(saved(f"site,a,b,class\n{units}\nP,1,2,x\nQ,3,4,y\n"))
+
+
+@pytest.mark.parametrize(
+    ("text", "labels"),
+    [
+        ('"","a","b","kind"\n"1",1.5,2,"x"\n"2",2.5,3,"y"\n', [1, 2]),
+        ("Unnamed: 0,a,b,kind\n0,1.5,2,x\n1,2.5,3,y\n", [0, 1]),
+        (",Unnamed: 0,a,b,kind\n0,7,1.5,2,x\n1,8,2.5,3,y\n", [(0, 7), (1, 8)]),
+        ('"a"\t"b"\t"kind"\n"p"\t1.5\t2\t"x"\n"q"\t2.5\t3\t"y"\n', ["p", "q"]),
+        ('"a" "b" "kind"\n"p 1" 1.5 2 "x"\n"p 2" 2.5 3 "y"\n', ["p 1", "p 2"]),
+        ("a;b;kind\n01;1,5;2;x\n02;2,5;3;y\n", ["01", "02"]),
+    ],
+)
+def test_row_labels_become_the_index(saved, text, labels):
+    X, y = read_table(saved(text))
+    assert X.to_dict("list") == {"a": [1.5, 2.5], "b": [2, 3]}
+    assert (y.name, y.tolist()) == ("kind", ["x", "y"])
+    assert X.index.tolist() == y.index.tolist() == labels
+
+
+@pytest.mark.parametrize("rows", ["1.5,2,x\n2.5,3,y\n", "1,2,x\n1,3,y\n"])
+def test_a_short_header_over_measurements_is_refused(saved, rows):
+    with pytest.raises(InputError, match="line 2 has 3 cell"):
+        read_table(saved(f"a,b\n{rows}"))
+
+
+def test_a_separator_after_each_row_makes_no_row_labels(saved):
+    X, y = read_table(saved("a,kind\n1,x,\n2,y,\n"))
+    assert X.join(y).to_dict("list") == {"a": [1, 2], "kind": ["x", "y"]}
+
+
+def test_an_unnamed_column_further_in_is_pointed_out_unless_it_is_the_target(saved):
+    with pytest.warns(UserWarning, match="column 2 has no name"):
+        assert list(read_table(saved("a,,c,kind\n1,2,3,x\n4,5,6,y\n"))[0]) == ["a", "c"]
+    assert read_table(saved("a,b,\n1,2,x\n4,5,y\n"))[1].tolist() == ["x", "y"]
+
+
+@pytest.mark.parametrize(
+    ("other", "shown"),
+    [
+        ("CAFÉ", "'CAFÉ' and 'café'"),
+        ("café.", "'café.' and 'café'"),
+        ("\uff43afé", "'\uff43afé' and 'café'"),
+        (unicodedata.normalize("NFD", "café"), r"'cafe\u0301' and 'caf\xe9'"),
+    ],
+)
+def test_two_spellings_of_a_class_are_pointed_out(saved, other, shown):
+    with pytest.warns(UserWarning) as caught:
+        _, y = read_table(saved(f"a,class\n1,tea\n2,{other}\n3,café\n4,café\n"))
+    assert [f"line 3, column 'class': {shown}" in str(w.message) for w in caught] == [True]
+    assert y.nunique() == 3
+
+
+def test_classes_that_differ_by_a_sign_are_not(saved):
+    assert read_table(saved("a,class\n1,A+\n2,A-\n3,A\n4,<5\n5,>5\n"))[1].nunique() == 5
+
+
+def test_a_leading_zero_that_makes_text_is_pointed_out(saved):
+    with pytest.warns(UserWarning, match="line 3, column 'month': '09' has a leading zero"):
+        X, _ = read_table(saved("month,class\n10,x\n09,y\n"))
+    assert isinstance(X["month"].dtype, pd.CategoricalDtype)
