@@ -1,0 +1,62 @@
+"""How each built-in filter chooses."""
+
+import numpy as np
+
+from featforge.selection.contract import Choice, Given
+from featforge.selection.cut import cut
+from featforge.selection.filters.correlation import cfs_subset, fcbf_subset
+from featforge.selection.filters.gain import information_gain_ranking
+from featforge.selection.filters.greedy import cmim_ranking, jmi_ranking, mrmr_ranking
+from featforge.selection.filters.hsic import hsic_lasso_ranking
+from featforge.selection.filters.inputs import frequency_codes
+
+# MDL's test charges for each class, so with more of them it cuts few columns of a short table.
+_MDL_CLASSES = 3
+
+
+def ranking(given: Given, seed: int) -> Choice:
+    labels = _classes(given, _MDL_CLASSES)
+    return cut(given, information_gain_ranking(given.X, labels, _depth(given)))
+
+
+def jmi(given: Given, seed: int, *, bins: int = 5) -> Choice:
+    return cut(given, jmi_ranking(given.X, _classes(given, bins), bins, _depth(given)))
+
+
+def mrmr(given: Given, seed: int, *, bins: int = 5) -> Choice:
+    return cut(given, mrmr_ranking(given.X, _classes(given, bins), bins, _depth(given)))
+
+
+def cmim(given: Given, seed: int, *, bins: int = 5) -> Choice:
+    return cut(given, cmim_ranking(given.X, _classes(given, bins), bins, _depth(given)))
+
+
+def hsic_lasso(given: Given, seed: int) -> Choice:
+    order = hsic_lasso_ranking(given.X, given.y, given.task, given.k or given.max_features)
+    return cut(given, order[: _depth(given)])
+
+
+def cfs(given: Given, seed: int) -> Choice:
+    columns = cfs_subset(given.X, _classes(given, _MDL_CLASSES), given.max_features)
+    return Choice(columns, columns or None)
+
+
+def fcbf(given: Given, seed: int, *, threshold: float = 0.0) -> Choice:
+    columns = fcbf_subset(given.X, _classes(given, _MDL_CLASSES), threshold, given.max_features)
+    return Choice(columns, columns or None)
+
+
+def foci(given: Given, seed: int) -> Choice:
+    from featforge.selection.filters.foci import foci_subset  # the only one that imports Numba
+
+    columns = foci_subset(given.X, given.y, given.max_features)
+    return Choice(columns, columns or None)
+
+
+def _classes(given: Given, bins: int) -> np.ndarray:
+    return frequency_codes(given.y, bins) if given.task == "regression" else given.y
+
+
+def _depth(given: Given) -> int | None:
+    """Return how many columns to rank. Curves follow the order past `k`."""
+    return None if given.max_features is None else max(given.max_features, given.k or 0)
