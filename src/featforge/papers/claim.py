@@ -1,21 +1,29 @@
-"""One row of the table of claims, for either paper."""
+"""One claim and what a run says of it, for either paper."""
 
 import math
 from typing import NamedTuple
 
+from featforge.reporting.formats import number
+
+PAPERS = {1: "Lensen, Xue and Zhang (2018)", 2: "Bratu and Potolea"}
+# Scores are few and skewed, so at p < 0.05 the t test would contradict a true claim up to 7% of the
+# time. tests/papers/test_error_rates.py holds every rule to 5%.
+STRICT = 0.01
+
 
 class Claim(NamedTuple):
-    """A statement of a paper, and what a run says of it.
+    """A statement, and what a run says of it. The fields are the columns of tables/claims.csv.
 
     Attributes
     ----------
     paper : int
-        1 or 2.
+        A key of `PAPERS`: the paper whose experiment tests it.
     topic : str
-        Claims with the same paper and topic are shown as one table.
+        The dataset, or the way of validating.
     claim, rule : str
-        The statement, and how it is decided.
-    outcome : {"supported", "contradicted", "undecided"}
+        The statement as a full sentence, and how it is decided.
+    outcome : {"supported", "contradicted", "undecided", "measured"}
+        A cost is only measured, never judged.
     estimate, low, high : float
         The estimate and its 95% interval, in `unit`; NaN where the run has none.
     seeds : int
@@ -29,6 +37,12 @@ class Claim(NamedTuple):
     same_rows_outcome, same_rows_low, same_rows_high
         The same rule by Student's t, where `outcome` uses the corrected one. This speaks of more
         seeds on this very table, and not of other rows like it.
+    kind : {"paper", "ours", "cost"}
+        The paper's own claim, a test that we added, or a timing of our implementations.
+    evidence : str
+        The figures above, in sentences.
+    choices : str
+        The settings that the outcome rests on, which we chose where the paper is silent.
     """
 
     paper: int
@@ -49,3 +63,31 @@ class Claim(NamedTuple):
     same_rows_outcome: str = ""
     same_rows_low: float = math.nan
     same_rows_high: float = math.nan
+    kind: str = "paper"
+    evidence: str = ""
+    choices: str = ""
+
+    @property
+    def tested(self) -> bool:
+        """Whether the run has anything to say of it."""
+        return self.seeds > 0
+
+    @property
+    def details(self) -> str:
+        """All that a reader needs beside the claim and its outcome."""
+        return " ".join(part for part in (self.evidence, self.note, self.choices) if part)
+
+
+def outcome_of(*, supported: bool, contradicted: bool) -> str:
+    """Name an outcome."""
+    return "supported" if supported else "contradicted" if contradicted else "undecided"
+
+
+def in_words(estimate: float, low: float, high: float, unit: str) -> str:
+    """Write a difference as "+1.0 points (95% interval +0.5 to +1.5)", or alone if it has none."""
+    counted = unit in ("points", "columns")
+    middle, start, end = (
+        number(x, 1 if counted else 2, signed=True) for x in (estimate, low, high)
+    )
+    amount = f"{middle} {unit}" if counted else middle
+    return f"{amount} (95% interval {start} to {end})" if start else amount

@@ -11,9 +11,8 @@ def judged(folder):
     claims = combined_claims(CombinedResults.load(folder))
 
     def find(words, protocol="paper"):
-        rows = claims[claims["claim"].str.contains(words) & (claims["protocol"] == protocol)]
-        [row] = rows.itertuples()
-        return row
+        [claim] = [c for c in claims if words in c.claim and protocol in c.topic]
+        return claim
 
     return find
 
@@ -28,24 +27,23 @@ def test_claims_that_hold_only_under_the_papers_protocol(tmp_path):
     store(tmp_path, flattering, as_claimed)
     find = judged(tmp_path)
     expected = {
-        ("No search wins", "paper"): (3, "supported"),
+        ("no one search", "paper"): (3, "supported"),
         ("fewest", "paper"): (2, "supported"),
         ("the most", "paper"): (3, "supported"),
-        ("than DST", "paper"): (16 / 11, "supported"),
+        ("help DST", "paper"): (16 / 11, "supported"),
         ("9 of 11", "paper"): (9, "supported"),
         ("9 of 11", "nested"): (0, "contradicted"),
         ("on average", "nested"): (-1, "contradicted"),
-        ("overstates", "nested"): (27 / 11, "supported"),
+        ("gains less", "nested"): (27 / 11, "supported"),
     }
-    for key, (estimate, verdict) in expected.items():
+    for key, (estimate, outcome) in expected.items():
         row = find(*key)
-        assert (row.estimate, row.verdict, row.n) == (
-            pytest.approx(estimate, abs=0.02),
-            verdict,
-            11,
-        )
-    assert find("stable", "nested").verdict == "supported"
-    assert (find("than PANE").verdict, find("than PANE").n) == ("undecided", 0)
+        assert (row.estimate, row.outcome) == (pytest.approx(estimate, abs=0.02), outcome)
+        assert "11 datasets" in row.evidence
+        assert row.kind == ("ours" if key[0] == "gains less" else "paper")
+    assert find("stable", "nested").outcome == "supported"
+    assert (find("help PANE").outcome, find("help PANE").tested) == ("undecided", False)
+    assert "rebuilt DST" in find("help DST").choices
 
 
 def test_the_opposite_results_contradict_the_claims(tmp_path):
@@ -57,24 +55,25 @@ def test_the_opposite_results_contradict_the_claims(tmp_path):
 
     store(tmp_path, gain, kept)
     find = judged(tmp_path)
-    for words in ("No search wins", "fewest", "the most", "than DST", "9 of 11"):
-        assert find(words).verdict == "contradicted", words
-    assert find("stable", "nested").verdict == "contradicted"
-    assert find("on average", "nested").verdict == "supported"
+    for words in ("no one search", "fewest", "the most", "help DST", "9 of 11"):
+        assert find(words).outcome == "contradicted", words
+    assert find("stable", "nested").outcome == "contradicted"
+    assert find("on average", "nested").outcome == "supported"
 
 
 def test_noise_and_few_datasets_decide_nothing(tmp_path):
     store(tmp_path / "even", lambda *cell: (-1) ** cell[-1], as_claimed)
-    assert judged(tmp_path / "even")("on average").verdict == "undecided"
+    assert judged(tmp_path / "even")("on average").outcome == "undecided"
     store(tmp_path / "few", flattering, as_claimed, names=NAMES[:4], nested=False)
     find = judged(tmp_path / "few")
     for key in (["on average"], ["fewest"], ["9 of 11"], ["stable", "nested"]):
-        assert find(*key).verdict == "undecided"
-        assert "Needs" in find(*key).note
+        assert find(*key).outcome == "undecided"
+        assert "needs" in find(*key).note
 
 
 def test_without_results_every_claim_is_undecided(tmp_path):
-    assert set(combined_claims(CombinedResults.load(tmp_path))["verdict"]) == {"undecided"}
+    claims = combined_claims(CombinedResults.load(tmp_path))
+    assert {(c.outcome, c.tested, c.evidence) for c in claims} == {("undecided", False, "")}
 
 
 def test_a_later_format_is_refused(tmp_path):

@@ -1,18 +1,19 @@
 import numpy as np
-import pandas as pd
 import pytest
 from scipy import stats
 from twins.tidy import make_results, make_run
 
-from featforge.papers.claims import claim_table, first_paper, show_claims
+from featforge.papers.claims import all_claims, claim_lists, claim_table, show_claims
+from featforge.papers.lensen.judging import lensen_claims
 from featforge.reporting.results import Results
 
 VARIANTS = ("original", "gpmvrfc", "gprfc", "trimmed", "linear")
-TREE = "The decision tree improves"
+TREE = "On Wine, the decision tree is more accurate with GPMVRFC's columns than without them."
+SEEN = "On Wine, GPMVRFC's columns are harder to see by correlation than {}."
 
 
 def claims_of(results, topic="Wine"):
-    return {claim.claim: claim for claim in first_paper(results) if claim.topic == topic}
+    return {claim.claim: claim for claim in lensen_claims(results) if claim.topic == topic}
 
 
 @pytest.fixture(scope="module")
@@ -55,10 +56,19 @@ def test_a_world_as_the_paper_tells_it_and_its_opposite(four_datasets, sign, out
     )
 
     results = Results(run, scores=scores, curves=curves, generation=generation, audit=audit)
-    for claim in first_paper(results):
+    for claim in lensen_claims(results):
         absent = claim.topic in ("Iris", "WDBC", "Movement Libras")
-        assert claim.outcome == ("undecided" if absent else outcome), claim
+        expected = "measured" if claim.kind == "cost" else outcome
+        assert claim.outcome == ("undecided" if absent else expected), claim
         assert claim.seeds == (0 if absent else 5)
+
+    papers, ours, costs = claim_lists(all_claims(results))
+    [claimed], [added] = papers.by_outcome.values(), ours.by_outcome.values()
+    assert not any("correlation" in claim.claim or "timed" in claim.claim for claim in claimed)
+    assert ["correlation" in claim.claim for claim in added] == [True] * 8
+    assert papers.untested == "The run lacks the data for 3 more."
+    ratio = "0.50" if sign > 0 else "1.50"
+    assert all(f"{ratio} times as long" in cost.evidence for cost in costs.by_outcome["Measured"])
 
 
 def wine_with(gpmvrfc, trimmed, **settings):
@@ -79,13 +89,18 @@ def test_the_estimate_its_intervals_and_the_leftovers_part():
     plain = stats.ttest_1samp(gains, 0).confidence_interval()
     assert (claim.same_rows_low, claim.same_rows_high) == pytest.approx(tuple(plain))
     assert (claim.outcome, claim.same_rows_outcome, claim.agreeing) == ("undecided", "supported", 5)
-    shown = pd.concat(table.frame for table in show_claims(claim_table(results)))
-    assert list(shown["From dropping leftovers"].dropna().unique()) == ["", "+1.5 [1.5, 1.5], 50%"]
+    assert claim.evidence == (
+        "With GPMVRFC, its accuracy differs from that on the original table by +3.0 points (95% "
+        "interval \N{MINUS SIGN}0.5 to +6.5). It falls on the claim's side in 5 of 5 seeds. For "
+        "this very table's rows alone, the claim is supported. Dropping the leftover columns gives "
+        "+1.5 points by itself."
+    )
+    assert [TREE, "undecided", claim.details] in show_claims(claim_table(results))[0].cells()
 
 
 def test_four_seeds_decide_nothing_however_clear():
     claim = claims_of(wine_with([9] * 4, [0] * 4))[TREE]
-    assert (claim.outcome, claim.note) == ("undecided", "Fewer than 5 seeds.")
+    assert (claim.outcome, claim.note) == ("undecided", "An outcome needs 5 seeds.")
     assert claim.estimate == pytest.approx(9)
 
 
@@ -103,7 +118,7 @@ def test_departures_from_the_paper_are_named():
         ({"variants": ("original", "gprfc")}, TREE, "no gpmvrfc variant"),
         ({"metric": "balanced_accuracy"}, TREE, "not scored by KNN's accuracy"),
         ({"datasets": ("iris",)}, TREE, "doesn't have this dataset"),
-        ({}, "Columns are harder to see than GPRFC's", "no audit"),
+        ({}, SEEN.format("GPRFC's"), "no audit"),
     ],
 )
 def test_a_claim_that_the_run_cannot_test_says_why(settings, name, reason):
@@ -120,8 +135,21 @@ def test_a_users_table_called_wine_is_not_the_papers():
 
 def test_a_selector_that_the_config_changed_is_named():
     results = wine_with([9] * 5, [0] * 5)
+    assert "defaults for the tree" in claims_of(results)[TREE].choices
     results.run["datasets"]["wine"]["entries"] = {"tree": {"params": {"max_depth": 1}}}
-    assert "tree has its own settings" in claims_of(results)[TREE].note
+    claim = claims_of(results)[TREE]
+    assert "tree has its own settings" in claim.note
+    assert not claim.choices
+
+
+def test_fits_that_stopped_short_are_counted_on_the_compared_tables_alone():
+    run, frames = make_run(variants=VARIANTS, selectors=("l1svc",))
+    scores = frames["scores"]
+    scores["converged"] = scores["variant"].map({"original": 1.0, "gpmvrfc": 0.5}).fillna(0)
+    claims = claims_of(Results(run, scores=scores)).values()
+    [claim] = [claim for claim in claims if "l1SVC selects" in claim.claim]
+    assert "l1SVC didn't converge in 25% of these fits." in claim.note
+    assert claim.choices == "It rests on what we chose: C = 1 for l1SVC."
 
 
 def test_a_variant_that_was_audited_but_not_scored_counts():
@@ -134,6 +162,6 @@ def test_a_variant_that_was_audited_but_not_scored_counts():
     claims = claims_of(
         Results(run, scores=frames["scores"].query("variant != 'linear'"), audit=audit)
     )
-    linear = claims["Columns are harder to see than linear copies"]
+    linear = claims[SEEN.format("linear copies")]
     assert (linear.outcome, linear.estimate) == ("supported", -0.25)
-    assert "no audit of the gprfc variant" in claims["Columns are harder to see than GPRFC's"].note
+    assert "no audit of the gprfc variant" in claims[SEEN.format("GPRFC's")].note

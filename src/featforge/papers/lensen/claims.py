@@ -1,34 +1,44 @@
 """What Lensen, Xue and Zhang (2018) claim, each as a quantity that a seed of a run yields.
 
-The rules follow the paper's wording and were fixed before any run. Don't tune them to a result.
+The rules follow the paper's wording. Don't tune them to a result.
 """
 
-from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
-import numpy as np
-import pandas as pd
-
-from featforge.reporting.labels import selector_title, variant_title
-from featforge.reporting.results import Results
-
-# Takes the results, a dataset and a variant, and returns one value per seed that has it.
-Quantity = Callable[[Results, str, str], pd.Series]
+from featforge.papers.lensen import quantities
+from featforge.papers.lensen.quantities import Quantity
 
 DATASETS = ("iris", "wine", "wdbc", "dermatology", "vehicle", "segmentation", "libras")
-_FIGURE = ("tree", "sffs", "sfbs", "l1svc", "jmi")
+# The selectors of the paper's figures, beside ranking.
+_FIGURE = {
+    "tree": "the decision tree",
+    "sffs": "SFFS",
+    "sfbs": "SFBS",
+    "l1svc": "l1SVC",
+    "jmi": "JMI",
+}
+_FIVE = "the tree, SFFS, SFBS, l1SVC and JMI"
+_WITH = "with GPMVRFC's columns than without them"
+_AGAINST = {
+    "original": "that on the original table",
+    "gprfc": "that with GPRFC",
+    "linear": "that of linear copies",
+}
 
 
 class Rule(NamedTuple):
     """A claim that GPMVRFC's `quantity`, less the baseline's, lies on one `side` of a threshold.
 
-    With no baseline the quantity stands alone. `selectors` are those that it needs; a rule with
-    none is about the columns themselves, and doesn't depend on a split.
+    `claim` follows "On Wine,". `what` names the quantity and `against` what it is compared with.
+    With no baseline the quantity is a difference already. `selectors` are those that it needs; a
+    rule with none is about the columns themselves, and doesn't depend on a split. `choice` is what
+    we had to settle to turn the paper's words into a number.
     """
 
     claim: str
-    measured: str
+    what: str
+    against: str
     quantity: Quantity
     baseline: str | None
     side: int
@@ -37,137 +47,138 @@ class Rule(NamedTuple):
     threshold: float = 0.0
     baseline_quantity: Quantity | None = None
     needs_audit: bool = False
-
-
-def _of(results: Results, table: str, dataset: str, variant: str) -> pd.DataFrame:
-    rows = results.rows(table, dataset)
-    return rows[rows["variant"] == variant]
-
-
-def _score(
-    measure: str, selectors: tuple[str, ...], results: Results, dataset: str, variant: str
-) -> pd.Series:
-    rows = _of(results, "scores", dataset, variant)
-    table = rows[rows["status"] == "ok"].pivot(index="seed", columns="selector", values=measure)
-    scale = 100 if measure == "accuracy" else 1
-    return scale * table.reindex(columns=list(selectors)).mean(axis=1, skipna=False)
-
-
-def _curves(results: Results, dataset: str, variant: str) -> pd.DataFrame:
-    rows = _of(results, "curves", dataset, variant)
-    rows = rows[(rows["selector"] == "ranking") & (rows["classifier"] == "knn")]
-    return 100 * rows.pivot(index="seed", columns="n", values="accuracy")
-
-
-def _top(first: int, last: int, results: Results, dataset: str, variant: str) -> pd.Series:
-    curves = _curves(results, dataset, variant).reindex(columns=range(first, last + 1))
-    return curves.mean(axis=1, skipna=False)
-
-
-def _last_third(results: Results, dataset: str, variant: str) -> pd.Series:
-    curves = _curves(results, dataset, variant)
-    if curves.empty:
-        return pd.Series(dtype=float)
-    width = curves.columns.max()
-    return curves[width] - curves[round(2 * width / 3)]
-
-
-def _audit(measure: str, results: Results, dataset: str, variant: str) -> pd.Series:
-    return _of(results, "audit", dataset, variant).groupby("seed")[measure].mean()
-
-
-def _doublings(results: Results, dataset: str, variant: str) -> pd.Series:
-    seconds = _of(results, "generation", dataset, variant).set_index("seed")["seconds"]
-    return np.log2(seconds[seconds > 0])
+    kind: str = "paper"
+    choice: str = ""
 
 
 def _ranking(claim: str, last: int, side: int) -> Rule:
-    measured = f"KNN's accuracy on the top n, averaged over n = 1 to {last}: GPMVRFC less Original"
-    return Rule(claim, measured, partial(_top, 1, last), "original", side, selectors=("ranking",))
+    return Rule(
+        f"ranking by information gain is {claim}",
+        f"KNN's mean accuracy on the top 1 to {last} columns",
+        _AGAINST["original"],
+        partial(quantities.top_accuracy, 1, last),
+        "original",
+        side,
+        selectors=("ranking",),
+        choice=f"the range of 1 to {last} columns",
+    )
 
 
 def _accuracy(claim: str, selectors: tuple[str, ...], baseline: str, side: int) -> Rule:
-    names = ", ".join(map(selector_title, selectors))
-    what = f"Accuracy averaged over {names}" if selectors[1:] else f"Accuracy of {names}"
-    measured = f"{what}: GPMVRFC less {variant_title(baseline)}"
-    quantity = partial(_score, "accuracy", selectors)
-    return Rule(claim, measured, quantity, baseline, side, selectors=selectors)
+    what = f"the mean accuracy of {_FIVE}" if selectors[1:] else "its accuracy"
+    quantity = partial(quantities.score, "accuracy", selectors)
+    return Rule(claim, what, _AGAINST[baseline], quantity, baseline, side, selectors=selectors)
 
 
 def _size(claim: str, selector: str, side: int) -> Rule:
-    measured = f"Columns that {selector_title(selector)} selects: GPMVRFC less Original"
-    quantity = partial(_score, "n_selected", (selector,))
-    return Rule(claim, measured, quantity, "original", side, "columns", (selector,))
+    what, quantity = (
+        "the size of its selection",
+        partial(quantities.score, "n_selected", (selector,)),
+    )
+    return Rule(
+        claim, what, _AGAINST["original"], quantity, "original", side, "columns", (selector,)
+    )
 
 
-def _harder(claim: str, measure: str, title: str, baseline: str) -> Rule:
-    measured = f"Mean {title} of the created columns: GPMVRFC less {variant_title(baseline)}"
-    return Rule(claim, measured, partial(_audit, measure), baseline, -1, unit="", needs_audit=True)
+def _harder(claim: str, measure: str, what: str, baseline: str) -> Rule:
+    quantity = partial(quantities.audited, measure)
+    return Rule(claim, what, _AGAINST[baseline], quantity, baseline, -1, "", needs_audit=True)
 
 
-# Sections 1, 2.3 and 3 say these of every dataset.
+def _less_visible(others: str, baseline: str) -> Rule:
+    claim = f"GPMVRFC's columns are harder to see by correlation than {others}"
+    what = "a created column's largest correlation with one source"
+    return _harder(claim, "visibility", what, baseline)._replace(kind="ours")
+
+
 GENERAL = (
-    _harder("Columns are harder to see than GPRFC's", "visibility", "visibility", "gprfc"),
+    # Section 2.3.1 calls GPRFC's columns univariate, and so easier to identify.
     _harder(
-        "Columns are harder to predict from one source than GPRFC's",
+        "GPMVRFC's columns are harder to predict from one source than GPRFC's",
         "single_source_r2",
-        "single-source R\N{SUPERSCRIPT TWO}",
+        "the R\N{SUPERSCRIPT TWO} of a created column from its best single source",
         "gprfc",
-    ),
-    _harder("Columns are harder to see than linear copies", "visibility", "visibility", "linear"),
+    )._replace(choice="this measure, as the paper has none"),
+    # The paper says nothing of correlation.
+    _less_visible("GPRFC's", "gprfc"),
+    _less_visible("linear copies", "linear"),
+    # We sped the two methods up unequally, so this can't judge the paper's claim about cost.
     Rule(
-        "A table is cheaper to make than with GPRFC",
-        "Base-2 logarithm of the time to make a table: GPMVRFC less GPRFC",
-        _doublings,
+        "we timed our own GPMVRFC against our own GPRFC",
+        "the base-2 logarithm of the time to make a table",
+        _AGAINST["gprfc"],
+        quantities.doublings,
         "gprfc",
         -1,
         unit="doublings",
+        kind="cost",
     ),
 )
 
 # Sections 5.1 to 5.4.
 PARTICULAR = {
     "wine": (
-        _ranking("Ranking is worse at small n", 10, -1),
+        _ranking("less accurate with GPMVRFC's columns when few columns are kept", 10, -1),
         Rule(
-            "Near n = 15, ranking reaches the accuracy of the original's top 4",
-            "KNN's accuracy: GPMVRFC's top n, averaged over n = 13 to 17, less Original's top 4",
-            partial(_top, 13, 17),
+            "the top 15 or so columns of GPMVRFC's table are as accurate as the original's top 4",
+            "KNN's mean accuracy on the top 13 to 17 columns",
+            "that on the original's top 4",
+            partial(quantities.top_accuracy, 13, 17),
             "original",
             +1,
             selectors=("ranking",),
-            # "Reaches" allows for one of Wine's 54 test rows.
             threshold=-2.0,
-            baseline_quantity=partial(_top, 4, 4),
+            baseline_quantity=partial(quantities.top_accuracy, 4, 4),
+            choice="an allowance of 2 points, which is one of Wine's 54 test rows",
         ),
-        _accuracy("The decision tree improves", ("tree",), "original", +1),
-        _size("l1SVC selects too few columns", "l1svc", -1),
-        _accuracy("l1SVC loses accuracy", ("l1svc",), "original", -1),
-        _size("JMI selects extra columns", "jmi", +1),
+        _accuracy(f"the decision tree is more accurate {_WITH}", ("tree",), "original", +1),
+        _size(f"l1SVC selects fewer columns {_WITH}", "l1svc", -1),
+        _accuracy(f"l1SVC is less accurate {_WITH}", ("l1svc",), "original", -1),
+        _size(f"JMI selects more columns {_WITH}", "jmi", +1),
     ),
     "dermatology": (
-        _ranking("Ranking is better for about the first 15 columns", 15, +1),
+        _ranking("more accurate with GPMVRFC's columns, up to about 15 columns", 15, +1),
         *(
-            _accuracy(f"{selector_title(s)} is more accurate than with GPRFC", (s,), "gprfc", +1)
-            for s in _FIGURE[1:]
+            _accuracy(
+                f"{name} is more accurate with GPMVRFC's columns than with GPRFC's",
+                (s,),
+                "gprfc",
+                +1,
+            )
+            for s, name in _FIGURE.items()
+            if s != "tree"
         ),
     ),
     "vehicle": (
         # 16 is as far as the trimmed control goes.
-        _ranking("Ranking is worse", 16, -1),
+        _ranking("less accurate with GPMVRFC's columns", 16, -1),
         Rule(
-            "Ranking falls over its last third",
-            "KNN's accuracy with GPMVRFC: all columns less the top two thirds",
-            _last_third,
+            "accuracy falls when the last third of the ranking of GPMVRFC's table is added",
+            "KNN's accuracy on all columns",
+            "that on the top two thirds",
+            quantities.last_third,
             None,
             -1,
             selectors=("ranking",),
         ),
-        _accuracy("The other selectors gain", _FIGURE, "original", +1),
-        *(_accuracy(f"{selector_title(s)} gains", (s,), "original", +1) for s in _FIGURE),
+        _accuracy(
+            f"the selectors other than ranking are more accurate on average {_WITH}",
+            tuple(_FIGURE),
+            "original",
+            +1,
+        ),
+        *(
+            _accuracy(f"{name} is more accurate {_WITH}", (s,), "original", +1)
+            for s, name in _FIGURE.items()
+        ),
     ),
     "segmentation": (
-        _accuracy("GPMVRFC lowers accuracy more than GPRFC does", _FIGURE, "gprfc", -1),
-        _ranking("Ranking is worse", 16, -1),
+        _accuracy(
+            "selectors are less accurate with GPMVRFC's columns than with GPRFC's",
+            tuple(_FIGURE),
+            "gprfc",
+            -1,
+        ),
+        _ranking("less accurate with GPMVRFC's columns", 16, -1),
     ),
 }
