@@ -54,10 +54,14 @@ def test_the_earlier_row_and_the_lowest_class_win_ties():
 
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize("k", [1, 2, 3, 6])
-def test_every_prediction_on_a_random_walk(kind, k):
+@pytest.mark.parametrize("task", ["classification", "regression"])
+def test_every_prediction_on_a_random_walk(kind, k, task):
     X, y = make(kind)
+    plain = twin.predict
+    if task == "regression":
+        y, plain = np.random.default_rng(0).normal(size=len(y)), twin.average
     train, test = np.arange(49, 11, -1), np.arange(12)
-    neighbours = knn.Neighbours(X, y, [(train, test)], k)
+    neighbours = knn.Neighbours(X, y, [(train, test)], k, task)
     random, subset = np.random.default_rng(k), {0, 3, 4, 7}
     for _ in range(40):
         subset ^= set(random.integers(9, size=random.integers(1, 3)).tolist())
@@ -67,7 +71,8 @@ def test_every_prediction_on_a_random_walk(kind, k):
             [predicted] = neighbours.predict(tuple(sorted(subset)), columns, add)
             for place, column in enumerate(columns):
                 part = X[:, sorted(subset ^ {column})]
-                expected = twin.predict(part[train], y[train], part[test], k)
+                expected = plain(part[train], y[train], part[test], k)
+                assert (knn.predict(part[train], y[train], part[test], k, task) == expected).all()
                 assert (predicted[:, place] == expected).all()
 
 
@@ -93,3 +98,15 @@ def test_large_tables_go_by_blocks(monkeypatch, kept_pairs):
     assert ranking_path(fast, range(9)) == ranking_path(plain, range(9))
     options = {"forward": False, "floating": True}
     assert sequential_path(fast, 9, **options) == sequential_path(plain, 9, **options)
+
+
+@pytest.mark.parametrize("scale", [1, 1e200, 1e-200])
+def test_r2_is_scikit_learns_even_where_a_fold_is_constant(scale):
+    X, labels = make("continuous")
+    y, folds = X[:, 0] + labels, inner_folds(labels, 0)
+    y[folds[0][1]] = 2
+    expected = twin.Scorer(X, y, folds, task="regression").adding((1,), [0, 2])
+    scorer = knn.KnnScorer(X, y * scale, folds, task="regression")
+    if scale == 1:
+        assert (scorer.adding((1,), [0, 2]) == expected).all()
+    assert scorer.adding((1,), [0, 2]) == pytest.approx(expected)

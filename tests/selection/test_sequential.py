@@ -4,10 +4,14 @@ import numpy as np
 import pandas as pd
 import pytest
 from mlxtend.feature_selection import SequentialFeatureSelector, sequential_feature_selector
-from sklearn.datasets import make_classification
-from sklearn.model_selection import GroupKFold, ShuffleSplit, cross_val_score
+from sklearn.compose import make_column_selector, make_column_transformer
+from sklearn.datasets import make_classification, make_friedman1
+from sklearn.linear_model import LinearRegression
+from sklearn.model_selection import GroupKFold, LeaveOneOut, ShuffleSplit, cross_val_score
 from sklearn.naive_bayes import GaussianNB
-from sklearn.neighbors import KNeighborsClassifier
+from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder
 from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.estimator_checks import parametrize_with_checks
 from twins import knn as twin
@@ -117,14 +121,71 @@ def test_names_groups_and_missing_values():
         SequentialSelector().fit(X, y)
 
 
+@pytest.mark.parametrize(("direction", "floating"), SEARCHES)
+def test_knn_regression_path_is_mlxtends(monkeypatch, direction, floating):
+    X, y = make_friedman1(60, 7, noise=1, random_state=0)
+    theirs = mlxtend_path(KNeighborsRegressor(3), X, y, direction, floating, cv=3)
+    monkeypatch.delattr(KNeighborsRegressor, "fit")
+    ours = SequentialSelector(None, direction, floating, cv=3).fit(X, y).path_
+    assert ours == {size: (subset, pytest.approx(r2)) for size, (subset, r2) in theirs.items()}
+
+
+@pytest.mark.parametrize("scoring", ["accuracy", "neg_mean_absolute_error"])
+def test_any_regressor_on_whole_numbers(scoring):
+    X, y = make_friedman1(60, 5, random_state=0)
+    y, meant = y.astype(int), scoring.replace("accuracy", "r2")
+    ours = SequentialSelector(LinearRegression(), cv=2, scoring=scoring, max_features=3).fit(X, y)
+    theirs = mlxtend_path(LinearRegression(), X, y, "forward", False, cv=2, scoring=meant)
+    assert ours.path_ == {size: theirs[size] for size in (1, 2, 3)}
+
+
+def test_a_given_size():
+    X, y = continuous(6)
+    selector = SequentialSelector(direction="backward", n_features_to_select=5).fit(X, y)
+    whole = SequentialSelector(direction="backward").fit(X, y)
+    assert (tuple(selector.get_support(indices=True)), selector.score_) == whole.path_[5]
+
+
+@pytest.mark.parametrize("values", [[10, 20, 30], ["b", "a", "c"]])
+def test_a_data_frame_keeps_its_types(values):
+    codes = np.arange(60) % 3
+    noise = np.random.default_rng(0).random(60)
+    X = pd.DataFrame({"noise": noise, "kind": pd.Categorical(np.take(values, codes))})
+    y = (codes == 1) * 2.5  # no line through the categories' numbers fits this
+    nominal = make_column_selector(dtype_include="category")
+    encode = make_column_transformer((OneHotEncoder(), nominal), remainder="passthrough")
+    selector = SequentialSelector(make_pipeline(encode, LinearRegression()), cv=2).fit(X, y)
+    assert selector.score_ == pytest.approx(1)
+    pd.testing.assert_frame_equal(selector.transform(X), X[["kind"]])
+
+
+@pytest.mark.parametrize(
+    ("estimator", "options"),
+    [
+        (GaussianNB(), {"scoring": lambda model, X, y: np.nan, "cv": 2}),
+        (KNeighborsRegressor(3), {"cv": LeaveOneOut()}),
+    ],
+)
+def test_it_refuses_when_no_subset_has_a_score(estimator, options):
+    with pytest.raises(InputError, match="no subset has a score"):
+        SequentialSelector(estimator, **options).fit(*continuous(4))
+
+
 def test_bad_settings_are_named():
     X, y = continuous(4)
+    with pytest.raises(InputError, match="max_features"):
+        SequentialSelector(max_features=0).fit(X, y)
     with pytest.raises(InputError, match="'forwards'"):
         SequentialSelector(direction="forwards").fit(X, y)
     with pytest.raises(ValueError, match="n_neighbors"):
         SequentialSelector(KNeighborsClassifier(70)).fit(X, y)
 
 
-@parametrize_with_checks([SequentialSelector(KNeighborsClassifier(3), floating=True, cv=2)])
+@parametrize_with_checks(
+    [
+        SequentialSelector(KNeighborsClassifier(3), floating=True, cv=2),
+        SequentialSelector(LinearRegression(), cv=2, max_features=1),
+    ]
+)
 def test_estimator_checks(estimator, check):
     check(estimator)

@@ -1,6 +1,7 @@
 """KNN and its inner score by their definitions."""
 
 import numpy as np
+from sklearn.metrics import r2_score
 
 
 def nearest_rows(X_train, X_test, k):
@@ -15,14 +16,23 @@ def predict(X_train, labels, X_test, k=3):
     return np.array([np.bincount(row).argmax() for row in votes])
 
 
-class Scorer:
-    """Classifies afresh for every subset."""
+def average(X_train, y, X_test, k=3):
+    return np.array([sum(y[sorted(rows)]) / k for rows in nearest_rows(X_train, X_test, k)])
 
-    def __init__(self, X, labels, splits, k=3):
+
+class Scorer:
+    """Predicts afresh for every subset."""
+
+    def __init__(self, X, labels, splits, k=3, task="classification"):
+        self.task = task
         self.X, self.labels, self.splits, self.k = X, labels, splits, k
 
     def score(self, subset):
         X, y = self.X[:, sorted(subset)], self.labels
+        if self.task == "regression":
+            return np.mean(
+                [r2_score(y[b], average(X[a], y[a], X[b], self.k)) for a, b in self.splits]
+            )
         return np.mean([np.mean(predict(X[a], y[a], X[b], self.k) == y[b]) for a, b in self.splits])
 
     def adding(self, subset, columns):

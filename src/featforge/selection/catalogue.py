@@ -20,7 +20,7 @@ class BuiltIn(NamedTuple):
     default: bool = False
     #: Run `repeats` times on each split.
     stochastic: bool = False
-    #: It gives an order, so `k` in the config can cut it.
+    #: It gives an order, which a curve can follow.
     ranks: bool = False
     #: The classifiers whose curve follows its order.
     curves: tuple[str, ...] = ("knn",)
@@ -30,10 +30,14 @@ class BuiltIn(NamedTuple):
     baseline: bool = False
     #: The kinds of problem that it can run on.
     problems: tuple[str, ...] = ("real", "planted")
+    #: A sentence that says what it is, for a reader who hasn't met the name.
+    about: str = ""
     #: A sentence that readers of its score should see.
     note: str = ""
     #: "module:function" that loads kernels, so that this isn't timed as the selector's work.
     warm_up: str = ""
+    #: Peak megabytes beyond a few copies of the table, given the rows and the columns.
+    memory: Callable[[int, int], float] = lambda rows, columns: 0.0
 
 
 _HOME = "featforge.selection.built_in"
@@ -44,9 +48,21 @@ def _search(name: str, rate: float) -> BuiltIn:
     return BuiltIn(
         name,
         name.upper(),
-        f"{_HOME}:{name}",
+        f"{_HOME}.searches:{name}",
         lambda rows, columns, size: rows**2 * columns**2 * rate,
         default=True,
+        ranks=name in ("sfs", "sbs"),
+        warm_up=_KERNELS,
+    )
+
+
+def _ranker(name: str, title: str, family: str, rate: float) -> BuiltIn:
+    return BuiltIn(
+        name,
+        title,
+        f"{_HOME}.{family}:{name}",
+        lambda rows, columns, size: rows * columns * rate,
+        ranks=True,
         warm_up=_KERNELS,
     )
 
@@ -59,7 +75,7 @@ _SELECTORS = (
     BuiltIn(
         "ranking",
         "Information gain",
-        f"{_HOME}:ranking",
+        f"{_HOME}.filters:ranking",
         lambda rows, columns, size: rows * columns * (columns * 2e-7 + rows * 1e-8),
         default=True,
         ranks=True,
@@ -73,7 +89,7 @@ _SELECTORS = (
     BuiltIn(
         "jmi",
         "JMI",
-        f"{_HOME}:jmi",
+        f"{_HOME}.filters:jmi",
         lambda rows, columns, size: rows * columns**2 * 2e-8,
         default=True,
         ranks=True,
@@ -82,23 +98,42 @@ _SELECTORS = (
     BuiltIn(
         "l1svc",
         "l1SVC",
-        f"{_HOME}:l1svc",
+        f"{_HOME}.linear:l1svc",
         lambda rows, columns, size: rows * columns * 1e-5,
+        version=2,
         default=True,
         stochastic=True,
+        ranks=True,
     ),
     BuiltIn(
         "tree",
         "Decision tree",
-        f"{_HOME}:tree",
+        f"{_HOME}.trees:tree",
         lambda rows, columns, size: rows * columns * 5e-7,
         default=True,
         stochastic=True,
+        ranks=True,
+    ),
+    _ranker("anova", "ANOVA F", "linear", 1e-7),
+    _ranker("lasso", "Lasso", "linear", 1e-5),
+    _ranker("rfe", "RFE", "linear", 1e-5),
+    _ranker("forest", "Random forest", "trees", 1e-5),
+    _ranker("boosting", "Gradient boosting", "trees", 2e-5),
+    _ranker("permutation", "Permutation importance", "trees", 5e-5),
+    _ranker("relieff", "ReliefF", "relief", 3e-5),
+    BuiltIn(
+        "boruta",
+        "Boruta",
+        f"{_HOME}.trees:boruta",
+        lambda rows, columns, size: 8,
+        own_size=True,
+        note="Boruta is meant to keep every relevant column, redundant or not, "
+        "and the score counts each column beyond k against it.",
     ),
     BuiltIn(
         "all_columns",
         "All columns",
-        f"{_HOME}:everything",
+        f"{_HOME}.baselines:everything",
         _free,
         default=True,
         own_size=True,
@@ -107,22 +142,32 @@ _SELECTORS = (
     BuiltIn(
         "true_sources",
         "True sources",
-        f"{_HOME}:answer",
+        f"{_HOME}.baselines:answer",
         _free,
         default=True,
         baseline=True,
         problems=("real",),
     ),
     BuiltIn(
-        "parents", "The parents", f"{_HOME}:answer", _free, baseline=True, problems=("planted",)
+        "parents",
+        "The parents",
+        f"{_HOME}.baselines:answer",
+        _free,
+        baseline=True,
+        problems=("planted",),
     ),
     BuiltIn(
-        "random", "k at random", f"{_HOME}:at_random", _free, baseline=True, problems=("planted",)
+        "random",
+        "k at random",
+        f"{_HOME}.baselines:at_random",
+        _free,
+        baseline=True,
+        problems=("planted",),
     ),
     BuiltIn(
         "combined",
         "Combined",
-        f"{_HOME}:combined",
+        f"{_HOME}.combined:combined",
         lambda rows, columns, size: 20,
         tasks=("classification",),
         own_size=True,

@@ -28,3 +28,4 @@ class Choice(NamedTuple):
     predictions: list[float] | None = None
     read_from: str = ""  # the attribute of a user's selector that the answer came from
     told_k: bool = False  # set by the runner
+    certain: bool = False  # every seed gives this choice, so one run serves all repeats

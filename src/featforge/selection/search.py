@@ -5,6 +5,8 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
+from featforge._errors import InputError
+
 Subset = tuple[int, ...]  # column indices, ascending
 
 
@@ -26,9 +28,11 @@ class Step(NamedTuple):
 
 
 def sequential_path(
-    scorer: Scorer, n_columns: int, *, forward: bool, floating: bool
+    scorer: Scorer, n_columns: int, *, forward: bool, floating: bool, stop: int | None = None
 ) -> dict[int, Step]:
     """Walk from no columns to all, or back, and return the best subset met at each size.
+
+    It ends early once it has `stop` columns and no step back helps.
 
     References
     ----------
@@ -54,7 +58,8 @@ def sequential_path(
         return len(step.subset) not in path or step.score > path[len(step.subset)].score
 
     subset = start
-    while len(subset) != (n_columns if forward else 1):
+    last = min(stop, n_columns) if stop else n_columns if forward else 1
+    while len(subset) != last:
         step, moved = best_step(subset, add=forward)
         if beats_record(step):
             path[len(step.subset)] = step
@@ -66,6 +71,30 @@ def sequential_path(
             step = path[len(back.subset)] = back
         subset = step.subset
     return dict(sorted(path.items()))
+
+
+def search(
+    scorer: Scorer,
+    n_columns: int,
+    *,
+    forward: bool,
+    floating: bool,
+    k: int | None = None,
+    max_features: int | None = None,
+) -> tuple[Step, dict[int, Step]]:
+    """Return the subset of size `k`, or else the best of any size, and the path that was walked."""
+    if k and not floating:  # a floating search may come back to this size with a better subset
+        stop: int | None = k
+    else:
+        stop = max(max_features, k or 0) if forward and max_features else None
+    path = sequential_path(scorer, n_columns, forward=forward, floating=floating, stop=stop)
+    chosen = path[min(k, n_columns)] if k else best_of(path)
+    if chosen.score == -np.inf:
+        raise InputError(
+            "no subset has a score: the scoring is undefined on every fold, "
+            "as ROC AUC is on one class and R2 on one row"
+        )
+    return chosen, path
 
 
 def ranking_path(scorer: Scorer, ranking: Sequence[int]) -> dict[int, Step]:

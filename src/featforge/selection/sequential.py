@@ -1,20 +1,20 @@
 """SFS, SBS, SFFS and SFBS as a scikit-learn selector."""
 
-from collections.abc import Sequence
+from numbers import Integral
 from typing import Any
 
 import numpy as np
-from sklearn.base import BaseEstimator, MetaEstimatorMixin
+import pandas as pd
+from sklearn.base import BaseEstimator, MetaEstimatorMixin, is_regressor
 from sklearn.feature_selection import SelectorMixin
-from sklearn.model_selection import check_cv, cross_val_score
-from sklearn.neighbors import KNeighborsClassifier
-from sklearn.utils import get_tags
-from sklearn.utils.multiclass import check_classification_targets
+from sklearn.model_selection import check_cv
+from sklearn.utils import check_array, check_consistent_length, column_or_1d, get_tags
+from sklearn.utils.multiclass import check_classification_targets, type_of_target
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from featforge._errors import InputError
-from featforge.selection.knn.neighbours import KnnScorer, Split
-from featforge.selection.search import Scorer, Subset, best_of, sequential_path
+from featforge.selection.scorers import default_estimator, is_plain_knn, make_scorer
+from featforge.selection.search import search
 
 
 class SequentialSelector(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
@@ -25,18 +25,23 @@ class SequentialSelector(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
 
     Parameters
     ----------
-    estimator : classifier, default=None
-        Any scikit-learn classifier; None is ``KNeighborsClassifier(3)``. A plain Euclidean
-        ``KNeighborsClassifier``, scored by accuracy or balanced accuracy, runs on compiled
-        kernels. There the earlier of two equally distant rows is the nearer.
+    estimator : classifier or regressor, default=None
+        None is ``KNeighborsClassifier(3)``, or ``KNeighborsRegressor(3)`` if `y` has fractions.
+        Plain Euclidean KNN, scored by accuracy, balanced accuracy or R2, runs on compiled
+        kernels. There the earlier of two equally distant rows is the nearer. Any other estimator
+        is given a DataFrame's columns with their names and types.
     direction : {"forward", "backward"}, default="forward"
         Start from no columns, or from all.
     floating : bool, default=False
         After each step, step back for as long as that finds better subsets.
     cv : int, splitter or iterable of splits, default=5
-        The folds. A number gives stratified folds, unshuffled.
+        The folds. A number gives unshuffled folds, stratified for a classifier.
     scoring : str or callable, default="accuracy"
-        As for ``sklearn.model_selection.cross_val_score``.
+        As for ``sklearn.model_selection.cross_val_score``. For a regressor, "accuracy" means R2.
+    n_features_to_select : int, default=None
+        Keep the subset of this size, in place of the best of any size.
+    max_features : int, default=None
+        A forward search stops at this size.
 
     Attributes
     ----------
@@ -66,105 +71,75 @@ class SequentialSelector(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
         floating: bool = False,
         cv: Any = 5,
         scoring: Any = "accuracy",
+        n_features_to_select: int | None = None,
+        max_features: int | None = None,
     ) -> None:
         self.estimator = estimator
         self.direction = direction
         self.floating = floating
         self.cv = cv
         self.scoring = scoring
+        self.n_features_to_select = n_features_to_select
+        self.max_features = max_features
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> "SequentialSelector":
         """Search the columns of `X`. `groups` goes to the splitter."""
+        self._check_settings()
+        task = self._task(y)
+        estimator = default_estimator(self.estimator, task)
+        if isinstance(X, pd.DataFrame) and X.size and not is_plain_knn(estimator, task):
+            validate_data(self, X, y, skip_check_array=True)
+            y = check_array(column_or_1d(y, warn=True), ensure_2d=False, dtype=None, input_name="y")
+            check_consistent_length(X, y)
+        else:
+            finite = "allow-nan" if get_tags(self).input_tags.allow_nan else True
+            X, y = validate_data(self, X, y, ensure_all_finite=finite, ensure_min_samples=2)
+        if task == "classification":
+            check_classification_targets(y)
+        splits = list(check_cv(self.cv, y, classifier=task == "classification").split(X, y, groups))
+        (subset, self.score_), self.path_ = search(
+            make_scorer(estimator, X, y, splits, self.scoring, task),
+            X.shape[1],
+            forward=self.direction == "forward",
+            floating=self.floating,
+            k=self.n_features_to_select,
+            max_features=self.max_features,
+        )
+        self.support_ = np.isin(np.arange(X.shape[1]), subset)
+        return self
+
+    def transform(self, X: Any) -> Any:
+        """Return the chosen columns. A DataFrame stays one unless it holds only numbers."""
+        if not isinstance(X, pd.DataFrame) or all(map(pd.api.types.is_numeric_dtype, X.dtypes)):
+            return super().transform(X)
+        support = self.get_support()
+        validate_data(self, X, reset=False, skip_check_array=True)
+        return X.iloc[:, support]
+
+    def _check_settings(self) -> None:
         if self.direction not in ("forward", "backward"):
             raise InputError(f"direction must be 'forward' or 'backward', not {self.direction!r}")
         if self.floating not in (True, False):
             raise InputError(f"floating must be True or False, not {self.floating!r}")
-        finite = "allow-nan" if get_tags(self).input_tags.allow_nan else True
-        X, y = validate_data(self, X, y, ensure_all_finite=finite, ensure_min_samples=2)
-        check_classification_targets(y)
-        splits = list(check_cv(self.cv, y, classifier=True).split(X, y, groups))
-        self.path_ = sequential_path(
-            make_scorer(default_classifier(self.estimator), X, y, splits, self.scoring),
-            X.shape[1],
-            forward=self.direction == "forward",
-            floating=self.floating,
-        )
-        subset, self.score_ = best_of(self.path_)
-        self.support_ = np.isin(np.arange(X.shape[1]), subset)
-        return self
+        for name in ("n_features_to_select", "max_features"):
+            size = getattr(self, name)
+            if size is not None and not (isinstance(size, Integral) and size >= 1):
+                raise InputError(f"{name} must be a whole number of 1 or more, not {size!r}")
+
+    def _task(self, y: Any) -> str:
+        if self.estimator is None:
+            measured = y is not None and type_of_target(y, input_name="y") == "continuous"
+        else:
+            measured = is_regressor(self.estimator)
+        return "regression" if measured else "classification"
 
     def _get_support_mask(self) -> np.ndarray:
-        check_is_fitted(self)
+        check_is_fitted(self, "support_")
         return self.support_
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.target_tags.required = True
-        tags.input_tags.allow_nan = get_tags(
-            default_classifier(self.estimator)
-        ).input_tags.allow_nan
+        tags.input_tags.allow_nan = get_tags(default_estimator(self.estimator)).input_tags.allow_nan
         tags.transformer_tags.preserves_dtype = ["float64", "float32"]
         return tags
-
-
-def default_classifier(estimator: Any) -> Any:
-    """Return `estimator`, or the paper's 3-NN in place of None."""
-    return KNeighborsClassifier(3) if estimator is None else estimator
-
-
-def make_scorer(
-    estimator: Any, X: np.ndarray, y: np.ndarray, splits: Sequence[Split], scoring: Any
-) -> Scorer:
-    """Return the compiled scorer where it computes the same thing, and else the general one."""
-    rows = np.arange(len(X))  # splits may be lists or masks
-    splits = [(rows[train], rows[test]) for train, test in splits]
-    if (
-        _is_plain_knn(estimator)
-        and scoring in (None, "accuracy", "balanced_accuracy")
-        and all(len(train) >= estimator.n_neighbors and len(test) for train, test in splits)
-        and np.abs(X, dtype=float).max() < 1e150  # squares stay finite
-    ):
-        labels = np.unique(y, return_inverse=True)[1]
-        return KnnScorer(X, labels, splits, estimator.n_neighbors, scoring == "balanced_accuracy")
-    return _FittingScorer(estimator, X, y, splits, scoring)
-
-
-def _is_plain_knn(estimator: Any) -> bool:
-    return bool(
-        type(estimator) is KNeighborsClassifier
-        and isinstance(estimator.n_neighbors, int | np.integer)
-        and estimator.n_neighbors >= 1
-        and estimator.weights in ("uniform", None)
-        and not estimator.metric_params
-        and (
-            estimator.metric in ("euclidean", "l2")
-            or (estimator.metric == "minkowski" and estimator.p == 2)
-        )
-    )
-
-
-class _FittingScorer:
-    """Cross-validates the classifier on each subset, once: floating searches meet some again."""
-
-    def __init__(
-        self, estimator: Any, X: np.ndarray, y: np.ndarray, splits: Sequence[Split], scoring: Any
-    ) -> None:
-        self._estimator, self._X, self._y = estimator, X, y
-        self._options = {"cv": splits, "scoring": scoring, "error_score": "raise"}
-        self._known: dict[bytes, float] = {}
-
-    def adding(self, subset: Subset, columns: Sequence[int]) -> np.ndarray:
-        return np.array([self._score({*subset, column}) for column in columns])
-
-    def removing(self, subset: Subset, columns: Sequence[int]) -> np.ndarray:
-        return np.array([self._score({*subset} - {column}) for column in columns])
-
-    def _score(self, columns: set[int]) -> float:
-        mask = np.zeros(self._X.shape[1], dtype=bool)
-        mask[list(columns)] = True
-        key = np.packbits(mask).tobytes()
-        if key not in self._known:
-            folds = cross_val_score(self._estimator, self._X[:, mask], self._y, **self._options)
-            defined = folds[~np.isnan(folds)]
-            self._known[key] = defined.mean() if defined.size else -np.inf
-        return self._known[key]

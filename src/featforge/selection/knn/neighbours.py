@@ -4,8 +4,11 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
+from featforge._errors import InputError
 from featforge.selection.knn.kernels import find_nearest
-from featforge.selection.knn.steps import Block, Moves, classify, shift
+from featforge.selection.knn.means import average
+from featforge.selection.knn.steps import Block, Moves, shift
+from featforge.selection.knn.votes import classify
 from featforge.selection.search import Subset
 
 # A pair of rows takes 16 bytes. Past the first limit, distances are summed anew at each step.
@@ -22,14 +25,19 @@ def nearest_rows(X_train: np.ndarray, X_test: np.ndarray, k: int) -> np.ndarray:
     return found
 
 
-def predict(X_train: np.ndarray, labels: np.ndarray, X_test: np.ndarray, k: int = 3) -> np.ndarray:
-    """Classify the test rows; a tied vote goes to the lowest label."""
-    votes = labels[nearest_rows(X_train, X_test, k)]
-    return (votes[:, :, None] == np.arange(labels.max() + 1)).sum(axis=1).argmax(axis=1)
+def predict(
+    X_train: np.ndarray, y: np.ndarray, X_test: np.ndarray, k: int = 3, task: str = "classification"
+) -> np.ndarray:
+    """Give the neighbours' commonest label, the lowest on ties, or their mean in row order."""
+    found = nearest_rows(X_train, X_test, k)
+    if task == "regression":
+        return sum(y[rows] for rows in np.sort(found).T) / np.float64(found.shape[1])
+    votes = y[found]
+    return (votes[:, :, None] == np.arange(y.max() + 1)).sum(axis=1).argmax(axis=1)
 
 
 class Neighbours:
-    """Classifies the test rows of each split under many subsets, just as `predict` would.
+    """Predicts the test rows of each split under many subsets, just as `predict` would.
 
     It keeps the distances of the last subset that it was asked about, so a walk in small steps
     is cheap.
@@ -41,16 +49,24 @@ class Neighbours:
     _widest: int  # the largest subset in that time
 
     def __init__(
-        self, X: np.ndarray, labels: np.ndarray, splits: Sequence[Split], k: int = 3
+        self,
+        X: np.ndarray,
+        y: np.ndarray,
+        splits: Sequence[Split],
+        k: int = 3,
+        task: str = "classification",
     ) -> None:
-        self._X, self._labels = _floats(X), np.asarray(labels, dtype=np.int64)
+        self._X = _floats(X)
+        self._predict = average if task == "regression" else classify
+        y = _floats(y) if task == "regression" else np.asarray(y, dtype=np.int64)
+        self._targets = [y[train] for train, _ in splits]
         self._splits, self._k = splits, int(k)
         self._spans = np.ptp(self._X, axis=0) ** 2  # the most that a column adds to a distance
         self._keeps = sum(len(train) * len(test) for train, test in splits) <= MAX_KEPT_PAIRS
         self._restart(())
 
     def predict(self, subset: Subset, columns: Sequence[int], add: bool) -> list[np.ndarray]:
-        """Return, for each split, the classes with each of `columns` added or removed in turn."""
+        """Return, for each split, predictions with each of `columns` added or removed in turn."""
         self._move_to(subset)
         moved = _indices(columns)
         # One addition errs by half an epsilon of its result at most. The running distance took
@@ -58,13 +74,12 @@ class Neighbours:
         ceilings = self._ceiling + self._spans[moved] * add
         slack = 4 * np.finfo(float).eps * (self._additions + 2) * ceilings
         moves = Moves(_indices(subset), moved, 1.0 if add else -1.0, slack)
-        n_classes = int(self._labels.max()) + 1
         groups: Iterable[Iterable[Block]] = self._kept or (
             self._blocks(split, subset) for split in self._splits
         )
         return [
-            np.concatenate([classify(block, moves, self._k, n_classes) for block in blocks])
-            for blocks in groups
+            np.concatenate([self._predict(block, y, moves, self._k) for block in blocks])
+            for blocks, y in zip(groups, self._targets, strict=True)
         ]
 
     def _move_to(self, subset: Subset) -> None:
@@ -96,30 +111,38 @@ class Neighbours:
 
     def _blocks(self, split: Split, subset: Subset) -> Iterator[Block]:
         train, test = split
-        voters, labels = self._X[train], self._labels[train]
+        voters = self._X[train]
         height = max(1, BLOCK_PAIRS // len(train))
         for start in range(0, len(test), height):
             queries = self._X[test[start : start + height]]
             shape = (len(queries), len(voters))
-            block = Block(queries, voters, labels, np.zeros(shape), np.zeros(shape))
+            block = Block(queries, voters, np.zeros(shape), np.zeros(shape))
             shift(block, _indices(subset), 1.0)
             yield block
 
 
 class KnnScorer:
-    """Inner scores of KNN: the mean over folds of the accuracy, or of the balanced accuracy."""
+    """Inner scores of KNN: the mean over folds of the accuracy, balanced accuracy or R2."""
 
     def __init__(
         self,
         X: np.ndarray,
-        labels: np.ndarray,
+        y: np.ndarray,
         splits: Sequence[Split],
         k: int = 3,
         balanced: bool = False,
+        task: str = "classification",
     ) -> None:
-        self._neighbours = Neighbours(X, labels, splits, k)
-        self._truths = [labels[test] for _, test in splits]
-        self._balanced = balanced
+        self._metric = _balanced_accuracy if balanced else _accuracy
+        if task == "regression":
+            self._metric = _r2
+            splits = [split for split in splits if len(split[1]) > 1]  # one row has no R2
+            if not splits:
+                raise InputError("no subset has a score: R2 needs a fold of two rows or more")
+            y = _floats(y)
+            y = np.ldexp(y, -np.frexp(np.abs(y).max())[1])  # exact, and squares stay finite
+        self._neighbours = Neighbours(X, y, splits, k, task)
+        self._truths = [y[test] for _, test in splits]
 
     def adding(self, subset: Subset, columns: Sequence[int]) -> np.ndarray:
         """Score `subset` with each of `columns` added in turn."""
@@ -130,14 +153,23 @@ class KnnScorer:
         return self._scores(self._neighbours.predict(subset, columns, add=False))
 
     def _scores(self, predictions: list[np.ndarray]) -> np.ndarray:
-        folds = []
-        for predicted, truth in zip(predictions, self._truths, strict=True):
-            right = predicted == truth[:, None]
-            if self._balanced:
-                folds.append(_mean([right[truth == c].mean(axis=0) for c in np.unique(truth)]))
-            else:
-                folds.append(np.count_nonzero(right, axis=0) / len(truth))
-        return _mean(folds)
+        return _mean(list(map(self._metric, predictions, self._truths)))
+
+
+def _accuracy(predicted: np.ndarray, truth: np.ndarray) -> np.ndarray:
+    return np.count_nonzero(predicted == truth[:, None], axis=0) / len(truth)
+
+
+def _balanced_accuracy(predicted: np.ndarray, truth: np.ndarray) -> np.ndarray:
+    return _mean([(predicted[truth == c] == c).mean(axis=0) for c in np.unique(truth)])
+
+
+def _r2(predicted: np.ndarray, truth: np.ndarray) -> np.ndarray:
+    # Summed along rows, a subset's error doesn't depend on how many are scored with it.
+    errors = ((_floats(predicted.T) - truth) ** 2).sum(axis=1)
+    if not np.ptp(truth):  # scikit-learn's rule for a constant fold
+        return np.where(errors, 0.0, 1.0)
+    return 1 - errors / ((truth - truth.mean()) ** 2).sum()
 
 
 def _mean(parts: list[np.ndarray]) -> np.ndarray:

@@ -1,7 +1,7 @@
-"""Kernels that classify rows under every subset one step from the current one.
+"""Kernels that find a row's neighbours under every subset one step from the current one.
 
 Running distances, which carry rounding error, only narrow down the voters. Whoever is within
-`slack` of the k-th nearest is kept, and if that leaves the vote in doubt their distances are
+`slack` of the k-th nearest is kept, and if that leaves the prediction in doubt their distances are
 summed afresh. So the result is the definition's, ties included. Inner loops run over the moves,
 and vectorise.
 """
@@ -17,11 +17,10 @@ _FIRST_LOOK = 3  # voters beyond k that are tried first; any number gives the sa
 
 
 class Block(NamedTuple):
-    """Rows to classify, the rows that vote on them, and running figures for each pair."""
+    """Rows to predict, the rows that vote on them, and running figures for each pair."""
 
     queries: np.ndarray  # (queries, columns)
     voters: np.ndarray  # (voters, columns)
-    labels: np.ndarray  # (voters,)
     distances: np.ndarray  # (queries, voters): over the subset, up to rounding
     largest: np.ndarray  # (queries, voters): no column of the subset contributes more
 
@@ -35,7 +34,7 @@ class Moves(NamedTuple):
     slack: np.ndarray  # for each move, at least twice the rounding error of a distance
 
 
-class _Work(NamedTuple):
+class Work(NamedTuple):
     """Scratch space. All but `values` is about the query in hand."""
 
     values: np.ndarray  # (voters, moves): the moved columns
@@ -46,37 +45,28 @@ class _Work(NamedTuple):
     floors: np.ndarray  # (voters,): no move brings a voter nearer
     first: np.ndarray  # the voters that are tried first
     kept: np.ndarray  # the voters that may vote under some move
-    votes: np.ndarray  # (classes, moves)
-    present: np.ndarray  # (classes,): which have a kept voter
-    cast: np.ndarray  # (moves,): all votes
-    top: np.ndarray  # (moves,): the winner's
-    second: np.ndarray  # (moves,): the runner-up's
+    cast: np.ndarray  # (moves,): how many are within the limit
     found: np.ndarray  # (k,): the nearest voters by fresh distances
+
+
+def make_work(block: Block, moves: Moves, k: int) -> Work:
+    """Allocate the scratch space for one block."""
+    n_voters, m = len(block.voters), len(moves.columns)
+    return Work(
+        values=block.voters.take(moves.columns, axis=1),
+        best=np.empty((k, m)),
+        floors=np.empty(n_voters),
+        first=np.empty(min(k + _FIRST_LOOK, n_voters), np.int64),
+        kept=np.empty(n_voters, np.int64),
+        found=np.empty(k, np.int64),
+        **{name: np.empty(m) for name in ("query", "trial", "limits", "cast")},
+    )
 
 
 def shift(block: Block, columns: np.ndarray, sign: float) -> None:
     """Add `columns` to the block's running figures, or take them away."""
     if columns.size:
         _shift(block, columns, np.ascontiguousarray(block.voters[:, columns].T), sign)
-
-
-def classify(block: Block, moves: Moves, k: int, n_classes: int) -> np.ndarray:
-    """Return the class of each query under each move, with shape (queries, moves)."""
-    n_voters, m = len(block.voters), len(moves.columns)
-    work = _Work(
-        values=block.voters.take(moves.columns, axis=1),
-        best=np.empty((k, m)),
-        floors=np.empty(n_voters),
-        first=np.empty(min(k + _FIRST_LOOK, n_voters), np.int64),
-        kept=np.empty(n_voters, np.int64),
-        votes=np.zeros((n_classes, m)),
-        present=np.zeros(n_classes, bool),
-        found=np.empty(k, np.int64),
-        **{name: np.empty(m) for name in ("query", "trial", "limits", "cast", "top", "second")},
-    )
-    predictions = np.empty((len(block.queries), m), np.int64)
-    _classify(block, moves, work, predictions)
-    return predictions
 
 
 @lean_kernel
@@ -92,23 +82,12 @@ def _shift(block: Block, columns: np.ndarray, values: np.ndarray, sign: float) -
                 largest[j] = max(largest[j], term)
 
 
-@lean_kernel
-def _classify(block: Block, moves: Moves, work: _Work, predictions: np.ndarray) -> None:
-    k = len(work.best)
-    for i in range(len(block.queries)):
-        for c in range(len(moves.columns)):
-            work.query[c] = block.queries[i, moves.columns[c]]
-        kept = work.kept[: _shortlist(block.distances[i], block.largest[i], moves, work)]
-        _vote(block.distances[i], block.labels, kept, moves.sign, work, predictions[i])
-        for c in range(len(moves.columns)):
-            extra = work.cast[c] - k
-            if extra > 0 and work.top[c] - extra <= work.second[c]:
-                predictions[i, c] = _afresh(block, moves, work, kept, i, c)
-
-
 @inline
-def _shortlist(distances: np.ndarray, largest: np.ndarray, moves: Moves, work: _Work) -> int:
-    """Set `limits`, keep every voter that is within one of them, and return how many."""
+def shortlist(block: Block, moves: Moves, work: Work, i: int) -> int:
+    """Set query i's `limits`, keep every voter that is within one, and return how many."""
+    for c in range(len(moves.columns)):
+        work.query[c] = block.queries[i, moves.columns[c]]
+    distances, largest = block.distances[i], block.largest[i]
     floors, limits = work.floors, work.limits
     removing = 1.0 if moves.sign < 0 else 0.0
     for j in range(len(floors)):
@@ -138,7 +117,7 @@ def _shortlist(distances: np.ndarray, largest: np.ndarray, moves: Moves, work: _
 
 
 @inline
-def _admit(distance: float, values: np.ndarray, moves: Moves, work: _Work) -> bool:
+def _admit(distance: float, values: np.ndarray, moves: Moves, work: Work) -> bool:
     """Say whether a voter is within some move's limit, and if so sort it into the k smallest."""
     trial, best, limits = work.trial, work.best, work.limits
     within = 0
@@ -169,40 +148,8 @@ def _maximum(values: np.ndarray) -> float:
 
 
 @inline
-def _vote(
-    distances: np.ndarray,
-    labels: np.ndarray,
-    kept: np.ndarray,
-    sign: float,
-    work: _Work,
-    winners: np.ndarray,
-) -> None:
-    """Give a vote to everyone within the limit. A tie goes to the lowest class."""
-    for j in kept:
-        work.present[labels[j]] = True
-        votes, values, distance = work.votes[labels[j]], work.values[j], distances[j]
-        for c in range(len(winners)):
-            difference = work.query[c] - values[c]
-            votes[c] += distance + sign * (difference * difference) <= work.limits[c]
-    for c in range(len(winners)):
-        work.cast[c] = work.top[c] = work.second[c] = 0.0
-    for label in range(len(work.present)):
-        if work.present[label]:
-            work.present[label] = False
-            votes = work.votes[label]
-            for c in range(len(winners)):
-                winners[c] = label if votes[c] > work.top[c] else winners[c]
-            for c in range(len(winners)):
-                count, top = votes[c], work.top[c]
-                work.top[c] = max(top, count)
-                work.second[c] = max(work.second[c], min(top, count))
-                work.cast[c] += count
-                votes[c] = 0.0
-
-
-@inline
-def _afresh(block: Block, moves: Moves, work: _Work, kept: np.ndarray, i: int, c: int) -> int:
-    """Classify query i under move c by the definition, among the voters within the limit."""
+def find_afresh(block: Block, moves: Moves, work: Work, kept: np.ndarray, i: int, c: int) -> None:
+    """Fill `found` for query i under move c by the definition, from those within the limit."""
     moved, query, fresh = moves.columns[c], block.queries[i], work.floors
     for j in range(len(fresh)):
         fresh[j] = np.inf
@@ -220,12 +167,3 @@ def _afresh(block: Block, moves: Moves, work: _Work, kept: np.ndarray, i: int, c
                 distance += difference * difference
         fresh[j] = distance + term if pending else distance
     find_smallest(fresh, work.found)
-
-    winner, most = 0, 0
-    for j in work.found:
-        label, count = block.labels[j], 0
-        for other in work.found:
-            count += block.labels[other] == label
-        if count > most or (count == most and label < winner):
-            winner, most = label, count
-    return winner
