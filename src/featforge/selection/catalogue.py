@@ -1,7 +1,9 @@
 """The built-in selectors, each declared once. Nothing heavy is imported here."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+from featforge.selection import costs
 
 
 class BuiltIn(NamedTuple):
@@ -40,137 +42,103 @@ class BuiltIn(NamedTuple):
     memory: Callable[[int, int], float] = lambda rows, columns: 0.0
 
 
-_HOME = "featforge.selection.built_in"
-_KERNELS = "featforge.selection.cut:load_kernels"
+def _declare(family: str, name: str, title: str, about: str, **traits: Any) -> BuiltIn:
+    """Declare the function `name` of a family's module, whose cost is `costs.name`."""
+    module = "filters.choose" if family == "filters" else f"built_in.{family}"
+    choose = f"featforge.selection.{module}:{name}"
+    return BuiltIn(name, title, choose, getattr(costs, name), about=about, **traits)
 
 
-def _search(name: str, rate: float) -> BuiltIn:
-    return BuiltIn(
-        name,
-        name.upper(),
-        f"{_HOME}.searches:{name}",
-        lambda rows, columns, size: rows**2 * columns**2 * rate,
-        default=True,
-        ranks=name in ("sfs", "sbs"),
-        warm_up=_KERNELS,
-    )
+def _baseline(name: str, title: str, function: str, about: str, **traits: Any) -> BuiltIn:
+    choose = f"featforge.selection.built_in.baselines:{function}"
+    return BuiltIn(name, title, choose, costs.free, about=about, baseline=True, **traits)
 
 
-def _ranker(name: str, title: str, family: str, rate: float) -> BuiltIn:
-    return BuiltIn(
-        name,
-        title,
-        f"{_HOME}.{family}:{name}",
-        lambda rows, columns, size: rows * columns * rate,
-        ranks=True,
-        warm_up=_KERNELS,
-    )
+_KNN: dict[str, Any] = {
+    "warm_up": "featforge.selection.cut:load_kernels",
+    "memory": costs.knn_memory,
+}
+_RANKER = _KNN | {"ranks": True}
+_SPARSE: dict[str, Any] = {"default": True, "stochastic": True, "ranks": True}
 
-
-def _free(rows: int, columns: int, size: int) -> float:
-    return 0.0
-
-
+# fmt: off
 _SELECTORS = (
-    BuiltIn(
-        "ranking",
-        "Information gain",
-        f"{_HOME}.filters:ranking",
-        lambda rows, columns, size: rows * columns * (columns * 2e-7 + rows * 1e-8),
-        default=True,
-        ranks=True,
-        curves=("knn", "naive_bayes", "tree"),
-        warm_up=_KERNELS,
-    ),
-    _search("sfs", 7e-11),
-    _search("sbs", 5e-11),
-    _search("sffs", 2e-10),
-    _search("sfbs", 2e-10),
-    BuiltIn(
-        "jmi",
-        "JMI",
-        f"{_HOME}.filters:jmi",
-        lambda rows, columns, size: rows * columns**2 * 2e-8,
-        default=True,
-        ranks=True,
-        warm_up=_KERNELS,
-    ),
-    BuiltIn(
-        "l1svc",
-        "l1SVC",
-        f"{_HOME}.linear:l1svc",
-        lambda rows, columns, size: rows * columns * 1e-5,
-        version=2,
-        default=True,
-        stochastic=True,
-        ranks=True,
-    ),
-    BuiltIn(
-        "tree",
-        "Decision tree",
-        f"{_HOME}.trees:tree",
-        lambda rows, columns, size: rows * columns * 5e-7,
-        default=True,
-        stochastic=True,
-        ranks=True,
-    ),
-    _ranker("anova", "ANOVA F", "linear", 1e-7),
-    _ranker("lasso", "Lasso", "linear", 1e-5),
-    _ranker("rfe", "RFE", "linear", 1e-5),
-    _ranker("forest", "Random forest", "trees", 1e-5),
-    _ranker("boosting", "Gradient boosting", "trees", 2e-5),
-    _ranker("permutation", "Permutation importance", "trees", 5e-5),
-    _ranker("relieff", "ReliefF", "relief", 3e-5),
-    BuiltIn(
-        "boruta",
-        "Boruta",
-        f"{_HOME}.trees:boruta",
-        lambda rows, columns, size: 8,
-        own_size=True,
-        note="Boruta is meant to keep every relevant column, redundant or not, "
-        "and the score counts each column beyond k against it.",
-    ),
-    BuiltIn(
-        "all_columns",
-        "All columns",
-        f"{_HOME}.baselines:everything",
-        _free,
-        default=True,
-        own_size=True,
-        baseline=True,
-    ),
-    BuiltIn(
-        "true_sources",
-        "True sources",
-        f"{_HOME}.baselines:answer",
-        _free,
-        default=True,
-        baseline=True,
-        problems=("real",),
-    ),
-    BuiltIn(
-        "parents",
-        "The parents",
-        f"{_HOME}.baselines:answer",
-        _free,
-        baseline=True,
-        problems=("planted",),
-    ),
-    BuiltIn(
-        "random",
-        "k at random",
-        f"{_HOME}.baselines:at_random",
-        _free,
-        baseline=True,
-        problems=("planted",),
-    ),
-    BuiltIn(
-        "combined",
-        "Combined",
-        f"{_HOME}.combined:combined",
-        lambda rows, columns, size: 20,
-        tasks=("classification",),
-        own_size=True,
-    ),
+    _declare("filters", "ranking", "Information gain",
+             "Ranks each column alone by its information on the target.",
+             default=True, curves=("knn", "naive_bayes", "tree"), **_RANKER),
+    _declare("searches", "sfs", "SFS",
+             "Sequential forward selection adds the column that most helps nearest neighbours.",
+             default=True, **_RANKER),
+    _declare("searches", "sbs", "SBS",
+             "Sequential backward selection removes the column that nearest neighbours need least.",
+             default=True, **_RANKER),
+    _declare("searches", "sffs", "SFFS",
+             "Sequential floating forward selection adds columns, and may take earlier ones out.",
+             default=True, **_KNN),
+    _declare("searches", "sfbs", "SFBS",
+             "Sequential floating backward selection removes columns, and may put some back.",
+             default=True, **_KNN),
+    _declare("filters", "jmi", "JMI",
+             "Joint mutual information adds the column that says most in pairs with those taken.",
+             default=True, **_RANKER),
+    _declare("linear", "l1svc", "l1SVC",
+             "A linear support vector classifier whose L1 penalty sets some weights to zero.",
+             version=2, **_SPARSE),
+    _declare("trees", "tree", "Decision tree",
+             "The columns that one decision tree tests.", **_SPARSE),
+    _declare("linear", "anova", "ANOVA F",
+             "Ranks each column alone by the F statistic of an analysis of variance.", **_RANKER),
+    _declare("linear", "lasso", "Lasso",
+             "Ranks by weight in a linear model with a cross-validated L1 penalty.", **_RANKER),
+    _declare("linear", "rfe", "RFE",
+             "Recursive feature elimination refits a linear model and drops its weakest columns.",
+             **_RANKER),
+    _declare("trees", "forest", "Random forest",
+             "Ranks by how much a column's splits reduce impurity in a random forest.", **_RANKER),
+    _declare("trees", "boosting", "Gradient boosting",
+             "Ranks by how much a column's splits reduce the error of boosted trees.", **_RANKER),
+    _declare("trees", "permutation", "Permutation importance",
+             "Ranks by how much a forest loses on held-out rows when a column is shuffled.",
+             **_RANKER),
+    _declare("relief", "relieff", "ReliefF",
+             "Ranks by how well a column separates nearby rows whose targets differ.", **_RANKER),
+    _declare("trees", "boruta", "Boruta",
+             "Keeps each column that matters more to a forest than any shuffled column does.",
+             own_size=True,
+             note="Boruta is meant to keep every relevant column, redundant or not, so it scores "
+                  "low where a small subset is asked for."),
+    _declare("filters", "mrmr", "mRMR",
+             "Minimum redundancy, maximum relevance adds informative columns unlike those taken.",
+             **_RANKER),
+    _declare("filters", "cmim", "CMIM",
+             "Conditional mutual information maximisation adds the column that says most beyond "
+             "each one taken.", **_RANKER),
+    _declare("filters", "cfs", "CFS",
+             "Correlation-based feature selection seeks columns related to the target but not to "
+             "each other.", own_size=True, ranks=True),
+    _declare("filters", "fcbf", "FCBF",
+             "The fast correlation-based filter drops each column that a better one explains.",
+             own_size=True, ranks=True),
+    _declare("filters", "hsic_lasso", "HSIC Lasso",
+             "A lasso on the Hilbert-Schmidt independence criterion, a kernel measure of "
+             "dependence.", **_RANKER),
+    _declare("filters", "foci", "FOCI",
+             "Feature ordering by conditional independence adds columns while neighbouring rows' "
+             "targets grow more alike.",
+             own_size=True, ranks=True, warm_up="featforge.selection.filters.foci:load_kernels"),
+    _baseline("all_columns", "All columns", "everything",
+              "Keeps every column.", default=True, own_size=True),
+    _baseline("true_sources", "True sources", "answer",
+              "Knows the answer, and keeps every column that wasn't created.",
+              default=True, problems=("real",)),
+    _baseline("parents", "The parents", "answer",
+              "Knows the answer, and keeps the columns that the target was made from.",
+              problems=("planted",)),
+    _baseline("random", "k at random", "at_random",
+              "Draws as many columns as were asked for, at random.", problems=("planted",)),
+    _declare("combined", "combined", "Combined",
+             "Keeps the columns that several searches with a decision tree choose most often.",
+             tasks=("classification",), own_size=True),
 )
+# fmt: on
 BUILT_IN = {selector.name: selector for selector in _SELECTORS}
