@@ -1,3 +1,6 @@
+import os
+import subprocess
+import sys
 import threading
 
 from numba.core.compiler_lock import global_compiler_lock
@@ -19,7 +22,30 @@ def test_a_thread_that_waits_to_compile_holds_no_file_lock(tmp_path, monkeypatch
         thread.start()
         asked.wait()
         thread.join(0.3)
-        with _jit.FileLock(tmp_path / "lock", is_singleton=True).acquire(timeout=0):
+        with _jit.file_lock(tmp_path / "lock", wait=False):
             assert not results
     thread.join()
     assert results == [8]
+
+
+def test_a_kernel_is_cached_on_a_file_system_without_flock(tmp_path, monkeypatch):
+    def flock(*arguments):
+        raise OSError(524, "Unknown error 524")
+
+    def triple(x):
+        return 3 * x
+
+    triple.__module__ = _jit.__name__
+    monkeypatch.setattr("fcntl.flock", flock)
+    monkeypatch.setattr(_jit, "_cache_folder", lambda module: tmp_path)
+    assert _jit.kernel(triple)(4) == 12
+    assert list(tmp_path.rglob("*.nbc"))
+
+
+def test_without_the_compiler_a_search_says_that_it_cannot_run(tmp_path):
+    command = [sys.executable, "-m", "featforge", "augment", "iris", "-o", tmp_path / "out.csv"]
+    environment = os.environ | {"NUMBA_DISABLE_JIT": "1"}
+    result = subprocess.run(command, env=environment, capture_output=True, text=True)
+    assert result.returncode == 1
+    assert "unset NUMBA_DISABLE_JIT" in result.stderr
+    assert "Traceback" not in result.stderr

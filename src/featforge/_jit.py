@@ -21,10 +21,12 @@ from typing import Any, TypeVar, cast
 import llvmlite.binding
 import numba
 import numpy as np
-from filelock import FileLock
 from numba.core.compiler_lock import global_compiler_lock
 from numba.extending import register_jitable
 from platformdirs import user_cache_path
+
+from featforge._errors import InputError
+from featforge._locks import file_lock
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -32,6 +34,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 int64 = cast(Callable[[Any], int], np.int64)
 
 _FLAGS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+_LONGEST_COMPILATION = 600  # seconds; many times what any module takes
 _SOURCES = Path(__file__).parent.parent
 _IMPORT = re.compile(rb"^from (featforge[\w.]*) import", re.MULTILINE)
 
@@ -47,6 +50,8 @@ def lean_kernel(function: Function) -> Function:
 
 
 def _cached(function: Function, dispatcher: Any) -> Function:
+    if numba.config.DISABLE_JIT and _needs_compiler(function.__module__):
+        return cast(Function, _refuse)
     if numba.config.DISABLE_JIT or not function.__module__.startswith("featforge."):
         return cast(Function, dispatcher)
     compile_or_load = dispatcher.compile
@@ -54,13 +59,22 @@ def _cached(function: Function, dispatcher: Any) -> Function:
     def compile_in_turn(signature: Any) -> Any:
         folder = _cache_folder(function.__module__)
         # Numba's lock comes first, as it does for a callee; the other order deadlocks threads.
-        with global_compiler_lock, FileLock(folder / "lock", is_singleton=True):
+        with global_compiler_lock, file_lock(folder / "lock", longest_hold=_LONGEST_COMPILATION):
             if not dispatcher.signatures:
                 _cache_in(folder, dispatcher)
             return compile_or_load(signature)
 
     dispatcher.compile = compile_in_turn
     return cast(Function, dispatcher)
+
+
+def _needs_compiler(module: str) -> bool:
+    # The search's integers must wrap round, and vectors have no plain form.
+    return module.startswith("featforge.gp.") or "featforge._simd" in _sources(module)
+
+
+def _refuse(*arguments: Any) -> None:
+    raise InputError("this step runs only as compiled code: unset NUMBA_DISABLE_JIT")
 
 
 def inline(function: Function) -> Function:
@@ -84,7 +98,7 @@ def _cache_folder(module: str) -> Path:
         numba.config.CPU_NAME or llvmlite.binding.get_host_cpu_name(),
         numba.config.CPU_FEATURES or llvmlite.binding.get_host_cpu_features().flatten(),
     )
-    key = hashlib.sha256(repr(machine).encode() + _source_digest(module)).hexdigest()[:16]
+    key = hashlib.sha256(repr((machine, _sources(module))).encode()).hexdigest()[:16]
     name = f"{module}-{key}"
     root = numba.config.CACHE_DIR or user_cache_path("featforge")
     try:
@@ -104,10 +118,10 @@ def _writable(folder: Path) -> Path:
 
 
 @cache
-def _source_digest(module: str) -> bytes:
+def _sources(module: str) -> dict[str, bytes]:
+    """Return the text of a module, and of all that it imports from the package."""
     path = _SOURCES.joinpath(*module.split(".")).with_suffix(".py")
-    if not path.is_file():
-        return b""
-    source = path.read_bytes()
-    imported = b"".join(_source_digest(name.decode()) for name in _IMPORT.findall(source))
-    return hashlib.sha256(source + imported).digest()
+    found = {module: path.read_bytes() if path.is_file() else b""}
+    for name in _IMPORT.findall(found[module]):
+        found |= _sources(name.decode())
+    return found

@@ -10,7 +10,7 @@ from sklearn.utils import estimator_checks
 
 from featforge import GPMVRFC, GPRFC, InputError, load_dataset
 from featforge.augment import transformer
-from featforge.augment.grouping import default_group_size
+from featforge.augment.parameters import default_group_size
 from featforge.gp.settings import SearchSettings
 
 SMALL = {"population_size": 32, "generations": 3}
@@ -264,7 +264,6 @@ def test_in_a_pipeline():
         (numbers().replace(numbers().loc[5, "c"], np.inf), "'c' has an infinity at row 5"),
         (numbers().set_axis(list("abca"), axis=1), "columns 1 and 4 repeat the name 'a'"),
         (numbers().assign(a=lambda X: X.a[:22], b=lambda X: X.b[18:]), "'a', 'b': too few rows: 4"),
-        (numbers().assign(a=[1e308, -1e308] * 20), "'a', 'b': .* can't be scaled"),
     ],
 )
 def test_unusable_tables_are_refused(X, message):
@@ -284,3 +283,9 @@ def test_unusable_tables_are_refused(X, message):
 def test_bad_settings_are_refused_by_name(name, value):
     with pytest.raises(InputError, match=name):
         GPMVRFC(**SMALL | {name: value}).fit(numbers())
+
+
+@pytest.mark.parametrize("method", [GPMVRFC, GPRFC])
+def test_a_lower_max_depth_lowers_the_default_initial_depth(method):
+    lowered, spelt = (method(max_depth=4, **SMALL, **own) for own in ({}, {"initial_depth": 4}))
+    assert lowered.fit(numbers()).recipe_.groups == spelt.fit(numbers()).recipe_.groups

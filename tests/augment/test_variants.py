@@ -4,12 +4,11 @@ import pytest
 
 from featforge import InputError, Recipe, load_dataset
 from featforge.augment import transformer
-from featforge.augment.catalogue import CONTROL, PREPARATION
+from featforge.augment.catalogue import CONTROL, PREPARATION, VARIANTS
 from featforge.augment.evolving import fit_groups, sample_rows
-from featforge.augment.hashing import checksum
-from featforge.augment.scaling import MinMax
+from featforge.augment.recipe.hashing import checksum
+from featforge.augment.recipe.scaling import MinMax
 from featforge.augment.variants import make_variant, original_table
-from featforge.augment.versions import VERSIONS
 
 X, y = load_dataset("wine")
 TRAIN = np.flatnonzero(np.arange(len(X)) % 3)
@@ -21,7 +20,7 @@ def make(variant, table=X, labels=y, **options):
 
 
 @pytest.mark.parametrize("fit_rows", ["all", "train"])
-@pytest.mark.parametrize("variant", VERSIONS)
+@pytest.mark.parametrize("variant", VARIANTS)
 def test_a_stored_recipe_gives_its_table_again(variant, fit_rows, tmp_path):
     table, recipe = make(variant, X.iloc[:, :5], fit_rows=fit_rows, group_size=2)
     recipe.save(tmp_path / "recipe.json")
@@ -31,7 +30,15 @@ def test_a_stored_recipe_gives_its_table_again(variant, fit_rows, tmp_path):
     assert len(table) == len(X)
 
 
-@pytest.mark.parametrize("options", [{}, {"leftover": "drop"}, {"group_size": 5, "n_trees": 3}])
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"leftover": "drop"},
+        {"group_size": 5, "n_trees": 3},
+        {"max_groups": 2, "leftover": "drop"},
+    ],
+)
 def test_controls_have_gpmvrfcs_groups_and_width(options):
     evolved, recipe = make("gpmvrfc", **options)
     for control in ("linear", "noise"):

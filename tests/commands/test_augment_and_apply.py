@@ -9,7 +9,7 @@ import pytest
 from click.testing import CliRunner
 
 from featforge import GPMVRFC, Recipe, load_dataset
-from featforge.augment.recipe_format import content_checksum
+from featforge.augment.recipe.format import content_checksum
 from featforge.cli import main
 
 SMALL = ["--population", "32", "--generations", "2"]

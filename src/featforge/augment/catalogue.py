@@ -75,7 +75,7 @@ class Variant(NamedTuple):
     @property
     def reads_labels(self) -> bool:
         """Whether it reads the training rows' classes, and so is fitted on those rows alone."""
-        return bool(self.objective and OBJECTIVES[self.objective].aims)
+        return reads_labels(self.objective)
 
     @property
     def tasks(self) -> tuple[str, ...]:
@@ -141,6 +141,11 @@ _OBJECTIVES = (
     ),
 )
 OBJECTIVES = {objective.name: objective for objective in _OBJECTIVES}
+
+
+def reads_labels(objective: object) -> bool:
+    """Say whether a value of `objective`, which may be a function, needs the rows' classes."""
+    return any(declared.aims for name, declared in OBJECTIVES.items() if name == objective)
 
 
 def evolved(name: str, title: str, method: str, objective: Objective | None = None) -> Variant:

@@ -1,17 +1,22 @@
 """Tables to set beside GPMVRFC's, with its groups but nothing evolved."""
 
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
 from featforge._seeds import derive_seed
-from featforge.augment.created import Created, LinearColumn, ShuffledColumn
-from featforge.augment.grouping import Exclude, created_names, group_columns, source_values
-from featforge.augment.groups import Group
-from featforge.augment.hashing import uniform
-from featforge.augment.parameters import check_parameters
+from featforge.augment.catalogue import Variant
+from featforge.augment.parameters import METHODS, check_parameters
 from featforge.augment.recipe import Recipe
-from featforge.augment.scaling import MinMax
-from featforge.gp.settings import SearchSettings
+from featforge.augment.recipe.created import Created, LinearColumn, ShuffledColumn
+from featforge.augment.recipe.group import Group
+from featforge.augment.recipe.hashing import uniform
+from featforge.augment.recipe.scaling import MinMax
+from featforge.augment.sources import created_names, group_columns
+from featforge.data.roles import Columns, source_values
 
 
 def _linear(name: str, sources: tuple[str, ...], source: int, seed: int) -> Created:
@@ -25,36 +30,42 @@ def _noise(name: str, sources: tuple[str, ...], source: int, seed: int) -> Creat
     return ShuffledColumn(name=name, sources=sources, source=source, seed=seed)
 
 
-_MAKERS = {"linear": _linear, "noise": _noise}
-CONTROLS = ("trimmed", *_MAKERS)
-
-
-def fit_control(
-    control: str,
+def _copies(
+    make: Callable[..., Created],
+    variant: Variant,
     X: pd.DataFrame,
+    labels: np.ndarray | None,
     *,
     seed: int,
     leftover: str,
-    exclude: Exclude = None,
+    exclude: Columns,
+    n_jobs: int | None,
     group_size: int | None = None,
-    n_trees: int = SearchSettings.n_trees,
+    max_groups: int | None = None,
+    n_trees: int = METHODS["gpmvrfc"].n_trees,
 ) -> Recipe:
-    """Return a control's recipe, as yet without checksums.
-
-    `linear` and `noise` take a group's sources in turn, `n_trees` times. `trimmed` creates nothing
-    and always drops the leftovers, since it would otherwise be the original.
-    """
-    check_parameters({"group_size": group_size, "n_trees": n_trees})
-    if control == "trimmed":
-        leftover, n_trees = "drop", 0
-    sources, unused, dropped = group_columns(X, group_size, leftover, exclude)
-    names = created_names(X.columns, control, len(sources), n_trees)
+    """Make a column from each of a group's sources in turn, `n_trees` times."""
+    check_parameters({"group_size": group_size, "max_groups": max_groups, "n_trees": n_trees})
+    n_trees = int(n_trees) if variant.creates else 0
+    sources, unused, dropped = group_columns(X, group_size, leftover, exclude, max_groups, seed)
+    names = created_names(X.columns, variant.name, len(sources), n_trees)
     groups = []
     for index, own in enumerate(sources):
         created = tuple(
-            _MAKERS[control](name, own, turn % len(own), derive_seed(seed, control, index, turn))
+            make(name, own, turn % len(own), derive_seed(seed, variant.name, index, turn))
             for turn, name in enumerate(names[index])
         )
         groups.append(Group(own, MinMax.fit(source_values(X, own)), created=created))
-    settings = {"group_size": len(sources[0]), "leftover": leftover, "n_trees": int(n_trees)}
-    return Recipe(control, int(seed), settings, tuple(X.columns), tuple(groups), unused, dropped)
+    settings = {"group_size": len(sources[0]), "leftover": leftover, "n_trees": n_trees}
+    settings |= {"max_groups": int(max_groups)} if max_groups else {}
+    columns = tuple(X.columns)
+    return Recipe(variant.name, int(seed), settings, columns, tuple(groups), unused, dropped)
+
+
+linear = partial(_copies, _linear)
+noise = partial(_copies, _noise)
+
+
+def trimmed(variant: Variant, X: pd.DataFrame, labels: np.ndarray | None, **given: Any) -> Recipe:
+    """Create nothing, and always drop the leftovers, since it would otherwise be the original."""
+    return linear(variant, X, labels, **given | {"leftover": "drop"})

@@ -1,13 +1,15 @@
 """The two methods, as scikit-learn transformers with the paper's settings as defaults."""
 
-from collections.abc import Callable
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from featforge.augment.grouping import Exclude
+from featforge.augment.catalogue import Variant
+from featforge.augment.objectives.function import Function
+from featforge.augment.recipe import Recipe
 from featforge.augment.transformer import RedundantFeatures
-
-Objective = str | Callable[[np.ndarray, np.ndarray], float]
+from featforge.data.roles import Columns
 
 
 class GPMVRFC(RedundantFeatures):
@@ -25,6 +27,9 @@ class GPMVRFC(RedundantFeatures):
         Created columns per group.
     group_size : int, optional
         Sources per group. By default a quarter of the usable columns, from 2 to 5 (Equation 3).
+    max_groups : int, optional
+        Evolve only this many groups, which `random_state` chooses. The others' columns pass
+        through, whatever `leftover` is.
     leftover : {"keep", "drop"}, default="keep"
         "drop" leaves out constant columns and those after the last full group, as the paper does.
     exclude : list of str or int, optional
@@ -52,8 +57,9 @@ class GPMVRFC(RedundantFeatures):
     full_rate : float, default=0.5
         The chance that a tree of the first generation is full rather than grown.
     min_initial_depth, initial_depth : int, default=2 and 10
-        The range from which a new tree's depth limit is drawn. A leaf has depth 1.
+        The range, up to 32, from which a new tree's depth limit is drawn. A leaf has depth 1.
     max_depth : int, default=15
+        Up to 10,000. One under the default `initial_depth` lowers that too.
     max_crossover_size : int or None, default=10
         A crossover may not grow a tree past this many nodes. None lifts the cap.
     n_jobs : int, optional
@@ -93,9 +99,10 @@ class GPMVRFC(RedundantFeatures):
         generations: int = 200,
         n_trees: int = 10,
         group_size: int | None = None,
+        max_groups: int | None = None,
         leftover: str = "keep",
-        exclude: Exclude = None,
-        objective: Objective = "paper",
+        exclude: Columns = None,
+        objective: str | Function = "paper",
         engine: str = "compiled",
         max_rows: int | None = 5000,
         offset: float = 0.001,
@@ -117,6 +124,7 @@ class GPMVRFC(RedundantFeatures):
         self.generations = generations
         self.n_trees = n_trees
         self.group_size = group_size
+        self.max_groups = max_groups
         self.leftover = leftover
         self.exclude = exclude
         self.objective = objective
@@ -166,9 +174,10 @@ class GPRFC(RedundantFeatures):
         population_size: int = 1024,
         generations: int = 100,
         n_trees: int = 5,
+        max_groups: int | None = None,
         leftover: str = "keep",
-        exclude: Exclude = None,
-        objective: Objective = "paper",
+        exclude: Columns = None,
+        objective: str | Function = "paper",
         engine: str = "compiled",
         max_rows: int | None = 5000,
         offset: float = 0.001,
@@ -189,6 +198,7 @@ class GPRFC(RedundantFeatures):
         self.population_size = population_size
         self.generations = generations
         self.n_trees = n_trees
+        self.max_groups = max_groups
         self.leftover = leftover
         self.exclude = exclude
         self.objective = objective
@@ -208,3 +218,11 @@ class GPRFC(RedundantFeatures):
         self.n_jobs = n_jobs
         self.verbose = verbose
         self.random_state = random_state
+
+
+def evolve_variant(
+    variant: Variant, X: pd.DataFrame, labels: np.ndarray | None, *, seed: int, **settings: Any
+) -> Recipe:
+    """Return the recipe of a variant that either method makes."""
+    method = {"gpmvrfc": GPMVRFC, "gprfc": GPRFC}[variant.method]
+    return method(random_state=seed, **settings).fit(X, labels).recipe_

@@ -6,18 +6,21 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor, as_completed
 from contextlib import contextmanager
 from dataclasses import replace
+from pkgutil import resolve_name
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from featforge._errors import InputError
 from featforge._seeds import derive_seed
-from featforge.augment.adversarial import Aim, set_aims
-from featforge.augment.created import Rows, TreeColumn
-from featforge.augment.grouping import MIN_ROWS, source_values
-from featforge.augment.groups import Group, Jitter, prepare_rows
-from featforge.augment.hashing import row_keys, uniform
-from featforge.augment.scaling import MinMax, Scaling
+from featforge.augment.catalogue import Objective
+from featforge.augment.parameters import MIN_ROWS
+from featforge.augment.recipe.created import Rows, TreeColumn
+from featforge.augment.recipe.group import Group, Jitter, prepare_rows
+from featforge.augment.recipe.hashing import row_keys, uniform
+from featforge.augment.recipe.scaling import MinMax, Scaling
+from featforge.data.roles import source_values
 from featforge.data.sheet import list_names
 from featforge.gp.settings import Evolved
 
@@ -64,17 +67,27 @@ def sample_rows(complete: np.ndarray, max_rows: int | None, seed: int) -> np.nda
 
 
 def aim_groups(
+    objective: Objective,
     X: pd.DataFrame,
     sources: Sequence[tuple[str, ...]],
     rivals: Sequence[str],
-    labels: np.ndarray,
+    labels: np.ndarray | None,
     max_rows: int | None,
     seed: int,
-) -> list[Aim]:
-    """Give each group its part in the adversarial objective. `rivals` are in no group."""
+) -> list[Any]:
+    """Give each group its aim. `rivals` are in no group, and a label of -1 is missing."""
+    needs = f"the {objective.name} objective needs"
+    if labels is None:
+        raise InputError(f"{needs} a class for each row: pass y, or name the --target")
+    n_classes, n_rows = labels.max() + 1, np.count_nonzero(labels >= 0)
+    if n_classes < 2 or 2 * n_classes > n_rows:
+        raise InputError(
+            f"{needs} two or more classes that recur, and the target has "
+            f"{n_classes} different value(s) in {n_rows} rows"
+        )
     sample = sample_rows(labels >= 0, max_rows, seed)
     *groups, others = (source_values(X, names)[sample] for names in (*sources, rivals))
-    return set_aims(groups, others, labels[sample])
+    return resolve_name(objective.aims)(groups, others, labels[sample])
 
 
 def evolve_groups(
@@ -83,7 +96,7 @@ def evolve_groups(
     search: Callable[..., Evolved],
     *,
     labels: np.ndarray | None,
-    aims: Sequence[Aim] | None = None,
+    aims: Sequence[Any] | None = None,
     max_rows: int | None,
     seed: int,
     threads: int,

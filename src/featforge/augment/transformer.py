@@ -1,6 +1,5 @@
 """What GPMVRFC and GPRFC share as scikit-learn transformers."""
 
-from dataclasses import fields
 from functools import partial
 from numbers import Integral
 from typing import Any, ClassVar, Self
@@ -12,18 +11,19 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from featforge.augment.adversarial import check_labels
+from featforge.augment.catalogue import reads_labels
 from featforge.augment.evolving import aim_groups, evolve_groups, fit_groups, progress_bar
-from featforge.augment.grouping import created_names, group_columns
-from featforge.augment.parameters import check_parameters
+from featforge.augment.parameters import check_parameters, search_settings
 from featforge.augment.recipe import Recipe, with_checksums
-from featforge.augment.scaling import MinMax, Ranks
-from featforge.augment.search import HARD_OBJECTIVES, check_choices, evolve_group
+from featforge.augment.recipe.scaling import MinMax, Ranks
+from featforge.augment.search import evolve_group, find_objective
+from featforge.augment.sources import created_names, group_columns, text_names
 from featforge.data.sheet import check_names
-from featforge.gp.settings import SearchSettings
 
 # These change no created value, or are recorded elsewhere in a recipe.
 _UNRECORDED = ("exclude", "n_jobs", "random_state", "verbose")
+# Columns that are in no group for these reasons still compete in a ranking.
+_RIVALS = ("left over", "not chosen")
 
 
 class RedundantFeatures(TransformerMixin, BaseEstimator):
@@ -38,6 +38,7 @@ class RedundantFeatures(TransformerMixin, BaseEstimator):
         ----------
         X : DataFrame or array of shape (rows, columns)
             A DataFrame may also hold text, dates and categories, which are never sources.
+            Numbers that name its columns, such as wavelengths, become text in the output.
         y : array of shape (rows,), optional
             Classes, which only the adversarial objective reads. Pass the training rows alone.
 
@@ -46,31 +47,34 @@ class RedundantFeatures(TransformerMixin, BaseEstimator):
         self
         """
         parameters = self.get_params(deep=False)
-        check_parameters(parameters)
-        check_choices(self._method, self.objective, self.engine)
-        settings = SearchSettings(
-            **{f.name: _plain(parameters[f.name]) for f in fields(SearchSettings)}
-        )
+        check_parameters(parameters, self._method)
+        objective = find_objective(self._method, self.objective, self.engine)
+        record = {name: _plain(v) for name, v in parameters.items() if name not in _UNRECORDED}
+        if self.max_groups is None:
+            # A setting that came later is left out at its default, so a seed keeps its bytes.
+            del record["max_groups"]
         seed = self._seed()
 
         frame = self._frame(X, reset=True)
         size = parameters.get("group_size", 1)
-        sources, unused, dropped = group_columns(frame, size, self.leftover, self.exclude)
-        if self.objective in HARD_OBJECTIVES:
+        sources, unused, dropped = group_columns(
+            frame, size, self.leftover, self.exclude, self.max_groups, seed
+        )
+        if objective.reads_ranks:
             # Only mutual information needs ties broken, and these could pass noise off as signal.
             prepared = fit_groups(frame, sources, Ranks, self.offset, (0.0, 0.0), seed)
         else:
             prepared = fit_groups(frame, sources, MinMax, self.offset, self.jitter, seed)
         labels, aims = _labels(y, len(frame)), None
-        if self.objective == "adversarial":
-            kept = [n for n, why in unused.items() if why == "left over" and n not in dropped]
-            aims = aim_groups(frame, sources, kept, check_labels(labels), self.max_rows, seed)
+        if objective.aims:
+            rivals = [n for n, why in unused.items() if why in _RIVALS and n not in dropped]
+            aims = aim_groups(objective, frame, sources, rivals, labels, self.max_rows, seed)
         search = partial(
             evolve_group,
             method=self._method,
             objective=self.objective,
             engine=self.engine,
-            settings=settings,
+            settings=search_settings(record, self._method),
         )
         with progress_bar(len(sources) * self.generations, self.verbose) as advance:
             groups = evolve_groups(
@@ -84,7 +88,6 @@ class RedundantFeatures(TransformerMixin, BaseEstimator):
                 threads=effective_n_jobs(self.n_jobs),
                 advance=advance,
             )
-        record = {name: _plain(v) for name, v in parameters.items() if name not in _UNRECORDED}
         recipe = Recipe(self._method, seed, record, tuple(frame.columns), groups, unused, dropped)
         self.recipe_ = with_checksums(recipe, frame)
         self.fitness_ = np.array([group.fitness for group in groups])
@@ -130,7 +133,7 @@ class RedundantFeatures(TransformerMixin, BaseEstimator):
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = True
-        tags.target_tags.required = self.objective == "adversarial"
+        tags.target_tags.required = reads_labels(self.objective)
         return tags
 
     def _seed(self) -> int:
@@ -145,8 +148,8 @@ class RedundantFeatures(TransformerMixin, BaseEstimator):
             validate_data(self, X, reset=reset, skip_check_array=True)
         else:
             X = validate_data(self, X, reset=reset, dtype=np.float64, ensure_all_finite="allow-nan")
-        unnamed = (f"x{position}" for position in range(self.n_features_in_))
-        return pd.DataFrame(X).set_axis(list(getattr(self, "feature_names_in_", unnamed)), axis=1)
+        frame = pd.DataFrame(X)
+        return frame.set_axis(text_names(frame) if reset else list(self.recipe_.columns), axis=1)
 
 
 def _labels(y: Any, rows: int) -> np.ndarray | None:

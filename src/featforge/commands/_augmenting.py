@@ -8,8 +8,9 @@ import pandas as pd
 
 from featforge._errors import InputError
 from featforge._files import whole_file
-from featforge.augment.grouping import by_reason
+from featforge.augment.catalogue import reads_labels
 from featforge.augment.recipe import Recipe, Replay
+from featforge.augment.sources import by_reason
 from featforge.commands import _tables
 from featforge.data.sheet import find_column, list_names
 from featforge.data.tables import doubts, naming_file, read_sheet, write_table
@@ -19,6 +20,7 @@ _LIKELY_TARGETS = ("class", "label", "target", "y", "outcome")
 _WORDING = {
     "not numeric": "text, dates or nominal",
     "left over": "left over after the last full group",
+    "not chosen": "not among the groups that --max-groups chose",
 }
 
 
@@ -77,7 +79,7 @@ def _summary(X: pd.DataFrame, target: str | None, recipe: Recipe, replay: Replay
     )
     if target is not None:
         yield f"Passed through as the target: {target!r}."
-    if settings["objective"] == "adversarial":
+    if reads_labels(settings["objective"]):
         yield (
             "These columns were fitted to every row's class. Test a selector on other rows, "
             "which `featforge apply` can extend."

@@ -5,6 +5,9 @@ from typing import Any
 
 import click
 
+from featforge.augment.catalogue import OBJECTIVES
+from featforge.augment.parameters import ENGINES
+
 QUICK = {
     "gpmvrfc": {"population_size": 128, "generations": 20},
     "gprfc": {"population_size": 128, "generations": 10},
@@ -40,8 +43,7 @@ QUICK = {
     default="paper",
     show_default=True,
     metavar="NAME",
-    help="The fitness: paper; release, that of the authors' code; stealth, to hide columns from "
-    "any one source; or adversarial, to mislead a ranking, which reads every row's --target.",
+    help=f"The fitness: {'; '.join(f'{o.name}, {o.summary}' for o in OBJECTIVES.values())}.",
 )
 @click.option("--seed", type=int, default=0, show_default=True, metavar="N", help="The run's seed.")
 @click.option(
@@ -76,8 +78,14 @@ QUICK = {
     help="Evolve on a seeded sample of a longer table. 0 takes every row.",
 )
 @click.option(
+    "--max-groups",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="Evolve only this many groups, chosen by the seed. The other columns pass through.",
+)
+@click.option(
     "--engine",
-    type=click.Choice(["compiled", "gplearn"], case_sensitive=False),
+    type=click.Choice(ENGINES, case_sensitive=False),
     default="compiled",
     show_default=True,
     help="gplearn is the slow, plain twin.",

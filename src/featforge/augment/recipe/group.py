@@ -6,9 +6,9 @@ from typing import Literal
 
 import numpy as np
 
-from featforge.augment.created import Created, Rows
-from featforge.augment.hashing import count_earlier, mix, row_keys, uniform
-from featforge.augment.scaling import Scaling
+from featforge.augment.recipe.created import Created, Rows
+from featforge.augment.recipe.hashing import count_earlier, mix, row_keys, uniform
+from featforge.augment.recipe.scaling import Scaling
 
 
 @dataclass(frozen=True)

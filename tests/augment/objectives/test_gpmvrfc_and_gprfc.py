@@ -8,9 +8,11 @@ import pytest
 from twins.oracles import oracle
 
 from featforge import InputError, load_dataset
-from featforge.augment.fitness import WORST, MultivariateFitness, UnivariateFitness
-from featforge.augment.gpmvrfc_objective import MultivariateObjective
-from featforge.augment.gprfc_objective import UnivariateObjective
+from featforge.augment.objectives.brief import Brief
+from featforge.augment.objectives.gpmvrfc.compiled import CompiledGPMVRFC
+from featforge.augment.objectives.gpmvrfc.plain import PlainGPMVRFC
+from featforge.augment.objectives.gprfc.compiled import CompiledGPRFC
+from featforge.augment.objectives.gprfc.plain import WORST, PlainGPRFC
 from featforge.augment.search import evolve_group
 from featforge.gp import outputs as outputs_module
 from featforge.gp.compiled_engine import populations
@@ -33,10 +35,10 @@ KINDS = ["paper", "release", "gprfc"]
 def objectives(kind, X, reuse=True):
     """Return the settings, the compiled objective and its plain twin."""
     if kind == "gprfc":
-        return UNIVARIATE, UnivariateObjective(X, UNIVARIATE, 0, reuse), UnivariateFitness(X, 5, 0)
-    release = kind == "release"
-    compiled = MultivariateObjective(X, release, MULTIVARIATE, reuse)
-    return MULTIVARIATE, compiled, MultivariateFitness(X, release)
+        brief = Brief(X, UNIVARIATE, 0)
+        return UNIVARIATE, CompiledGPRFC(brief, reuse), PlainGPRFC(brief)
+    brief = Brief(X, MULTIVARIATE, 0, kind)
+    return MULTIVARIATE, CompiledGPMVRFC(brief, reuse), PlainGPMVRFC(brief)
 
 
 def group(name, columns, kind, n_rows=120):
@@ -62,7 +64,7 @@ def score_columns(compiled, settings, Y, invalid):
     outputs = new_outputs(Y, settings, compiled.slots, reuse=True)
     outputs = outputs._replace(subtrees=with_room(outputs.subtrees, 4))
     contest = new_contest(population.fitness, np.zeros((1, 1), np.int64), 1, bounded=True)
-    if isinstance(compiled, UnivariateObjective) and not invalid:
+    if isinstance(compiled, CompiledGPRFC) and not invalid:
         # These cases have more decimals than a tree's output, so they go in after the rounding.
         terms = compiled._terms
         count_invalid(outputs, population, 0, 1)
@@ -86,7 +88,7 @@ def test_both_engines_match_the_authors(case, objective):
 
 def test_an_exact_copy_of_a_tied_column_shares_about_everything():
     X = np.random.default_rng(0).integers(4, size=(400, 1)) / 3
-    plain = UnivariateFitness(X, 5, 0)
+    plain = PlainGPRFC(Brief(X, UNIVARIATE, 0))
     # Each tree has MI near 1 with the source and with the others, so the two terms cancel.
     assert plain.valid(np.tile(X, 5)) == pytest.approx(0, abs=0.1)
     assert plain.base == pytest.approx(np.log(4), abs=0.1)

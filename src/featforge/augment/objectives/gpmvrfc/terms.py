@@ -6,7 +6,7 @@ import numpy as np
 
 from featforge._jit import inline, lean_kernel
 from featforge._simd import aligned_zeros, full, lane, load, to_float
-from featforge.augment.fitness import source_orders
+from featforge.augment.objectives.gpmvrfc.plain import source_orders
 from featforge.gp.memo import mix, mix_all, new_memo, recall, remember
 from featforge.gp.outputs import Outputs, fetch
 from featforge.gp.population import Population

@@ -10,11 +10,11 @@ import pandas as pd
 import pytest
 
 from featforge import GPMVRFC, InputError, Recipe, load_dataset
-from featforge.augment import hashing
-from featforge.augment.created import TreeColumn
-from featforge.augment.groups import Group
-from featforge.augment.recipe_format import content_checksum
-from featforge.augment.scaling import MinMax
+from featforge.augment.recipe import hashing
+from featforge.augment.recipe.created import TreeColumn
+from featforge.augment.recipe.format import content_checksum
+from featforge.augment.recipe.group import Group
+from featforge.augment.recipe.scaling import MinMax
 from featforge.gp.trees import parse_tree
 
 STORED = Path(__file__).with_name("version_1.recipe.json")

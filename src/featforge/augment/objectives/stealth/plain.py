@@ -6,7 +6,9 @@ The aims are stricter than the audit's thresholds, since the R2s are stand-ins f
 
 import numpy as np
 
-from featforge.augment.disguise import (
+from featforge._errors import InputError
+from featforge.augment.objectives.brief import Brief
+from featforge.augment.objectives.disguise.plain import (
     group_r2,
     nearest_rows,
     prepare_sources,
@@ -26,10 +28,18 @@ STEEPNESS = 4.0
 ASKED, STEPS = 128, 256
 
 
-class StealthFitness:
+def several_sources(brief: Brief) -> np.ndarray:
+    """Return the sources, if there are enough to hide between."""
+    if brief.X.shape[1] < 2:
+        raise InputError("a stealth column hides between sources, so group_size must be 2 or more")
+    return brief.X
+
+
+class PlainStealth:
     """The mean mark of the columns, less the shortfall in recovery. It is 1 if every aim is met."""
 
-    def __init__(self, X: np.ndarray, seed: int) -> None:
+    def __init__(self, brief: Brief) -> None:
+        X, seed = several_sources(brief), brief.seed
         self.X, self.sources = X, prepare_sources(X, seed)
         self.candidates = sample_candidates(len(X), seed)
 

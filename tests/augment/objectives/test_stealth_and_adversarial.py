@@ -10,12 +10,13 @@ from scipy.stats import rankdata, spearmanr
 from sklearn.neighbors import KNeighborsClassifier
 
 from featforge import GPMVRFC, GPRFC, InputError, Recipe, audit, load_dataset
-from featforge.augment.adversarial import AdversarialFitness, Aim, gain, set_aims
-from featforge.augment.adversarial_gain import mdl_gain, new_classes
-from featforge.augment.adversarial_objective import AdversarialObjective
-from featforge.augment.scaling import MinMax, Ranks
-from featforge.augment.stealth import StealthFitness
-from featforge.augment.stealth_objective import StealthObjective
+from featforge.augment.objectives.adversarial.compiled import CompiledAdversarial
+from featforge.augment.objectives.adversarial.gain import mdl_gain, new_classes
+from featforge.augment.objectives.adversarial.plain import Aim, PlainAdversarial, gain, set_aims
+from featforge.augment.objectives.brief import Brief
+from featforge.augment.objectives.stealth.compiled import CompiledStealth
+from featforge.augment.objectives.stealth.plain import PlainStealth
+from featforge.augment.recipe.scaling import MinMax, Ranks
 from featforge.augment.variants import make_variant
 from featforge.evaluation.audit.criteria import is_stealthy
 from featforge.gp import outputs as outputs_module
@@ -41,10 +42,10 @@ def problem(name, columns, kind, reuse=True):
     X, y = load_dataset(name)
     values, labels = X.to_numpy(float)[:, columns], pd.factorize(y)[0]
     X, inputs = MinMax.fit(values).scale(values), Ranks.fit(values).scale(values) + 0.001
+    brief = Brief(X, SETTINGS, 0, kind, labels, AIMS.get(kind))
     if kind == "stealth":
-        return inputs, StealthObjective(X, SETTINGS, 0, reuse), StealthFitness(X, 0)
-    compiled = AdversarialObjective(X, labels, AIMS[kind], SETTINGS, 0, reuse)
-    return inputs, compiled, AdversarialFitness(X, labels, AIMS[kind], 0)
+        return inputs, CompiledStealth(brief, reuse), PlainStealth(brief)
+    return inputs, CompiledAdversarial(brief, reuse), PlainAdversarial(brief)
 
 
 @pytest.mark.parametrize("kind", KINDS)

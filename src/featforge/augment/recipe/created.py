@@ -6,7 +6,7 @@ from typing import Any, ClassVar, NamedTuple, Self
 import numpy as np
 
 from featforge._errors import InputError
-from featforge.augment.hashing import uniform
+from featforge.augment.recipe.hashing import uniform
 from featforge.gp.trees import Tree, format_tree, sources_read
 
 

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from featforge.augment.grouping import REASONS
-from featforge.augment.scaling import SCALINGS
+from featforge.augment.recipe.scaling import SCALINGS
+from featforge.augment.sources import REASONS
 
 Schema = dict[str, Any]
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from featforge._jit import inline, lean_kernel
-from featforge.augment.fitness import tie_noise
+from featforge.augment.objectives.gprfc.plain import tie_noise
 from featforge.gp.memo import mix, new_memo, recall, remember
 from featforge.gp.outputs import Outputs, fetch
 from featforge.gp.population import Population

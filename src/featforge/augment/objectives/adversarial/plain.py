@@ -10,8 +10,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from featforge._errors import InputError
-from featforge.augment.disguise import group_r2, nearest_rows, prepare_sources, sample_candidates
+from featforge.augment.objectives.brief import Brief
+from featforge.augment.objectives.disguise.plain import (
+    group_r2,
+    nearest_rows,
+    prepare_sources,
+    sample_candidates,
+)
 from featforge.gp.trees import LEVELS
 from featforge.information.discretisation import mdl_bins
 from featforge.information.entropy import information_gain
@@ -48,21 +53,6 @@ def gain(column: np.ndarray, labels: np.ndarray) -> float:
     return float(np.floor(bits * GAIN_STEPS + 0.5) / GAIN_STEPS)
 
 
-def check_labels(labels: np.ndarray | None) -> np.ndarray:
-    """Return `labels`, in which -1 is missing, if they are classes that a ranking can use."""
-    if labels is None:
-        raise InputError(
-            "the adversarial objective needs a class for each row: pass y, or name the --target"
-        )
-    n_classes, n_rows = labels.max() + 1, np.count_nonzero(labels >= 0)
-    if n_classes < 2 or 2 * n_classes > n_rows:
-        raise InputError(
-            f"the adversarial objective needs two or more classes that recur, and the target has "
-            f"{n_classes} different value(s) in {n_rows} rows"
-        )
-    return labels
-
-
 def set_aims(groups: Sequence[np.ndarray], others: np.ndarray, labels: np.ndarray) -> list[Aim]:
     """Return each group's aim, from its sources and the table's other numeric columns."""
     gains = [[gain(x, labels) for x in columns.T] for columns in (*groups, others)]
@@ -77,13 +67,14 @@ def set_aims(groups: Sequence[np.ndarray], others: np.ndarray, labels: np.ndarra
     ]
 
 
-class AdversarialFitness:
+class PlainAdversarial:
     """1 / (1 + loss). The loss is the weighted shortfalls, and for the leader the accuracy too."""
 
-    def __init__(self, X: np.ndarray, labels: np.ndarray, aim: Aim, seed: int) -> None:
-        self.X, self.labels, self.aim = X, labels, aim
-        self.sources, self.candidates = prepare_sources(X, seed), sample_candidates(len(X), seed)
-        self.source_gains = [gain(x, labels) for x in X.T]
+    def __init__(self, brief: Brief) -> None:
+        self.X, self.labels, self.aim = brief.X, brief.labels, brief.aim
+        self.sources = prepare_sources(self.X, brief.seed)
+        self.candidates = sample_candidates(len(self.X), brief.seed)
+        self.source_gains = [gain(x, self.labels) for x in self.X.T]
 
     def accuracy(self, columns: np.ndarray) -> float:
         """Return the share of rows whose nearest other row has their class."""

@@ -9,8 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from featforge._jit import inline, lean_kernel
-from featforge.augment.disguise import MAX_CANDIDATES, sample_candidates
-from featforge.augment.disguise_terms import (
+from featforge.augment.objectives.brief import Brief
+from featforge.augment.objectives.disguise.plain import MAX_CANDIDATES, sample_candidates
+from featforge.augment.objectives.disguise.terms import (
     SAMPLED,
     Search,
     Terms,
@@ -24,7 +25,7 @@ from featforge.augment.disguise_terms import (
     single_source_r2,
     spearman,
 )
-from featforge.augment.stealth import (
+from featforge.augment.objectives.stealth.plain import (
     ASKED,
     GROUP_R2,
     RECOVERY,
@@ -33,12 +34,12 @@ from featforge.augment.stealth import (
     STEEPNESS,
     STEPS,
     VISIBILITY,
+    several_sources,
 )
 from featforge.gp.contest import LOST, Contest, floor_of, record
 from featforge.gp.memo import mix_all, recall, remember
 from featforge.gp.outputs import Outputs, count_invalid, n_slots
 from featforge.gp.population import Population
-from featforge.gp.settings import SearchSettings
 
 
 class _Work(NamedTuple):
@@ -48,12 +49,11 @@ class _Work(NamedTuple):
     siblings: np.ndarray  # scratch, per tree
 
 
-class StealthObjective:
+class CompiledStealth:
     """Scores a generation in two sweeps: the columns' marks, then recovery where it matters."""
 
-    def __init__(
-        self, X: np.ndarray, settings: SearchSettings, seed: int, reuse: bool = True
-    ) -> None:
+    def __init__(self, brief: Brief, reuse: bool = True) -> None:
+        X, settings, seed = several_sources(brief), brief.settings, brief.seed
         self.slots = n_slots(settings, 16 * len(X) + 4 * MAX_CANDIDATES)
         terms = new_terms(X, seed, self.slots, reuse)
         search = new_search(sample_candidates(len(X), seed), self.slots, settings.n_trees)

@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from featforge._errors import InputError
-from featforge.augment.created import Created, LinearColumn, ShuffledColumn, TreeColumn
-from featforge.augment.groups import Group, Jitter
-from featforge.augment.recipe_schema import SCHEMA
-from featforge.augment.scaling import SCALINGS
+from featforge.augment.recipe.created import Created, LinearColumn, ShuffledColumn, TreeColumn
+from featforge.augment.recipe.group import Group, Jitter
+from featforge.augment.recipe.scaling import SCALINGS
+from featforge.augment.recipe.schema import SCHEMA
 from featforge.data.sheet import MAX_BYTES
 from featforge.gp.trees import format_tree, parse_tree
 

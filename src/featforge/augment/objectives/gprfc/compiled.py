@@ -7,20 +7,19 @@ not known yet gives an upper bound, and scoring stops when that is under the ind
 import numpy as np
 
 from featforge._jit import inline, int64, lean_kernel
-from featforge.augment.fitness import LEAST_MEAN, MIN_SOURCE_MI, WORST
-from featforge.augment.gprfc_terms import SOURCE, Terms, known_mi, mi, new_terms
+from featforge.augment.objectives.brief import Brief
+from featforge.augment.objectives.gprfc.plain import LEAST_MEAN, MIN_SOURCE_MI, WORST
+from featforge.augment.objectives.gprfc.terms import SOURCE, Terms, known_mi, mi, new_terms
 from featforge.gp.contest import LOST, Contest, floor_of, record
 from featforge.gp.outputs import Outputs, count_invalid, n_slots
 from featforge.gp.population import Population
-from featforge.gp.settings import SearchSettings
 
 
-class UnivariateObjective:
+class CompiledGPRFC:
     """Scores a generation in two sweeps: MI with the source, then MI between trees."""
 
-    def __init__(
-        self, X: np.ndarray, settings: SearchSettings, seed: int, reuse: bool = True
-    ) -> None:
+    def __init__(self, brief: Brief, reuse: bool = True) -> None:
+        X, settings, seed = brief.X, brief.settings, brief.seed
         self.slots = n_slots(settings, 24 * len(X))
         self._terms = new_terms(X, settings.n_trees, seed, self.slots, reuse)
         self._shared = np.zeros((settings.n_trees, settings.n_trees))

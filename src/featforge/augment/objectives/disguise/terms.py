@@ -6,7 +6,12 @@ import numpy as np
 
 from featforge._jit import inline, lean_kernel
 from featforge._simd import fma, full, lane, load, where
-from featforge.augment.disguise import MAX_CANDIDATES, NEIGHBOURS, Sources, prepare_sources
+from featforge.augment.objectives.disguise.plain import (
+    MAX_CANDIDATES,
+    NEIGHBOURS,
+    Sources,
+    prepare_sources,
+)
 from featforge.gp.memo import mix, new_memo, recall, remember
 from featforge.gp.outputs import Outputs, fetch
 from featforge.gp.population import Population

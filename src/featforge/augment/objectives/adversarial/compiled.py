@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from featforge._jit import inline, int64, lean_kernel
-from featforge.augment.adversarial import (
+from featforge.augment.objectives.adversarial.gain import Classes, mdl_gain, new_classes
+from featforge.augment.objectives.adversarial.plain import (
     CORRELATION,
     DISGUISE_WEIGHT,
     GAIN_STEPS,
@@ -18,9 +19,9 @@ from featforge.augment.adversarial import (
     Aim,
     gain,
 )
-from featforge.augment.adversarial_gain import Classes, mdl_gain, new_classes
-from featforge.augment.disguise import MAX_CANDIDATES, sample_candidates
-from featforge.augment.disguise_terms import (
+from featforge.augment.objectives.brief import Brief
+from featforge.augment.objectives.disguise.plain import MAX_CANDIDATES, sample_candidates
+from featforge.augment.objectives.disguise.terms import (
     SAMPLED,
     Search,
     Terms,
@@ -36,7 +37,6 @@ from featforge.gp.contest import LOST, Contest, floor_of, record
 from featforge.gp.memo import mix, recall, remember
 from featforge.gp.outputs import Outputs, count_invalid, fetch, n_slots
 from featforge.gp.population import Population
-from featforge.gp.settings import SearchSettings
 from featforge.gp.trees import LEVELS
 
 # Tell an output's two terms apart in the memo.
@@ -53,18 +53,12 @@ class _Work(NamedTuple):
     siblings: np.ndarray  # scratch, per tree
 
 
-class AdversarialObjective:
+class CompiledAdversarial:
     """Scores a generation in two sweeps: the shortfalls, then the leader's accuracy."""
 
-    def __init__(
-        self,
-        X: np.ndarray,
-        labels: np.ndarray,
-        aim: Aim,
-        settings: SearchSettings,
-        seed: int,
-        reuse: bool = True,
-    ) -> None:
+    def __init__(self, brief: Brief, reuse: bool = True) -> None:
+        X, labels, aim = brief.X, brief.labels, brief.aim
+        settings, seed = brief.settings, brief.seed
         self.slots = n_slots(settings, 16 * len(X) + 4 * MAX_CANDIDATES)
         gains = np.array([0.0] * settings.n_trees + [gain(x, labels) for x in X.T])
         rows, n_top = sample_candidates(len(X), seed), min(TOP, len(gains))

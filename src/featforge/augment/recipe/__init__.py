@@ -9,10 +9,10 @@ import pandas as pd
 
 from featforge._errors import InputError
 from featforge._files import write_text
-from featforge.augment.created import Created
-from featforge.augment.grouping import source_values
-from featforge.augment.groups import Group, hold, prepare_rows
-from featforge.augment.hashing import checksum
+from featforge.augment.recipe.created import Created
+from featforge.augment.recipe.group import Group, hold, prepare_rows
+from featforge.augment.recipe.hashing import checksum
+from featforge.data.roles import source_values
 from featforge.data.sheet import check_names, find_column, list_names
 
 
@@ -79,13 +79,13 @@ class Recipe:
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
         """Read a recipe's JSON file. It runs no code, and raises `InputError` if damaged."""
-        from featforge.augment.recipe_format import read_fields
+        from featforge.augment.recipe.format import read_fields
 
         return cls(**read_fields(path))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the recipe as JSON, whole or not at all."""
-        from featforge.augment.recipe_format import to_json
+        from featforge.augment.recipe.format import to_json
 
         write_text(path, to_json(vars(self)))
 
@@ -119,7 +119,7 @@ class Recipe:
             )
         return Replay(
             pd.concat([frame.drop(columns=list(self.dropped), errors="ignore"), created], axis=1),
-            sources_held=int((np.abs(hold(self.groups, values) - values) > 0).sum()),
+            sources_held=int(((hold(self.groups, values) != values) & ~np.isnan(values)).sum()),
             created_held=sum(column.held for column in computed.values()),
             created_replaced=sum(column.replaced for column in computed.values()),
             differing=differing,
@@ -139,6 +139,9 @@ class Recipe:
         if any(isinstance(name, str) for name in frame.columns):
             check_names([str(name) for name in frame.columns])
             return frame
+        numbered = frame.rename(columns=str)
+        if isinstance(X, pd.DataFrame) and set(self.sources) <= set(numbered.columns):
+            return self._named(numbered)
         if frame.shape[1] != len(self.columns):
             raise InputError(
                 f"a table without names needs the recipe's {len(self.columns)} columns, "

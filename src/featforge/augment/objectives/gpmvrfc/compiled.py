@@ -3,7 +3,8 @@
 import numpy as np
 
 from featforge._jit import inline, lean_kernel
-from featforge.augment.gpmvrfc_terms import (
+from featforge.augment.objectives.brief import Brief
+from featforge.augment.objectives.gpmvrfc.terms import (
     Terms,
     feature_difference,
     known_redundancy,
@@ -14,19 +15,17 @@ from featforge.augment.gpmvrfc_terms import (
 from featforge.gp.contest import LOST, Contest, floor_of, record
 from featforge.gp.outputs import Outputs, count_invalid, n_slots
 from featforge.gp.population import Population
-from featforge.gp.settings import SearchSettings
 from featforge.information.fixed_sources import ceiling
 
 # Far more than the rounding of a bound, and far too little to cost time.
 _MARGIN = 1e-12
 
 
-class MultivariateObjective:
+class CompiledGPMVRFC:
     """Scores a generation in two sweeps: the cheap differences, then MI where it could matter."""
 
-    def __init__(
-        self, X: np.ndarray, release: bool, settings: SearchSettings, reuse: bool = True
-    ) -> None:
+    def __init__(self, brief: Brief, reuse: bool = True) -> None:
+        X, settings, release = brief.X, brief.settings, brief.objective == "release"
         self.slots = n_slots(settings, len(X) * (12 + 4 * X.shape[1]))
         self._terms = new_terms(X, release, settings.n_trees, self.slots, reuse)
 

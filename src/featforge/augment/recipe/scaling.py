@@ -46,7 +46,7 @@ class MinMax:
 
     def __post_init__(self) -> None:
         for low, high in zip(self.low, self.high, strict=True):
-            if not 0 < high - low < np.inf:
+            if not -np.inf < low < high < np.inf:
                 raise InputError(f"a source that runs from {low:g} to {high:g} can't be scaled")
 
     @classmethod
@@ -55,7 +55,8 @@ class MinMax:
         return cls(tuple(low.tolist()), tuple(high.tolist()))
 
     def scale(self, values: np.ndarray) -> np.ndarray:
-        return (values - self.low) / np.subtract(self.high, self.low)
+        unit = _unit(self)
+        return (values * unit - self.low * unit) / (self.high * unit - self.low * unit)
 
 
 @dataclass(frozen=True)
@@ -97,8 +98,19 @@ class Ranks:
         return cls(tuple(knots), tuple(ranks))
 
     def scale(self, values: np.ndarray) -> np.ndarray:
-        lines = zip(values.T, self.knots, self.ranks, strict=True)
-        return np.column_stack([np.interp(x, knots, ranks) for x, knots, ranks in lines])
+        lines = zip(values.T, self.knots, self.ranks, _unit(self), strict=True)
+        return np.column_stack(
+            [
+                np.interp(x * unit, np.multiply(knots, unit), ranks)
+                for x, knots, ranks, unit in lines
+            ]
+        )
+
+
+def _unit(scaling: Scaling) -> np.ndarray:
+    """Return 1/2 for each source whose range is too large for a float, and 1 for the others."""
+    with np.errstate(over="ignore"):
+        return np.where(np.isinf(np.subtract(scaling.high, scaling.low)), 0.5, 1.0)
 
 
 SCALINGS: dict[str, type[Scaling]] = {MinMax.kind: MinMax, Ranks.kind: Ranks}

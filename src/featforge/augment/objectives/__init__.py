@@ -1,0 +1,1 @@
+"""One folder for each objective: `plain` is its definition, and `compiled` its fast twin."""

@@ -1,0 +1,1 @@
+"""The measures that the stealth and adversarial objectives share."""

@@ -1,0 +1,1 @@
+"""GPMVRFC's objective: redundancy times difference."""

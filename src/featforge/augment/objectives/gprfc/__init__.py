@@ -1,0 +1,1 @@
+"""GPRFC's objective: like the source, and unlike one another."""

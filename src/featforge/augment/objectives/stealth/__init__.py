@@ -1,0 +1,1 @@
+"""The objective that hides columns from any one source."""
