@@ -1,8 +1,9 @@
-# Needs only make and Python 3.11 or later. Each target sets up .venv/ for itself.
+# Needs only make and Python 3.11, 3.12 or 3.13. Each target sets up .venv/ for itself.
 CORES ?= all
-RECENT := -c 'import sys; sys.exit(sys.version_info < (3, 11))'
-PYTHON ?= $(shell for python in python3 python3.14 python3.13 python3.12 python3.11 python; do \
-	$$python $(RECENT) 2>/dev/null && echo $$python && break; done)
+# These are the Pythons that every pin in envs/ has a wheel for.
+PINNED := -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 14))'
+PYTHON ?= $(shell for python in python3 python3.13 python3.12 python3.11 python; do \
+	$$python $(PINNED) 2>/dev/null && echo $$python && break; done)
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --no-compile
 # Imports are most of a short job, and Python may have been told not to cache bytecode itself.
@@ -30,7 +31,7 @@ bytecode: .venv/.installed
 	@$(BIN)/python -m compileall -q src
 
 .venv/.installed: pyproject.toml envs/requirements.txt
-	@test -n "$(PYTHON)" || { echo "Python 3.11 or later is needed: make PYTHON=/path/to/it"; exit 1; }
+	@test -n "$(PYTHON)" || { echo "Python 3.11 to 3.13 is needed: make PYTHON=/path/to/it"; exit 1; }
 	test -x $(BIN)/pip || "$(PYTHON)" -m venv .venv
 	$(PIP) --requirement envs/requirements.txt --editable .
 	$(COMPILE)

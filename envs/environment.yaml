@@ -15,7 +15,7 @@ dependencies:
   - matplotlib-base >=3.9
   - numba >=0.64,<0.69
   - numpy >=2.4.5
-  - openpyxl >=3.1
+  - openpyxl >=3.1,<3.2
   - pandas >=2.3.3
   - pillow >=10
   - platformdirs >=4

@@ -1,0 +1,36 @@
+# What a job needs under `snakemake --sdm conda`. The rules put featforge itself on the path.
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python >=3.11,<3.14
+  - click >=8.2
+  - cloudpickle >=3.0
+  - filelock >=3.15.3
+  - jinja2 >=3.1
+  - joblib >=1.4
+  - jsonschema >=4.20
+  - llvmlite >=0.46
+  - matplotlib-base >=3.9
+  - numba >=0.64,<0.69
+  - numpy >=2.4.5
+  - openpyxl >=3.1,<3.2
+  - pandas >=2.3.3
+  - pillow >=10
+  - platformdirs >=4
+  - psutil >=5.9.4
+  - pyarrow >=16
+  - pyyaml >=6.0.3
+  - scikit-learn >=1.8
+  - scipy >=1.15
+  - seaborn-base >=0.13
+  - statsmodels
+  - tabulate >=0.9
+  - threadpoolctl >=3.5
+  - tqdm >=4.66
+  - pip
+  - pip:
+      - boruta >=0.4.3
+      - gplearn >=0.4.3,<0.5
+      - scikit-posthocs >=0.19
+      - skrebate >=0.8.4
