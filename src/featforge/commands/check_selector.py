@@ -38,7 +38,7 @@ def command(
 ) -> None:
     """Try a selector on Wine, just as a run would call it.
 
-    SELECTOR is FILE.py:Class, an import path, or a built-in name.
+    SELECTOR is a class or function, as FILE.py:Name or an import path, or a built-in's name.
     """
     from featforge.data.datasets import load_dataset
     from featforge.evaluation.records import Worker, select
@@ -65,6 +65,8 @@ def command(
         run, width = runs[trial], len(variant.columns)
         verb = "ranked the columns and kept" if run["ranking"] else "chose"
         click.echo(f"{trial}: {verb} {len(run['columns'])} of {width} in {run['seconds']:.2f} s")
+    if source := runs["Wine"].get("read_from"):
+        click.echo(f"Its answer was read from {source}.")
     if not runs["Wine"]["columns"]:
         click.echo("Warning: it chose nothing, which scores as the majority class.", err=True)
     if runs["Wine"]["columns"] != runs["Wine again"]["columns"]:

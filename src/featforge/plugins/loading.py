@@ -45,10 +45,19 @@ def build(target: str, params: Mapping[str, Any], seed: int) -> Any:
     maker = load(target)
     if not callable(maker):
         raise InputError(f"{target} is not a class")
+    return seeded(maker(**arguments_for(maker, params, seed)), seed)
+
+
+def arguments_for(maker: Any, params: Mapping[str, Any], seed: int) -> dict[str, Any]:
+    """Resolve `params`, and add `seed` if `maker` has a `random_state` that they leave open."""
     arguments = resolve(dict(params), seed)
-    if arguments.get("random_state") is None and _takes_seed(maker):
+    if arguments.get("random_state") is None and "random_state" in parameters_of(maker):
         arguments["random_state"] = seed
-    instance = maker(**arguments)
+    return arguments
+
+
+def seeded(instance: Any, seed: int) -> Any:
+    """Set each `random_state` of a scikit-learn estimator that is None, nested ones too."""
     if hasattr(instance, "get_params") and hasattr(instance, "set_params"):
         for key, value in _parameters(instance).items():
             if key.rpartition("__")[2] == "random_state" and value is None:
@@ -71,11 +80,12 @@ def resolve(value: Any, seed: int) -> Any:
     return {key: resolve(item, derive_seed(seed, str(key))) for key, item in value.items()}
 
 
-def _takes_seed(maker: Any) -> bool:
+def parameters_of(function: Any) -> Mapping[str, inspect.Parameter]:
+    """Return the parameters of a function or a class."""
     try:
-        return "random_state" in inspect.signature(maker).parameters
+        return inspect.signature(function).parameters
     except ValueError:  # a compiled class may have no signature
-        return False
+        return {}
 
 
 def _parameters(instance: Any) -> dict[str, Any]:

@@ -12,7 +12,7 @@ from featforge.evaluation.registry import PROTOCOL_VERSION
 from featforge.plugins.local_code import installed_versions, local_files, plain_code
 from featforge.selection.catalogue import BUILT_IN
 
-_KEYS = ("class", "params", "k", "repeats", "time_limit")
+_KEYS = ("class", "function", "params", "k", "repeats", "time_limit")
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class Entry:
     name : str
         What the results call it.
     target : str
-        A built-in name, an import path, or ``FILE.py:Class``.
+        A built-in name, an import path, or ``FILE.py:Name``. Empty if there is a `selector`.
     params : dict
         Its parameters. ``{"class": ..., "params": ...}`` stands for an object, and
         ``{"function": ...}`` for a function.
@@ -34,6 +34,8 @@ class Entry:
         How many times it runs on each table, with independent seeds.
     time_limit : float, optional
         Seconds allowed for all repeats on one table.
+    selector : class, instance or function, optional
+        The selector itself, where it is in no file.
     """
 
     name: str
@@ -42,6 +44,7 @@ class Entry:
     k: int | None = None
     repeats: int = 1
     time_limit: float | None = None
+    selector: Any = None
 
     @classmethod
     def from_config(
@@ -51,10 +54,10 @@ class Entry:
         if not isinstance(block, Mapping | None):
             raise InputError(f"selector {name!r}: expected keys such as `class`, not {block!r}")
         given = {key: value for key, value in (block or {}).items() if value is not None}
-        problem = _problem(given.get("class", name), block or {}, given)
+        target = given.get("class", given.get("function", name))
+        problem = _problem(target, block or {}, given)
         if problem:
             raise InputError(f"selector {name!r}: {problem}")
-        target = given.get("class", name)
         stochastic = target in BUILT_IN and BUILT_IN[target].stochastic
         return cls(
             name,
@@ -64,6 +67,13 @@ class Entry:
             given.get("repeats", repeats if stochastic else 1),
             given.get("time_limit"),
         )
+
+    @property
+    def role(self) -> str:
+        """One of "user", "built-in" and "baseline"."""
+        if self.target not in BUILT_IN:
+            return "user"
+        return "baseline" if BUILT_IN[self.target].baseline else "built-in"
 
     def targets(self) -> list[str]:
         """Return the classes and functions that it names, other than built-in selectors."""
@@ -93,10 +103,12 @@ def _problem(target: Any, block: Mapping[str, Any], given: Mapping[str, Any]) ->
     for key in block:
         if key not in _KEYS:
             return f"unknown key {key!r}; the keys are {', '.join(_KEYS)}"
+    if "class" in given and "function" in given:
+        return "give `class` or `function`, not both"
     if not isinstance(target, str) or not (target in BUILT_IN or "." in target or ":" in target):
         return (
             f"{target!r} is not built in ({', '.join(BUILT_IN)}). "
-            "Name a class as FILE.py:Class or package.module.Class"
+            "Name a class or function as FILE.py:Name or package.module.Name"
         )
     if not isinstance(given.get("params", {}), Mapping):
         return "`params` must map names to values"

@@ -8,21 +8,14 @@ import sys
 import time
 from contextlib import ExitStack, suppress
 from multiprocessing import Pipe
-from typing import Any, NamedTuple
+from typing import Any
 
 import psutil
 
 from featforge.evaluation.runner.entries import Entry
+from featforge.evaluation.runner.runs import Failure
 
 LOADING_SECONDS = 300  # allowed beyond the time limit for imports and a first compilation
-
-
-class Failure(NamedTuple):
-    """Why there is no answer."""
-
-    status: str  # error, crashed or timeout
-    message: str
-    signal: int | None = None
 
 
 class Worker:
@@ -43,20 +36,25 @@ class Worker:
 
     def run(self, entry: Entry, work: Any, log: str | None) -> Any:
         """Return the answer to `work`, or a `Failure`. The selector prints to the file `log`."""
-        if entry != self._loaded:
-            if self._loaded and (entry.targets() or self._loaded.targets()):
-                self.stop()
-            if self._process is None:
-                self._start(log)
-            limit = entry.time_limit and entry.time_limit + LOADING_SECONDS
-            if failure := self._ask((log, entry), limit):
-                self.stop()
-                return failure
-            self._loaded = entry
+        if entry != self._loaded and (failure := self.load(entry, log)):
+            return failure
         answer = self._ask((log, work), entry.time_limit)
         if isinstance(answer, Failure) and answer.status != "error":
             self.stop()
         return answer
+
+    def load(self, entry: Entry, log: str | None) -> Failure | None:
+        """Import a selector, or say why that failed."""
+        if self._loaded and (entry.targets() or self._loaded.targets()):
+            self.stop()
+        if self._process is None:
+            self._start(log)
+        limit = entry.time_limit and entry.time_limit + LOADING_SECONDS
+        if failure := self._ask((log, entry), limit):
+            self.stop()
+            return failure
+        self._loaded = entry
+        return None
 
     def stop(self) -> None:
         """End the process and every one that it started."""

@@ -1,26 +1,19 @@
 """The process in which a selector runs, so that its crash or hang ends nothing else.
 
-Each request is an entry to load, or a task and seeds for the entry that was loaded last.
+Each request is an entry to load, or a table and seeds for the entry that was loaded last.
 """
 
 import os
-import random
 import sys
 import threading
 import time
 import traceback
-from collections.abc import Callable
 from multiprocessing.connection import Connection
 from typing import Any
 
-import numpy as np
-
-import featforge
-from featforge._errors import InputError
 from featforge.evaluation.runner.chooser import chooser
 from featforge.evaluation.runner.entries import Entry
-from featforge.evaluation.runner.isolation import Failure
-from featforge.selection.contract import Choice, Given
+from featforge.evaluation.runner.runs import failure_of, timed_runs
 
 
 def serve(connection: Connection) -> None:
@@ -36,10 +29,10 @@ def serve(connection: Connection) -> None:
             if isinstance(request, Entry):
                 choose = chooser(request)
             else:
-                task, seeds = request
-                answer = [_timed(choose, task, seed) for seed in seeds]
+                answer = timed_runs(choose, *request)
         except BaseException as error:  # a selector may even call sys.exit
-            answer = _failure(error)
+            traceback.print_exception(error)
+            answer = failure_of(error)
         connection.send(answer)
 
 
@@ -49,29 +42,6 @@ def _print_to(log: str | None) -> None:
         with open(log, "ab") as stream:
             os.dup2(stream.fileno(), 1)
             os.dup2(stream.fileno(), 2)
-
-
-def _timed(choose: Callable[[Given, int], Choice], task: Given, seed: int) -> tuple[Choice, float]:
-    # For selectors that draw from the global generators.
-    random.seed(seed)
-    np.random.seed(seed)
-    start = time.process_time()
-    choice = choose(task, seed)
-    return choice, time.process_time() - start
-
-
-def _failure(error: BaseException) -> Failure:
-    traceback.print_exception(error)
-    if isinstance(error, InputError):
-        return Failure("error", str(error))
-    name = "MemoryError" if isinstance(error, MemoryError) else type(error).__name__
-    message = " ".join(f"{name}: {error}".split())[:500]
-    libraries = (os.path.dirname(featforge.__file__), os.path.dirname(os.__file__), "<")
-    for frame in reversed(traceback.extract_tb(error.__traceback__)):
-        if not frame.filename.startswith(libraries) and "-packages" not in frame.filename:
-            message += f" ({os.path.basename(frame.filename)}, line {frame.lineno})"
-            break
-    return Failure("error", message)
 
 
 def _end_with(parent: int) -> None:

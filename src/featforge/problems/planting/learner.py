@@ -1,0 +1,116 @@
+"""The one learner that measures what some columns carry: a regression, then boosted trees.
+
+The regression is on the columns' normal scores and on products of their ranks. It is exact for a
+linear signal, where trees alone fall short, and it finds the pure interactions that a greedy
+split can't see. The trees then fit what it leaves.
+
+It is written here because a published score must not move with a library's version. It draws no
+random number, and its sums are either exact or taken in a fixed order.
+"""
+
+import numpy as np
+
+from featforge._jit import kernel, lean_kernel
+from featforge.problems.planting.draws import normal_scores, on_grid
+
+TRAIN_ROWS = 8192
+SCORING_ROWS = TRAIN_ROWS + 4096
+MOST_PAIRED = 20  # more columns have too many pairs to multiply
+BINS = 64
+DEPTH = 6
+LEAF_ROWS = 20
+RATE = 0.25
+ROUNDS = 120
+PATIENCE = 6  # rounds that together gain less than LEAST_GAIN on the held-out rows
+LEAST_GAIN = 0.001
+
+
+def held_out_r2(values: np.ndarray, truth: np.ndarray) -> float:
+    """Learn `truth` from the first `TRAIN_ROWS` rows of `values`, and return the rest's R2."""
+    ranks = np.column_stack([_middle_ranks(column) for column in values.T])
+    fitted = _regression(ranks, truth)
+    bins = np.column_stack([ranks, _middle_ranks(fitted)]) * BINS // len(truth)
+    error = _boost(np.ascontiguousarray(bins, dtype=np.uint8), truth - fitted)
+    return round(1 - error / float(truth[TRAIN_ROWS:].var()), 9)
+
+
+def _middle_ranks(column: np.ndarray) -> np.ndarray:
+    _, which, counts = np.unique(column, return_inverse=True, return_counts=True)
+    return (np.cumsum(counts) - (counts + 1) // 2)[which]
+
+
+def _regression(ranks: np.ndarray, truth: np.ndarray) -> np.ndarray:
+    rows, columns = ranks.shape
+    terms = [np.ones((rows, 1)), normal_scores(rows)[ranks]]
+    if columns <= MOST_PAIRED:
+        uniform = on_grid(2 * ranks / rows - 1, 128)
+        terms += [uniform[:, [first]] * uniform[:, first:] for first in range(columns)]
+    design = np.hstack(terms)
+    train = design[:TRAIN_ROWS]
+    ridge = train.T @ train + np.eye(design.shape[1])
+    return design @ on_grid(np.linalg.solve(ridge, train.T @ truth[:TRAIN_ROWS]))
+
+
+@kernel
+def _boost(bins: np.ndarray, residuals: np.ndarray) -> float:
+    """Fit trees to the residuals in turn, and return the least held-out mean squared error."""
+    rows, columns = bins.shape
+    nodes = np.zeros(rows, dtype=np.int64)
+    # For each node, column and bin: the training rows' summed residuals, and their number.
+    totals = np.zeros((2**DEPTH, columns, BINS, 2))
+    splits = np.zeros((2**DEPTH, 2), dtype=np.int64)
+    least = mark = np.mean(residuals[TRAIN_ROWS:] ** 2)
+    idle = 0
+    for _ in range(ROUNDS):
+        nodes[:] = 0
+        for level in range(DEPTH):
+            totals[: 2**level] = 0.0
+            _deepen(bins, residuals, nodes, totals[: 2**level], splits)
+        leaves = np.zeros((2**DEPTH, 2))
+        for row in range(TRAIN_ROWS):
+            leaves[nodes[row], 0] += residuals[row]
+            leaves[nodes[row], 1] += 1
+        error = 0.0
+        for row in range(rows):
+            residuals[row] -= RATE * leaves[nodes[row], 0] / leaves[nodes[row], 1]
+            if row >= TRAIN_ROWS:
+                error += residuals[row] ** 2 / (rows - TRAIN_ROWS)
+        least = min(least, error)
+        mark, idle = (error, 0) if error < mark - LEAST_GAIN else (mark, idle + 1)
+        if idle == PATIENCE:
+            break
+    return least
+
+
+@lean_kernel
+def _deepen(
+    bins: np.ndarray,
+    residuals: np.ndarray,
+    nodes: np.ndarray,
+    totals: np.ndarray,
+    splits: np.ndarray,
+) -> None:
+    """Split each node of one level where that lowers the squared error most, and move its rows."""
+    for row in range(TRAIN_ROWS):
+        node, residual = nodes[row], residuals[row]
+        for column in range(bins.shape[1]):
+            totals[node, column, bins[row, column], 0] += residual
+            totals[node, column, bins[row, column], 1] += 1
+    for node in range(len(totals)):
+        whole = count = 0.0
+        for cut in range(BINS):
+            whole += totals[node, 0, cut, 0]
+            count += totals[node, 0, cut, 1]
+        best, splits[node, 0], splits[node, 1] = 0.0, 0, BINS  # too small a node stays whole
+        for column in range(bins.shape[1]):
+            left = size = 0.0
+            for cut in range(BINS):
+                left += totals[node, column, cut, 0]
+                size += totals[node, column, cut, 1]
+                if LEAF_ROWS <= size <= count - LEAF_ROWS:
+                    gain = left**2 / size + (whole - left) ** 2 / (count - size)
+                    if gain > best:
+                        best, splits[node, 0], splits[node, 1] = gain, column, cut
+    for row in range(len(bins)):
+        node = nodes[row]
+        nodes[row] = 2 * node + (1 if bins[row, splits[node, 0]] > splits[node, 1] else 0)

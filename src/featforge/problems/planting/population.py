@@ -1,0 +1,100 @@
+"""A Gaussian copula of a real table, from which any number of fresh rows can be drawn."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtri
+
+from featforge._errors import InputError
+from featforge.data.roles import features
+from featforge.problems.planting.draws import Draws, on_grid
+
+MIN_COLUMNS = 6
+MAX_COLUMNS = 20
+MIN_DISTINCT = 10
+SHRINKAGE = 0.2  # towards the identity, so that even perfectly correlated columns differ
+# The normal scores at which each column's values are kept.
+_STEP = 0.25
+_KNOTS = np.arange(-32, 33) * _STEP
+
+
+@dataclass(frozen=True, eq=False)
+class Population:
+    """The sources of a table's planted problems.
+
+    Attributes
+    ----------
+    columns : tuple of str
+        The real columns that it imitates.
+    factor : ndarray of shape (columns, columns)
+        The Cholesky factor of the correlations between their normal scores.
+    quantiles : ndarray of shape (knots, columns)
+        Each column's values at fixed normal scores, rising from 0 to 1.
+    """
+
+    columns: tuple[str, ...]
+    factor: np.ndarray
+    quantiles: np.ndarray
+
+    @classmethod
+    def fit(cls, X: Any, seed: int, max_columns: int = MAX_COLUMNS) -> Self:
+        """Imitate the usable columns of a table, or a seeded choice of them if there are many."""
+        usable = usable_columns(X)
+        chosen = np.sort(Draws(seed, "population").order(usable.shape[1])[:max_columns])
+        scores, quantiles = zip(
+            *(_marginal(usable.iloc[:, c].to_numpy()) for c in chosen), strict=True
+        )
+        correlation = (1 - SHRINKAGE) * np.corrcoef(scores) + SHRINKAGE * np.eye(len(chosen))
+        names = tuple(str(name) for name in usable.columns[chosen])
+        return cls(names, on_grid(np.linalg.cholesky(correlation)), np.column_stack(quantiles))
+
+    @property
+    def correlation(self) -> np.ndarray:
+        """The correlations between the sources' normal scores."""
+        return self.factor @ self.factor.T
+
+    def draw(self, draws: Draws, rows: int) -> np.ndarray:
+        """Return the normal scores of fresh rows."""
+        return draws.normal(rows, len(self.columns)) @ self.factor.T
+
+    def table(self, scores: np.ndarray) -> pd.DataFrame:
+        """Give each column of normal scores the shape of its real column."""
+        # np.interp may fuse its multiplication and addition, on some CPUs and not on others.
+        place = (scores - _KNOTS[0]) / _STEP
+        knot = np.clip(np.floor(place), 0, len(_KNOTS) - 2).astype(int)
+        low, high = (np.take_along_axis(self.quantiles, knot + up, axis=0) for up in (0, 1))
+        names = [f"x{column}" for column in range(len(self.columns))]
+        return pd.DataFrame(low + (high - low) * (place - knot), columns=names)
+
+
+def usable_columns(X: Any) -> pd.DataFrame:
+    """Return the columns that a population can imitate, or refuse a table that has too few."""
+    frame = features(pd.DataFrame(X)).infer_objects()
+    is_numeric = [pd.api.types.is_any_real_numeric_dtype(dtype) for dtype in frame.dtypes]
+    numeric = frame.loc[:, is_numeric].astype(float)
+    numeric = numeric.where(np.isfinite(numeric))
+    usable = numeric.loc[:, (numeric.nunique() >= MIN_DISTINCT).to_numpy()]
+    if usable.shape[1] < MIN_COLUMNS:
+        raise InputError(
+            f"planted problems need {MIN_COLUMNS} numeric columns with {MIN_DISTINCT} distinct "
+            f"values or more, and the table has {usable.shape[1]}: of its {frame.shape[1]} "
+            f"columns, {frame.shape[1] - numeric.shape[1]} are not numeric and "
+            f"{numeric.shape[1] - usable.shape[1]} have too few distinct values"
+        )
+    return usable
+
+
+def _marginal(column: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return a column's normal scores, which are 0 where it is missing, and its quantiles."""
+    present = ~np.isnan(column)
+    values, which, counts = np.unique(column[present], return_inverse=True, return_counts=True)
+    # Each distinct value stands at its middle rank, so the line through them never lies flat.
+    middles = ndtri((np.cumsum(counts) - counts / 2) / counts.sum())
+    scores = np.zeros(len(column))
+    scores[present] = middles[which]
+    values = values / np.abs(values).max()
+    padded = np.pad(values, 1, mode="reflect", reflect_type="odd")
+    quantiles = np.interp(_KNOTS, [_KNOTS[0], *middles, _KNOTS[-1]], padded)
+    return scores, ((quantiles - padded[0]) / (padded[-1] - padded[0])).round(12)
