@@ -2,12 +2,15 @@
 
 from typing import TYPE_CHECKING
 
+from featforge import problems
 from featforge._lazy import lazy_exports
 
 if TYPE_CHECKING:
     from featforge._errors import InputError
     from featforge.augment.estimators import GPMVRFC, GPRFC
     from featforge.augment.recipe import Recipe
+    from featforge.benchmarking.result import BenchmarkResult
+    from featforge.benchmarking.run import benchmark
     from featforge.data.datasets import load_dataset
     from featforge.data.tables import read_table
     from featforge.evaluation.audit.columns import audit
@@ -17,17 +20,22 @@ __version__ = "0.1.0"
 __all__ = [
     "GPMVRFC",
     "GPRFC",
+    "BenchmarkResult",
     "InputError",
     "Recipe",
     "audit",
+    "benchmark",
     "load_dataset",
     "mutual_information",
+    "problems",
     "read_table",
 ]
 __getattr__, __dir__ = lazy_exports(
     __name__,
     GPMVRFC="augment.estimators",
     GPRFC="augment.estimators",
+    BenchmarkResult="benchmarking.result",
+    benchmark="benchmarking.run",
     InputError="_errors",
     Recipe="augment.recipe",
     audit="evaluation.audit.columns",

@@ -1,1 +1,12 @@
-"""What a selector is given, and how its choice is scored."""
+"""Problems to measure selectors on: what a selector is given, and how its choice is scored."""
+
+from typing import TYPE_CHECKING
+
+from featforge._lazy import lazy_exports
+
+if TYPE_CHECKING:
+    from featforge.problems.frozen.suite import suite
+    from featforge.problems.planting.problems import planted
+
+__all__ = ["planted", "suite"]
+__getattr__, __dir__ = lazy_exports(__name__, planted="planting.problems", suite="frozen.suite")

@@ -1,0 +1,1 @@
+"""`benchmark`: running selectors on problems, and the result."""

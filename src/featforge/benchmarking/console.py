@@ -1,0 +1,58 @@
+"""A result as text for a terminal."""
+
+from typing import TYPE_CHECKING
+
+import pandas as pd
+from tabulate import tabulate
+
+if TYPE_CHECKING:
+    from featforge.benchmarking.result import BenchmarkResult
+
+_HEADINGS = {"cost_of_redundancy": "redundancy costs", "false_share": "false share"}
+
+
+def leaderboard_text(board: pd.DataFrame) -> str:
+    """Lay out a leaderboard, without the columns that have nothing to say."""
+    shown = board.drop(
+        columns=["rank", "role", "own_size", "problems", "false_share"], errors="ignore"
+    )
+    shown = shown.dropna(axis=1, how="all").rename(columns=_HEADINGS)
+    if not board["failed"].any():
+        shown = shown.drop(columns="failed")
+    digits = {"size": ".1f", "failed": ".0f", "seconds": ".2f"}
+    rows = [
+        [
+            "base" if row["role"] == "baseline" else str(row["rank"]),
+            f"{name}{' *' if row['own_size'] else ''}",
+            *(
+                "" if pd.isna(v) else format(v, digits.get(c, ".3f"))
+                for c, v in shown.loc[name].items()
+            ),
+        ]
+        for name, row in board.iterrows()
+    ]
+    align = ["right", "left", *["right"] * shown.shape[1]]
+    table = tabulate(rows, ["", "selector", *shown], disable_numparse=True, colalign=align)
+    key = [
+        "low and high bound the score's 95% interval.",
+        "A base is a baseline, and isn't ranked.",
+    ]
+    if board["own_size"].any():
+        key.append("* chose its own size.")
+    return f"{table}\n{' '.join(key)}"
+
+
+def verdict_text(result: "BenchmarkResult", selector: str) -> str:
+    """Say how one selector did against the rest, and where it failed."""
+    verdicts = result.compare(selector)["verdict"]
+    phrases = {"better": "better than", "worse": "worse than", "undecided": "undecided against"}
+    lines = [
+        f"{selector} is {phrase} {', '.join(rivals)}."
+        for verdict, phrase in phrases.items()
+        if len(rivals := verdicts.index[verdicts == verdict])
+    ]
+    own = result.scores[result.scores["selector"] == selector]
+    messages = own.loc[own["status"] != "ok", "message"]
+    if len(messages):
+        lines.append(f"{selector} failed {len(messages)} of {len(own)} times: {messages.mode()[0]}")
+    return "\n".join(lines)

@@ -1,0 +1,1 @@
+"""The frozen suite: planted problems that are the same for everyone."""
