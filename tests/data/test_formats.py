@@ -154,6 +154,7 @@ def test_placeholder_zeros_are_refused_and_computed_ones_are_not(tmp_path):
 
 def test_a_worksheet_is_measured_by_its_values_before_it_is_parsed(tmp_path, monkeypatch):
     monkeypatch.setattr(sheet, "MAX_CELLS", 400)
+    monkeypatch.setattr(workbook, "_CHUNK", 3000)
     rows = [["a", "b"], *[[1, "x"]] * 200]
     assert len(read_frame(saved_book(tmp_path / "t.xlsx", rows))) == 200
     monkeypatch.delattr(workbook._Page, "read")
@@ -204,8 +205,7 @@ def test_a_packed_file_is_measured_unpacked(saved, monkeypatch):
     [("a\n", "1\n\n", 600), ("a b\n", "1   2\n", 300), ("a,b\r", "1,2\r", 300)],
 )
 def test_long_text_is_refused_before_it_is_parsed(saved, monkeypatch, header, row, rows):
-    for module in (sheet, delimited):
-        monkeypatch.setattr(module, "MAX_CELLS", 600)
+    monkeypatch.setattr(sheet, "MAX_CELLS", 600)
     assert len(read_frame(saved(header + row * rows))) == rows
     monkeypatch.delattr(delimited, "from_rows")
     with pytest.raises(InputError, match="limit of 600 cells"):

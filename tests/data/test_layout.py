@@ -19,6 +19,7 @@ pytestmark = pytest.mark.filterwarnings("error")
         "high,2,more,bad\nhigh,3,4,bad\nlow,2,more,good\nlow,4,2,good\n",
         "?,a,1,x\n2.5,a,3,x\n",
         "Ann,Lee,Oslo,1.7,p\nBo,Kim,Rome,1.5,q\nCy,Day,Bern,1.9,r\n",
+        "1700 5\n1701 11\n1702 3\n",
         "5.1 3.5 x\n4.9 3.0 y\n",
     ],
 )
@@ -34,6 +35,7 @@ def test_a_table_without_a_header_is_refused(saved, text):
         "age,spam,ham\n1,spam,ham\n2,no,no\n",
         "land,code,2019,2020,class\nPeru,PE,5,9000,x\nChad,TD,7000,3,y\n",
         "site,plot,0.5,1.5,class\nA,p,10,20,x\nB,q,30,40,y\n",
+        "450,550,700\n0.1,0.2,0.3\n0.4,0.5,0.6\n",
         "a,b,class\n-,NA,x\n1,2,y\n",
         "a,b,class\n-,-,-\n+,-,+\n",
     ],

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 
 from featforge._errors import InputError
 from featforge.data.sheet import NO_NUMBER, Row, Sheet, check_size
@@ -131,7 +132,14 @@ def _mostly_unlike_names(columns: list[Column]) -> bool:
     if len(numbers) < 2 or 2 * len(numbers) < len(columns):
         return False
     recurs = any(not _numbers(column[:1]) and column[0] in column[1:] for column in columns)
-    return recurs or not _run_in_order(numbers)
+    if recurs or not _run_in_order(numbers):
+        return True
+    # A few whole numbers are often in order by chance. Names are also evenly spaced, or stand out.
+    if len(numbers) < len(columns) or len(numbers) > 8:
+        return False
+    steps = {int(after) - int(before) for before, after in pairwise(numbers)}
+    even = steps == {1} or (len(steps) == 1 and len(numbers) > 2)
+    return not even and any(map(_starts_within, columns))
 
 
 def _like_the_rows_below(columns: list[Column]) -> bool:

@@ -7,20 +7,24 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
+import numpy as np
+
 from featforge._errors import InputError
 from featforge.data.layout import from_rows
-from featforge.data.sheet import MAX_CELLS, Row, Sheet, check_size
+from featforge.data.sheet import Row, Sheet, check_size
 
 # On a tie the comma loses, since it may be a decimal mark.
 _SEPARATORS = "\t;|,"
 _SAMPLE_LINES = 200
+_LINE = re.compile(r"[^\r\n]+(?:\r\n?|\n)?")
 _LIBSVM = re.compile(r"[-+.,\d]+(\s+qid:\d+)?(\s+\d+:[-+.\deE]+)+\s*(#.*)?")
 _PARTING_COMMA = re.compile(r"(?<!\d),|,(?!\d)")
 
 
 def read_delimited(text: str, room: int = 1) -> Sheet:
     """Read the table in `text`, whichever separator it has."""
-    sample = list(islice(filter(str.strip, _lines(text)), _SAMPLE_LINES))
+    lines = (line[0] for line in _LINE.finditer(text))
+    sample = list(islice(filter(str.strip, lines), _SAMPLE_LINES))
     separator = _separator(sample)
     first = next((line.strip() for line in sample if not line.startswith("#")), "")
     if _LIBSVM.fullmatch(first) and separator in " ,":
@@ -33,11 +37,7 @@ def read_delimited(text: str, room: int = 1) -> Sheet:
     trimmed = (line.rstrip(f"{separator} \r\n") for line in sample)
     tight = sum(line.count(separator) > line.count(f"{separator} ") for line in trimmed)
     spaced = separator == " " or tight <= len(sample) / 10
-    return from_rows(_rows(_lines(text), separator, spaced), "line", separator, room)
-
-
-def _lines(text: str) -> Iterator[str]:
-    return io.StringIO(text, newline="")
+    return from_rows(_rows(text, separator, spaced), "line", separator, room)
 
 
 def _reader(lines: Iterable[str], separator: str, **dialect: bool) -> "csv._reader":
@@ -75,18 +75,23 @@ def _refuse_early(text: str, sample: list[str], separator: str, room: int) -> No
     if len(sample) < _SAMPLE_LINES:
         return
     body, later = text.rstrip(f"{separator} \r\n"), sample[len(sample) // 2 :]
-    lines = max(body.count("\n"), body.count("\r"))
     width = 1 + min("".join(line.split('"')[::2]).count(separator) for line in later)
-    if width > 1 and separator != " ":
-        check_size(min(lines, body.count(separator) // (width - 1) - 1), width, room)
-        return
-    width = min(_widths(later, separator), default=1)
-    if lines * width > MAX_CELLS:
-        filled = islice(filter(str.strip, _lines(body)), room * MAX_CELLS // width + 2)
-        check_size(sum(1 for _ in filled) - 1, width, room)
+    rows = _count_filled_lines(body) - 1
+    if separator == " ":
+        width = min(_widths(later, separator), default=1)
+    elif width > 1:
+        rows = min(rows, body.count(separator) // (width - 1) - 1)
+    check_size(rows, width, room)
 
 
-def _rows(lines: Iterable[str], separator: str, spaced: bool) -> Iterator[Row]:
+def _count_filled_lines(text: str) -> int:
+    codes = np.frombuffer(text.encode().translate(None, b" \t") + b"\n", np.uint8)
+    is_end = codes <= ord("\r")
+    return int(np.count_nonzero(is_end[1:] & ~is_end[:-1]))
+
+
+def _rows(text: str, separator: str, spaced: bool) -> Iterator[Row]:
+    lines = io.StringIO(text, newline="")
     reader = _reader(lines, separator, skipinitialspace=spaced, strict=True)
     line = 1
     try:

@@ -30,6 +30,8 @@ from featforge.data.layout import from_rows
 from featforge.data.sheet import MAX_BYTES, Row, Sheet, check_size
 
 _MAX_XML = 10 * MAX_BYTES
+_CHUNK = 2**22
+_LAST_ROW = re.compile(rb'dimension ref="\w+:[A-Z]+(\d+)"')
 _TO_BE_COMPUTED = re.compile(rb"""fullCalcOnLoad=["'](?:1|true)""")
 
 
@@ -157,11 +159,16 @@ def _has_table(book: ExcelReader, part: str) -> bool:
 
 
 def _refuse_early(book: ExcelReader, part: str) -> None:
-    """Count the rows with values without parsing them. A sheet's stored size can't be trusted."""
+    """Count the rows that have values, without parsing them."""
     width = median_low([len(cells) for cells in _top(book, part)] or [1])
     count, rest = -1, b""
     with book.archive.open(part) as stream:
-        for chunk in iter(partial(stream.read, 2**22), b""):
-            *rows, rest = (rest[-(2**22) :] + chunk).split(b"row>")
+        for chunk in iter(partial(stream.read, _CHUNK), b""):
+            *rows, rest = (rest[-_CHUNK:] + chunk).split(b"row>")
             count += sum(b"v>" in row or b"is>" in row for row in rows)
             check_size(count, width)
+            # One styled cell inflates the stored size, so it counts only if the bytes bear it out.
+            if stored := _LAST_ROW.search(chunk[:2000]):
+                expected = count * book.archive.getinfo(part).file_size / len(chunk)
+                if len(chunk) == _CHUNK and expected >= 0.95 * int(stored[1]):
+                    check_size(int(0.95 * int(stored[1])), width)
