@@ -1,0 +1,98 @@
+"""What the filters share as scikit-learn selectors."""
+
+from abc import abstractmethod
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator
+from sklearn.feature_selection import SelectorMixin
+from sklearn.utils.multiclass import type_of_target
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from featforge._errors import InputError
+from featforge.selection.contract import Choice, Given
+from featforge.selection.filters.inputs import whole_number
+
+_FOLDS = 5
+# Whole numbers with more values than this may be a measurement, such as an age.
+_MANY_VALUES = 20
+
+
+class Filter(SelectorMixin, BaseEstimator):
+    """Runs a built-in filter on any numeric table."""
+
+    task: str
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """Choose among the columns of `X`."""
+        X, y = validate_data(self, X, y, dtype=np.float64, ensure_min_samples=2)
+        self.task_ = _task_of(y) if self.task == "auto" else self.task
+        choice = self._choose(self._given(_unit_range(X), _encoded(y, self.task_)))
+        self.order_ = np.array(choice.ranking or [], dtype=np.intp)
+        self.support_ = np.isin(np.arange(X.shape[1]), choice.columns)
+        return self
+
+    def _given(self, X: np.ndarray, y: np.ndarray) -> Given:
+        return Given(X, y, [], self.task_)
+
+    @abstractmethod
+    def _choose(self, given: Given) -> Choice:
+        """Answer as the built-in selector does. A benchmark calls this, with its own folds."""
+
+    def _get_support_mask(self) -> np.ndarray:
+        check_is_fitted(self, "support_")
+        return self.support_
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = True
+        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
+        return tags
+
+
+class Ranker(Filter):
+    """A filter whose order is cut at `n_features_to_select`, or else at the best inner score."""
+
+    def __init__(self, n_features_to_select: int | None = None, *, task: str = "auto") -> None:
+        self.n_features_to_select = n_features_to_select
+        self.task = task
+
+    def _given(self, X: np.ndarray, y: np.ndarray) -> Given:
+        # Dealing the rows in the target's order stratifies the folds, for either task.
+        fold = np.argsort(np.argsort(y, kind="stable")) % _FOLDS
+        folds = [(np.flatnonzero(fold != f), np.flatnonzero(fold == f)) for f in np.unique(fold)]
+        return Given(X, y, folds, self.task_, max_features=self._size())
+
+    def _told(self, given: Given) -> Given:
+        return given._replace(k=self._size() or given.k)
+
+    def _size(self) -> int | None:
+        size = self.n_features_to_select
+        return None if size is None else whole_number("n_features_to_select", size, 1)
+
+
+def _task_of(y: np.ndarray) -> str:
+    if y.dtype.kind == "f":
+        measured = (y != y.round()).any() or len(np.unique(y)) > _MANY_VALUES
+    else:
+        measured = y.dtype.kind in "iu" and len(np.unique(y)) > max(_MANY_VALUES, len(y) / 5)
+    return "regression" if measured else "classification"
+
+
+def _encoded(y: np.ndarray, task: str) -> np.ndarray:
+    if task == "regression":
+        try:
+            return y.astype(np.float64)
+        except ValueError as error:
+            raise InputError(f"regression needs a numeric target: {error}") from None
+    if task != "classification":
+        raise InputError(f"`task` must be 'auto', 'classification' or 'regression', not {task!r}")
+    if type_of_target(y, input_name="y", raise_unknown=True) == "continuous":
+        raise InputError("the target has fractions, so it isn't classes: use task='regression'")
+    return np.unique(y, return_inverse=True)[1]
+
+
+def _unit_range(X: np.ndarray) -> np.ndarray:
+    above = X / 2 - X.min(axis=0) / 2  # halved, so that no span overflows
+    spans = above.max(axis=0)
+    return above / np.where(spans > 0, spans, 1)
