@@ -59,6 +59,7 @@ def test_it_chooses_what_the_built_in_does(name, table):
 
 @pytest.mark.parametrize("name", FILTERS)
 @pytest.mark.parametrize("scale", [1, 1e-300, 1.7e308])
+@pytest.mark.filterwarnings("ignore:invalid value encountered in reduce")  # in validate_data
 def test_it_finds_what_a_measurement_depends_on_at_any_scale(name, scale):
     X, y = planted()
     selector = FILTERS[name]().fit((2 * X - 1) * scale, y)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from featforge.selection.contract import Choice, Given
-from featforge.selection.cut import cut
+from featforge.selection.cut import cut, depth
 from featforge.selection.filters.correlation import cfs_subset, fcbf_subset
 from featforge.selection.filters.gain import information_gain_ranking
 from featforge.selection.filters.greedy import cmim_ranking, jmi_ranking, mrmr_ranking
@@ -16,24 +16,24 @@ _MDL_CLASSES = 3
 
 def ranking(given: Given, seed: int) -> Choice:
     labels = _classes(given, _MDL_CLASSES)
-    return cut(given, information_gain_ranking(given.X, labels, _depth(given)))
+    return cut(given, information_gain_ranking(given.X, labels, depth(given)))
 
 
 def jmi(given: Given, seed: int, *, bins: int = 5) -> Choice:
-    return cut(given, jmi_ranking(given.X, _classes(given, bins), bins, _depth(given)))
+    return cut(given, jmi_ranking(given.X, _classes(given, bins), bins, depth(given)))
 
 
 def mrmr(given: Given, seed: int, *, bins: int = 5) -> Choice:
-    return cut(given, mrmr_ranking(given.X, _classes(given, bins), bins, _depth(given)))
+    return cut(given, mrmr_ranking(given.X, _classes(given, bins), bins, depth(given)))
 
 
 def cmim(given: Given, seed: int, *, bins: int = 5) -> Choice:
-    return cut(given, cmim_ranking(given.X, _classes(given, bins), bins, _depth(given)))
+    return cut(given, cmim_ranking(given.X, _classes(given, bins), bins, depth(given)))
 
 
 def hsic_lasso(given: Given, seed: int) -> Choice:
     order = hsic_lasso_ranking(given.X, given.y, given.task, given.k or given.max_features)
-    return cut(given, order[: _depth(given)])
+    return cut(given, order)
 
 
 def cfs(given: Given, seed: int) -> Choice:
@@ -55,8 +55,3 @@ def foci(given: Given, seed: int) -> Choice:
 
 def _classes(given: Given, bins: int) -> np.ndarray:
     return frequency_codes(given.y, bins) if given.task == "regression" else given.y
-
-
-def _depth(given: Given) -> int | None:
-    """Return how many columns to rank. Curves follow the order past `k`."""
-    return None if given.max_features is None else max(given.max_features, given.k or 0)
