@@ -77,7 +77,7 @@ def test_a_new_objective_needs_only_its_declaration(monkeypatch):
     monkeypatch.setitem(sys.modules, "flat", sys.modules[__name__])
     flat = Objective("flat", "Flat", "", {"gpmvrfc": Forms("flat:Flat", "", lambda rows: 1.0)})
     monkeypatch.setitem(OBJECTIVES, "flat", flat)
-    monkeypatch.setitem(VARIANTS, "flat", evolved("flat", "Flat", "gpmvrfc", flat))
+    monkeypatch.setitem(VARIANTS, "flat", evolved("flat", "Flat", "", "gpmvrfc", flat))
     table, recipe = make("flat", engine="gplearn", max_groups=1, n_trees=2, **SMALL)
     assert recipe.settings["objective"] == "flat"
     expected = 1 - np.std(table.iloc[:, -2:].to_numpy(), axis=0).mean()

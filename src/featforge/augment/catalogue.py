@@ -27,8 +27,8 @@ class Objective(NamedTuple):
 
     name: str
     title: str
-    #: Completes "NAME, ..." in the help of `--objective`.
-    summary: str
+    #: Completes "Columns evolved ...".
+    purpose: str
     #: For each method that it serves.
     forms: Mapping[str, Forms]
     version: int = 0
@@ -51,6 +51,8 @@ class Variant(NamedTuple):
 
     name: str
     title: str
+    #: One plain sentence, for a reader who knows neither paper.
+    about: str
     #: "module:function", of this variant, `X`, the labels or None, and as keywords `seed`,
     #: `leftover`, `exclude`, `n_jobs` and its settings, to a `Recipe`.
     make: str
@@ -118,12 +120,12 @@ _PAPERS = {
     "gprfc": _forms("gprfc", "GPRFC", costs.gprfc),
 }
 _OBJECTIVES = (
-    Objective("paper", "Paper", "as published", _PAPERS),
+    Objective("paper", "Paper", "as the paper says", _PAPERS),
     Objective("release", "Release", "as in the authors' code", _PAPERS),
     Objective(
         "stealth",
         "Stealth",
-        "to hide columns from any one source",
+        "to follow a group of sources while hiding from any one of them",
         {"gpmvrfc": _forms("stealth", "Stealth", costs.stealth)},
         version=1,
         reads_ranks=True,
@@ -132,7 +134,7 @@ _OBJECTIVES = (
     Objective(
         "adversarial",
         "Adversarial",
-        "to mislead a ranking, which reads every row's class",
+        "with the classes in view, to top a ranking by information gain yet predict badly",
         {"gpmvrfc": _forms("adversarial", "Adversarial", costs.adversarial)},
         version=1,
         reads_ranks=True,
@@ -148,13 +150,16 @@ def reads_labels(objective: object) -> bool:
     return any(declared.aims for name, declared in OBJECTIVES.items() if name == objective)
 
 
-def evolved(name: str, title: str, method: str, objective: Objective | None = None) -> Variant:
+def evolved(
+    name: str, title: str, about: str, method: str, objective: Objective | None = None
+) -> Variant:
     """Declare a method's variant, with one objective or with whichever the settings name."""
     unread = {"group_size"} if method == "gprfc" else set()
     unread |= {"objective"} if objective else set()
     return Variant(
         name,
         title,
+        about,
         "featforge.augment.estimators:evolve_variant",
         PREPARATION + SEARCH + (objective.version if objective else 0),
         ("fit_rows", *(setting for setting in defaults(method) if setting not in unread)),
@@ -169,16 +174,37 @@ def _search_cost(variant: Variant, rows: int, columns: int, settings: Mapping[st
     return costs.search(variant, rows, columns, settings, forms.seconds)
 
 
-_HOME = "featforge.augment.controls"
-# A control reads these so as to be as wide as GPMVRFC's table.
-_SHAPE = ("fit_rows", "group_size", "n_trees", "max_groups")
+def _control(name: str, title: str, about: str, creates: bool = True) -> Variant:
+    # It reads these so as to be as wide as GPMVRFC's table.
+    shape = ("fit_rows", "group_size", "n_trees", "max_groups")
+    version = PREPARATION + (CONTROL if creates else 0)
+    make = f"featforge.augment.controls:{name}"
+    return Variant(name, title, about, make, version, shape, creates=creates)
+
+
 _VARIANTS = (
-    evolved("gpmvrfc", "GPMVRFC", "gpmvrfc"),
-    evolved("gprfc", "GPRFC", "gprfc"),
-    Variant("trimmed", "Trimmed", f"{_HOME}:trimmed", PREPARATION, _SHAPE, creates=False),
-    Variant("linear", "Linear copies", f"{_HOME}:linear", PREPARATION + CONTROL, _SHAPE),
-    Variant("noise", "Noise", f"{_HOME}:noise", PREPARATION + CONTROL, _SHAPE),
-    *(evolved(o.name, o.title, next(iter(o.forms)), o) for o in _OBJECTIVES if not o.general),
+    evolved(
+        "gpmvrfc",
+        "GPMVRFC",
+        "Columns evolved to repeat a group of sources together, each in a different way.",
+        "gpmvrfc",
+    ),
+    evolved(
+        "gprfc", "GPRFC", "Columns evolved to repeat one source, each in a different way.", "gprfc"
+    ),
+    _control(
+        "trimmed",
+        "Trimmed",
+        "The original without its constant columns and those left over after the last group.",
+        creates=False,
+    ),
+    _control("linear", "Linear copies", "Scaled and shifted copies of single sources."),
+    _control("noise", "Noise", "Copies of sources with their rows shuffled, which say nothing."),
+    *(
+        evolved(o.name, o.title, f"Columns evolved {o.purpose}.", next(iter(o.forms)), o)
+        for o in _OBJECTIVES
+        if not o.general
+    ),
 )
 #: "original" is not among them: it is the dataset itself.
 VARIANTS = {variant.name: variant for variant in _VARIANTS}

@@ -12,9 +12,12 @@ from featforge.augment.catalogue import reads_labels
 from featforge.augment.recipe import Recipe, Replay
 from featforge.augment.sources import by_reason
 from featforge.commands import _tables
+from featforge.data.doubts import doubts
+from featforge.data.roles import row_labels
 from featforge.data.sheet import find_column, list_names
-from featforge.data.tables import doubts, naming_file, read_sheet, write_table
+from featforge.data.tables import naming_file, read_sheet
 from featforge.data.values import to_frame
+from featforge.data.writing import keep_as_text, with_users_text, write_table
 
 _LIKELY_TARGETS = ("class", "label", "target", "y", "outcome")
 _WORDING = {
@@ -47,11 +50,10 @@ def augment_file(
         elif bundled:
             target = sheet.names[-1]
         excluded = {find_column(sheet.names, name, "excluded column") for name in exclude}
-        # A column without a name holds the row labels that pandas or R wrote.
-        excluded |= {name for name in sheet.names if name in (target, "")}
-        _tables.keep_as_text(sheet, excluded)
+        excluded |= {*row_labels(sheet), *([] if target is None else [target])}
+        keep_as_text(sheet, excluded)
         X = to_frame(sheet)
-        notes = [*sheet.notes, *(f"Note {doubt}." for doubt in doubts(sheet, X))]
+        notes = [*sheet.notes, *(f"Note {doubt}." for doubt in doubts(sheet, X, target))]
 
         from featforge.augment.estimators import GPMVRFC, GPRFC
 
@@ -63,7 +65,7 @@ def augment_file(
     replay = recipe.replay(X)
     # Neither file takes its name until both are written.
     with whole_file(output) as scratch:
-        write_table(_tables.with_users_text(sheet, replay.table), scratch)
+        write_table(with_users_text(sheet, replay.table), scratch)
         recipe.save(recipe_path)
     _tables.say([_tables.describe_table(output, recipe, replay)])
     _tables.say([f"Wrote {recipe_path}, with every formula.", *_summary(X, target, recipe, replay)])

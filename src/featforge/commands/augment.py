@@ -12,6 +12,7 @@ QUICK = {
     "gpmvrfc": {"population_size": 128, "generations": 20},
     "gprfc": {"population_size": 128, "generations": 10},
 }
+_PURPOSES = "; ".join(f"{o.name}, {o.purpose}" for o in OBJECTIVES.values())
 
 
 @click.command()
@@ -43,7 +44,7 @@ QUICK = {
     default="paper",
     show_default=True,
     metavar="NAME",
-    help=f"The fitness: {'; '.join(f'{o.name}, {o.summary}' for o in OBJECTIVES.values())}.",
+    help=f"How columns are evolved: {_PURPOSES}.",
 )
 @click.option("--seed", type=int, default=0, show_default=True, metavar="N", help="The run's seed.")
 @click.option(
@@ -112,8 +113,8 @@ def command(
 ) -> None:
     """Add evolved redundant columns to a table.
 
-    INPUT is a CSV, TSV, ARFF, xlsx or Parquet file, or a bundled dataset such as wine. It may
-    have up to 100 MB, 10,000,000 cells and 10,000 columns, and needs at least 10 rows.
+    INPUT is a CSV, TSV, ARFF, xlsx, Parquet, MATLAB or KEEL file, perhaps compressed, or a
+    bundled dataset such as wine. It needs at least 10 rows.
     """
     from featforge.commands._augmenting import augment_file
 

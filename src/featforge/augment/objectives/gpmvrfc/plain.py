@@ -3,7 +3,7 @@
 import numpy as np
 
 from featforge.augment.objectives.brief import Brief
-from featforge.information.kraskov import mutual_information
+from featforge.information.kraskov import estimate, z_scores
 
 
 def source_orders(X: np.ndarray) -> np.ndarray:
@@ -11,12 +11,17 @@ def source_orders(X: np.ndarray) -> np.ndarray:
     return np.ascontiguousarray(np.argsort(X, axis=0, kind="stable").T)
 
 
+def information(X: np.ndarray, Y: np.ndarray) -> float:
+    """Return the mutual information, whatever ties do to it."""
+    return estimate(z_scores(X), z_scores(Y), k=4)
+
+
 class PlainGPMVRFC:
     """GPMVRFC's Equation 6: redundancy times difference. `release` is the authors' looser form."""
 
     def __init__(self, brief: Brief) -> None:
         self.X, self.release = brief.X, brief.objective == "release"
-        self.orders, self.base = source_orders(self.X), mutual_information(self.X, self.X)
+        self.orders, self.base = source_orders(self.X), information(self.X, self.X)
 
     def difference(self, Y: np.ndarray) -> float:
         """Return Equation 5: the least Algorithm 1 difference from another feature or a source."""
@@ -31,7 +36,7 @@ class PlainGPMVRFC:
         return float(least / (len(Y) - self.release))
 
     def valid(self, Y: np.ndarray) -> float:
-        return mutual_information(self.X, Y) / self.base * self.difference(Y)
+        return information(self.X, Y) / self.base * self.difference(Y)
 
     def invalid(self, n_invalid: int) -> float:
         return -float(n_invalid)

@@ -6,13 +6,13 @@ import numpy as np
 
 from featforge._jit import inline, lean_kernel
 from featforge._simd import aligned_zeros, full, lane, load, to_float
-from featforge.augment.objectives.gpmvrfc.plain import source_orders
+from featforge.augment.objectives.gpmvrfc.plain import information, source_orders
 from featforge.gp.memo import mix, mix_all, new_memo, recall, remember
 from featforge.gp.outputs import Outputs, fetch
 from featforge.gp.population import Population
 from featforge.gp.trees import LEVELS
 from featforge.information.fixed_sources import FixedSources, fixed_sources, joint_information
-from featforge.information.kraskov import mutual_information, z_scores
+from featforge.information.kraskov import z_scores
 from featforge.information.marginal import set_column
 from featforge.information.neighbours import standardise
 
@@ -43,7 +43,7 @@ def new_terms(X: np.ndarray, release: bool, n_trees: int, slots: int, reuse: boo
     gradients[:, :, : n_rows - 1] = np.diff(X[orders], axis=1).transpose(0, 2, 1) * LEVELS
     return Terms(
         release,
-        mutual_information(X, X),
+        information(X, X),
         orders.astype(np.uint32),
         gradients,
         aligned_zeros((slots, *gradients.shape[1:]), np.int32),
