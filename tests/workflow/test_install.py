@@ -1,6 +1,5 @@
 """The workflow outside the checkout: from a wheel, a git URL and the conda environment."""
 
-import os
 import shutil
 import subprocess
 import sys
@@ -54,15 +53,16 @@ def test_a_wheel_and_a_git_url_run_the_checkouts_workflow(environment, new_proje
 
 
 @pytest.mark.conda
-def test_the_quick_preset_runs_in_the_conda_environment(new_project):
+def test_the_starter_config_runs_in_the_conda_environment(new_project):
     conda = next(filter(shutil.which, ("micromamba", "mamba", "conda")))
     user = new_project("user")
     prefix = user.folder / "environment"
     create = [conda, "env", "create", "--yes", "--prefix", prefix]
     subprocess.run([*create, "--file", "envs/environment.yaml"], cwd=ROOT, check=True)
 
-    config = os.environ.get("FEATFORGE_TEST_CONFIG", ROOT / "workflow/presets/quick.yaml")
-    shutil.copy(config, user.folder / "config.yaml")
-    user.call(conda, "run", "--prefix", prefix, "featforge", "run")
+    run = [conda, "run", "--prefix", prefix]
+    user.call(*run, "python", "-c", "import boruta, gplearn, scikit_posthocs, skrebate")
+    user.call(*run, "featforge", "init", ".")
+    user.call(*run, "featforge", "run")
     assert {row["status"] for row in user.rows()} - {"skipped"} == {"ok"}
     assert (user.results / "report.html").exists()
