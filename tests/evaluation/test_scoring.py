@@ -6,16 +6,17 @@ from types import SimpleNamespace
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.linear_model import LogisticRegression
+from sklearn.dummy import DummyClassifier, DummyRegressor
+from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.metrics import get_scorer
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 
 from featforge import InputError
 from featforge.evaluation.records import unfinished
-from featforge.evaluation.registry import METRICS
 from featforge.evaluation.scoring import score
 from featforge.problems.splits.protocol import prepare, split_rows
 from featforge.problems.splits.truth import VariantTable
+from featforge.problems.tasks import TASKS
 
 RANDOM = np.random.default_rng(0)
 X = pd.DataFrame(RANDOM.random((200, 4)), columns=[*"abcd"])
@@ -38,9 +39,11 @@ VARIANTS = {
 DATA = prepare(WIDE, Y, split_rows(Y, 0))
 
 
-def record(*selections):
-    run = {"ranking": None, "converged": None, "seconds": 1.0, "predictions": None}
-    return unfinished("ok", "") | {"repeats": [run | {"columns": list(s)} for s in selections]}
+def record(*selections, rankings=None):
+    run = {"converged": None, "seconds": 1.0, "predictions": None}
+    pairs = zip(selections, rankings or [None] * len(selections), strict=True)
+    repeats = [run | {"columns": list(chosen), "ranking": order} for chosen, order in pairs]
+    return unfinished("ok", "") | {"repeats": repeats}
 
 
 def scored(selections, original="abcd", variant="wide", **options):
@@ -121,7 +124,7 @@ def test_a_source_that_the_variant_lacks_is_not_asked_for():
     assert row("a", original="ad", variant="trimmed").recovery == 1
 
 
-@pytest.mark.parametrize("metric", METRICS)
+@pytest.mark.parametrize("metric", TASKS["classification"].metrics)
 @pytest.mark.parametrize(
     ("classifier", "model"),
     [
@@ -140,6 +143,61 @@ def test_classifier_and_metric(classifier, model, metric):
     found = row(["b", "a2", "noise"], original="ac", classifier=classifier, metric=metric)
     assert found.accuracy == pytest.approx(expected(["b", "a2", "noise"]))
     assert found.accuracy_change == pytest.approx(found.accuracy - expected("ac"))
+    majority = DummyClassifier().fit(DATA.X_train, DATA.y_train)
+    assert found.accuracy_constant == get_scorer(metric)(majority, DATA.X_test, DATA.y_test)
+
+
+@pytest.mark.parametrize("metric", ["r2", "rmse"])
+@pytest.mark.parametrize(
+    ("classifier", "model"),
+    [
+        ("knn", KNeighborsRegressor(3)),
+        ({"class": "sklearn.linear_model.LinearRegression"}, LinearRegression()),
+    ],
+)
+def test_regression_is_scored_as_scikit_learn_would(classifier, model, metric):
+    y = 100 * X.a + 30 * X.b**2
+    data = prepare(WIDE, y, split_rows(y, 0, "regression"), "regression")
+
+    def expected(model, columns, metric):
+        places = WIDE.columns.get_indexer(columns)
+        name, sign = ("r2", 1) if metric == "r2" else ("neg_root_mean_squared_error", -1)
+        model.fit(data.X_train[:, places], data.y_train)
+        return pytest.approx(sign * get_scorer(name)(model, data.X_test[:, places], data.y_test))
+
+    order = ["ab", "noise", "a2"]
+    records = {"mine": {"wide": record(order[:2], rankings=[order])}}
+    options = {"task": "regression", "classifier": classifier, "metric": metric}
+    found = score(records, VARIANTS, y, 0, **options)
+    [scores] = found.scores.itertuples()
+    assert scores.r2 == expected(model, order[:2], "r2")
+    assert scores.rmse == expected(model, order[:2], "rmse")
+    assert scores.accuracy == getattr(scores, metric)
+    assert scores.accuracy_constant == expected(DummyRegressor(), order, metric)
+    knn = KNeighborsRegressor(3)
+    assert found.curves.accuracy.tolist() == [expected(knn, order[:n], metric) for n in (1, 2, 3)]
+
+
+def curve(*rankings, **options):
+    records = {"mine": {"wide": record(*rankings, rankings=rankings)}}
+    return score(records, VARIANTS, Y, 0, **options).curves.accuracy.tolist()
+
+
+def test_an_order_has_a_curve_even_if_its_record_names_no_model():
+    assert curve([*"cab"]) == [row(top).accuracy for top in ("c", "ca", "cab")]
+    assert curve([*"cab"], max_features=2) == curve([*"ca"])
+
+
+def test_an_order_that_stops_short_keeps_its_last_score_in_the_mean_curve():
+    assert curve([*"cab"], ["a"]) == [(top + row("a").accuracy) / 2 for top in curve([*"cab"])]
+
+
+def test_the_first_releases_columns_keep_their_places():
+    assert " ".join(scored(["a"]).scores.columns).startswith(
+        "variant seed selector status message n_columns n_selected accuracy accuracy_change "
+        "size_change surplus surplus_random recovery recovery_random created_share "
+        "created_share_random converged repeats seconds"
+    )
 
 
 def test_repeats_are_paired_with_the_originals_and_averaged():

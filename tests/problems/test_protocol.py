@@ -1,10 +1,12 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.datasets import load_diabetes
 from sklearn.preprocessing import MinMaxScaler
 
 from featforge import InputError, load_dataset
 from featforge.problems.splits.protocol import inner_folds, prepare, split_rows
+from featforge.problems.splits.targets import default_task
 
 LABELS = np.arange(10) % 2
 SPLIT = (np.arange(7), np.arange(7, 10))
@@ -90,3 +92,77 @@ def test_targets_that_cannot_be_evaluated(y, cause):
 def test_an_infinity_is_located():
     with pytest.raises(InputError, match="'x' has an infinity in data row 10"):
         prepare(pd.DataFrame({"x": [*range(9), np.inf]}), LABELS, SPLIT)
+
+
+@pytest.mark.parametrize("scale", [1.0, 2.0**1023], ids=["plain", "near the largest float"])
+def test_a_column_is_scaled_alike_at_any_magnitude(scale):
+    values = np.array([-1.5, 1.5, 1.25, 1.25, 1.5, np.nan, 0, 0.75, np.nan, -1.5]) * scale
+    data = prepare(pd.DataFrame({"x": values}), LABELS, SPLIT)
+    assert [*data.X_train[:, 0] * 12, *data.X_test[:, 0] * 12] == pytest.approx(
+        [0, 12, 11, 11, 12, 11, 6, 9, 11, 0]
+    )
+
+
+def test_a_far_test_row_fits_the_single_precision_of_trees():
+    data = prepare(pd.DataFrame({"x": [0, 1e-300] * 4 + [1e308, -1e308]}), LABELS, SPLIT)
+    assert np.isfinite(data.X_test.astype(np.float32)).all()
+    assert data.X_test[1] > 1 and data.X_test[2] < 0
+
+
+def test_a_regression_split_reads_no_value_and_keeps_the_units():
+    X, y = load_dataset("concrete")
+    train, test = split = split_rows(y, 3, "regression")
+    assert (len(train), len(test)) == (721, 309)
+    assert (split_rows(y[::-1] ** 2, 3, "regression")[1] == test).all()
+    assert (split_rows(y, 4, "regression")[1] != test).any()
+    data = prepare(X, y, split, "regression")
+    assert data.y_test.tolist() == y.iloc[test].tolist()
+    held_out = [rows for _, rows in inner_folds(data.y_train, 3, task="regression")]
+    assert sorted(np.concatenate(held_out)) == list(range(721))
+    assert sorted(map(len, held_out)) == [144] * 4 + [145]
+
+
+@pytest.mark.parametrize(
+    ("y", "cause"),
+    [
+        ([*range(11), "<0.5"], "data row 12 has '<0.5'"),
+        ([*range(11), np.inf], "data row 12 has 'inf'"),
+        ([2.5] * 12, "one value only"),
+        ([*range(11), None], "missing in 1 rows"),
+        (np.ones((12, 2)), "one column"),
+    ],
+)
+def test_regression_targets_that_cannot_be_evaluated(y, cause):
+    with pytest.raises(InputError, match=cause):
+        split_rows(y, 0, "regression")
+
+
+@pytest.mark.parametrize(
+    "y",
+    [
+        load_diabetes().target.astype(int),
+        np.repeat(np.arange(12) / 10, 20),
+        np.repeat(np.arange(300), 5),
+        [*range(10), *[50] * 90],
+    ],
+    ids=["diabetes", "tenths", "years", "counts"],
+)
+def test_a_plainly_continuous_target_needs_a_task(y):
+    with pytest.raises(InputError, match="task: regression"):
+        default_task(y)
+    assert len(split_rows(y, 0, "classification")[0]) > 0.69 * len(y)
+
+
+@pytest.mark.parametrize(
+    "y",
+    [
+        np.repeat(np.arange(40), 10),
+        np.repeat(np.arange(1, 11) / 2, 5),
+        [*range(5), *np.repeat(np.arange(5, 24), 10)],
+        pd.Categorical(np.repeat(np.arange(12) / 10, 20)),
+        [True, False] * 10,
+    ],
+    ids=["faces", "half stars", "rare classes", "declared", "booleans"],
+)
+def test_numbered_classes_need_none(y):
+    assert default_task(y) == "classification"

@@ -8,11 +8,12 @@ import pytest
 import yaml
 
 from featforge import GPMVRFC, GPRFC, InputError
-from featforge.evaluation.registry import CLASSIFIERS, METRICS
 from featforge.experiment import requests
-from featforge.experiment.config import resolve
+from featforge.experiment.config import as_yaml, resolve
+from featforge.experiment.datasets import Dataset
 from featforge.experiment.graph import Experiment
 from featforge.experiment.jobs import with_needs
+from featforge.problems.tasks import TASKS
 from featforge.selection.catalogue import BUILT_IN
 
 ROOT = Path(__file__).parents[2]
@@ -49,6 +50,27 @@ def read(name):
         ({"selectors": ["sffz"]}, "'sffz' is not built in"),
         ({"selectors": {"mine": {"klass": "a.B"}}}, "unknown key 'klass'"),
         ({"selectors": ["sfs"], "reference": "jmi"}, "`reference`: 'jmi'"),
+        ({"gp": {"n_trees": 1}}, "n_trees must be"),
+        ({"gp": {"max_rows": 5}}, "max_rows must be"),
+        ({"gp": {"max_depth": 10**9}}, "max_depth must be"),
+        ({"gp": {"jitter": ["1e-6", 0.1]}}, "a number such as"),
+        ({"generations": {"gprfc": 2.5}}, "generations must be"),
+        ({"datasets": {"iris": {"gp": {"initial_depth": 12, "max_depth": 8}}}}, "'iris': initial"),
+        ({"objective": "stealth"}, "`objective`"),
+        ({"metric": "rmse"}, "'iris': `metric: rmse` is not for classification"),
+        ({"datasets": {"energy": {"metric": "accuracy"}}}, "is not for regression"),
+        ({"datasets": ["energy"], "classifier": "naive_bayes"}, "is not for regression"),
+        ({"datasets": ["energy"], "variants": ["adversarial"]}, "adversarial is not for"),
+        ({"datasets": ["energy"], "audit": {"variants": ["adversarial"]}}, "adversarial is not"),
+        ({"datasets": ["energy"], "selectors": {"c": {"class": "combined"}}}, "`skip: [c]`"),
+        ({"selectors": ["jmi", "parents"]}, "parents is for planted problems alone"),
+        ({"planted": {"suite": "v1", "problems": 5}}, "unknown key `planted.problems`"),
+        ({"planted": {"variants": ["adversarial"]}}, "`planted.variants.0`"),
+        ({"planted": {}, "datasets": []}, "no `datasets`"),
+        ({"limits": {"hours": 0}}, "`limits.hours`"),
+        ({"datasets": {"土" * 90: OWN}}, "270 bytes"),
+        ({"selectors": {"土" * 90: {"class": "jmi"}}}, "270 bytes"),
+        ({"run": "土" * 90}, "270 bytes"),
     ],
 )
 def test_a_wrong_config_is_refused_by_name(change, message):
@@ -64,37 +86,92 @@ def test_the_papers_config_states_the_defaults():
 
 
 def test_defaults_and_choices_are_the_librarys():
-    dataset = Experiment(resolve(SMALL)).datasets["iris"]
+    dataset = Dataset("iris", resolve(SMALL))
     for variant, method in (("gpmvrfc", GPMVRFC), ("gprfc", GPRFC)):
         search = dataset.search(variant)
         search["jitter"] = tuple(search["jitter"])
         assert search.pop("fit_rows") == "all"
         assert search.items() <= method().get_params().items()
         assert method().get_params().keys() - search.keys() == {
-            *("exclude", "leftover", "n_jobs", "random_state"),
+            *("exclude", "leftover", "n_jobs", "random_state", "max_groups"),
             *(["progress", "verbose"] & method().get_params().keys()),
         }
     assert [entry.name for entry in dataset.entries] == [n for n in BUILT_IN if BUILT_IN[n].default]
-    for classifier in CLASSIFIERS:
-        resolve(SMALL | {"classifier": classifier})
-    for metric in METRICS:
-        resolve(SMALL | {"metric": metric})
+    for task in TASKS.values():
+        for key, names in (("classifier", task.models), ("metric", task.metrics)):
+            for name in names:
+                resolve({"run": "x", "datasets": {"mine": OWN}, "task": task.name, key: name})
 
 
 def test_a_dataset_overrides_one_methods_setting_and_keeps_the_rest():
     own = {"generations": {"gprfc": 7}, "gp": {"n_trees": {"gprfc": 2}}, "seeds": [9, 4]}
     config = resolve({"run": "x", "generations": 20, "datasets": {"iris": own}})
-    dataset = Experiment(config).datasets["iris"]
+    dataset = Dataset("iris", config)
     budgets = [(s["generations"], s["n_trees"]) for s in map(dataset.search, ("gpmvrfc", "gprfc"))]
     assert budgets == [(20, 10), (7, 2)]
     assert dataset.seeds == [4, 9]
 
 
+def test_a_resolved_config_resolves_to_itself():
+    given = {"datasets": ["iris", "energy"], "planted": {"wide": True}, "gp": {"max_depth": 8}}
+    config = resolve(SMALL | given)
+    assert resolve(yaml.safe_load(as_yaml(config))) == config
+    assert [Dataset(name, config).scoring()["metric"] for name in given["datasets"]] == [
+        "accuracy",
+        "r2",
+    ]
+    suite = resolve({"run": "x", "planted": {"suite": "v1"}})
+    assert suite["planted"] == {"suite": "v1", "tracks": ["classification"]}
+
+
+def test_an_entrys_class_or_function_wins_over_its_name():
+    selectors = {"combined": {"class": "mine.Own"}, "parents": {"function": "mine.choose"}}
+    dataset = Dataset("energy", resolve({"run": "x", "datasets": "energy", "selectors": selectors}))
+    found = [(entry.target, entry.time_limit) for entry in dataset.entries]
+    assert found == [("mine.Own", 3600), ("mine.choose", 3600)]
+
+
+def test_new_settings_enter_a_key_only_when_they_are_set():
+    def keys(**own):
+        dataset = Dataset("wine", resolve({"run": "x", "datasets": {"wine": own}}))
+        return dataset.source(), dataset.search("linear"), dataset.fingerprint(dataset.entries[0])
+
+    source, search, selector = keys(task="classification", hide=[], max_features=None)
+    assert list(source) == ["checksum", "target", "exclude", "leftover"]
+    assert search == {"fit_rows": "all", "n_trees": 10, "group_size": None}
+    assert selector == "291cfad20bda6c98"  # as the first release stored it
+    assert keys(task="regression")[0] != source != keys(hide=["hue"])[0]
+    assert keys(gp={"max_groups": 2})[1] != search
+    assert keys(max_features=5)[:2] == (source, search) and keys(max_features=5)[2] != selector
+
+
+def own_table(folder, first, **own):
+    rows = [f"{n + 1},{n * 7 % 11},{n * 5 % 13},{n // 10},{n * 37 % 101}" for n in range(30)]
+    (folder / "table.csv").write_text("\n".join([f"{first},a,b,y,depth", *rows]))
+    block = OWN | {"path": str(folder / "table.csv")} | own
+    return Dataset("mine", resolve({"run": "x", "datasets": {"mine": block}}))
+
+
+def test_selectors_see_neither_row_labels_nor_hidden_columns(tmp_path):
+    labelled = own_table(tmp_path, "")
+    assert list(labelled.table[0]) == ["a", "b", "depth"] and not labelled.notes
+    assert labelled.source()["row_labels"]
+    [note] = own_table(tmp_path, "id", exclude=["id"]).notes
+    assert "'id' just counts the rows" in note
+    hidden = own_table(tmp_path, "id", hide=["ID"], exclude=["id", "a"])
+    assert hidden.table[0].equals(labelled.table[0])
+    assert (hidden.shape, hidden.exclude, hidden.notes) == ((30, 3), ["a"], [])
+
+
+def test_a_continuous_target_needs_a_task(tmp_path):
+    with pytest.raises(InputError, match=r"table\.csv.*task: regression"):
+        _ = own_table(tmp_path, "id", target="depth").shape
+    assert own_table(tmp_path, "id", target="depth", task="regression").shape == (30, 4)
+
+
 def test_files_are_found_beside_the_config(unrun, monkeypatch):
     monkeypatch.chdir(unrun.folder.parent)
-    dataset = Experiment(resolve(unrun.config, [unrun.folder / "config.yaml"])).datasets[
-        unrun.table
-    ]
+    dataset = Dataset(unrun.table, resolve(unrun.config, [unrun.folder / "config.yaml"]))
     assert dataset.shape == (89, 5)
     assert dataset.entries[1].target == "new project/mine.py:First"
 
@@ -185,7 +262,8 @@ def test_building_the_jobs_imports_nothing_heavy(new_project):
 
 _IMPORTS = """
 import sys, yaml
-from featforge.experiment.config import resolve
+from featforge.experiment.config import as_yaml, resolve
+from featforge.experiment.datasets import Dataset
 from featforge.experiment.graph import Experiment
 Experiment(resolve(yaml.safe_load(open("config.yaml")))).target("all")
 print(*{"numpy", "pandas", "sklearn", "numba"} & set(sys.modules) or ["nothing heavy"])

@@ -9,28 +9,13 @@ from numpy.typing import ArrayLike
 
 from featforge._errors import InputError
 from featforge.evaluation.records import FORMAT, Record
-from featforge.problems.splits.performance import Classifier, Performance
-from featforge.problems.splits.protocol import Split, prepare, split_rows
-from featforge.problems.splits.redundancy import Redundancy
+from featforge.problems.measures import measures_of
+from featforge.problems.measures.prediction import metric
+from featforge.problems.splits.problem import ORIGINAL, Before, Outcome, SplitProblem
 from featforge.problems.splits.truth import VariantTable
-
-ORIGINAL = "original"
+from featforge.problems.tasks import TASKS
 
 _KEYS = ["variant", "seed", "selector"]
-_MEASURES = [
-    "n_columns",
-    "n_selected",
-    "accuracy",
-    "accuracy_change",
-    "size_change",
-    "surplus",
-    "surplus_random",
-    "recovery",
-    "recovery_random",
-    "created_share",
-    "created_share_random",
-    "converged",
-]
 
 Row = dict[str, Any]
 
@@ -50,9 +35,8 @@ def score(
     y: ArrayLike,
     seed: int,
     *,
-    classifier: Classifier = "knn",
-    metric: str = "accuracy",
-    split: Split | None = None,
+    task: str = "classification",
+    **protocol: Any,
 ) -> Scores:
     """Score one seed's selections on its test rows.
 
@@ -60,102 +44,84 @@ def score(
     ----------
     records : mapping
         For each selector's name, what `select` returned.
-    variants, y, seed, split
+    variants, y, seed, task
         As given to `select`. Recovery and the changes need the variant called "original".
-    classifier : str or mapping
-        "knn", "naive_bayes", "tree", or ``{"class": ..., "params": ...}``.
-    metric : str
-        One of `registry.METRICS`. It fills the column `accuracy`.
+    **protocol
+        A `SplitProblem`'s `classifier`, `metric`, `max_features` and `split`. The metric fills
+        the column `accuracy`.
     """
-    split = split or split_rows(y, seed)
-    judges = {
-        name: _Judge(variant, y, seed, split, classifier, metric)
-        for name, variant in variants.items()
+    problems = {
+        name: SplitProblem(table, y, seed, variant=name, task=task, **protocol)
+        for name, table in variants.items()
     }
+    measures = [measure.name for measure in measures_of("real", task)]
     scores, repeats, curves, selections = [], [], [], []
     for selector, by_variant in records.items():
-        for record in by_variant.values():
-            if record.get("format") != FORMAT:
-                raise InputError(f"the selections of {selector} are in an unknown format")
-        before = by_variant[ORIGINAL]["repeats"] if ORIGINAL in by_variant else []
-        baseline = [(run["columns"], judges[ORIGINAL].accuracy(run)) for run in before]
+        if any(record.get("format") != FORMAT for record in by_variant.values()):
+            raise InputError(f"the selections of {selector} are in an unknown format")
+        originals = by_variant[ORIGINAL]["repeats"] if ORIGINAL in by_variant else []
+        before = dict(enumerate(_before(problems[ORIGINAL], run) for run in originals))
         for name, record in by_variant.items():
-            judge, key = judges[name], {"variant": name, "seed": seed, "selector": selector}
+            problem, key = problems[name], {"variant": name, "seed": seed, "selector": selector}
             runs = [
-                key | {"repeat": repeat} | judge.measures(run, *baseline[repeat : repeat + 1])
+                key
+                | {"repeat": repeat, "seconds": run["seconds"]}
+                | problem.measure_outcome(_outcome(problem, run, before.get(repeat)))
                 for repeat, run in enumerate(record["repeats"])
             ]
-            means = pd.DataFrame(runs, columns=[*_MEASURES, "seconds"], dtype=float).mean()
-            outcome = {"status": record["status"], "message": record["message"]}
-            counts = {"n_columns": len(variants[name].columns), "repeats": len(runs)}
-            scores.append(key | outcome | means.to_dict() | counts)
+            means = pd.DataFrame(runs, columns=[*measures, "seconds"], dtype=float).mean()
+            status = {"status": record["status"], "message": record["message"]}
+            counts = {"n_columns": len(problem.truth.columns), "repeats": len(runs)}
+            scores.append(key | status | means.to_dict() | counts)
             repeats += runs
-            curves += [key | point for point in judge.curves(record)]
-            selections += [key | chosen for chosen in judge.selections(record)]
+            curves += [key | point for point in _curves(problem, record)]
+            selections += [key | chosen for chosen in _selections(problem, record)]
+    # The first release's columns keep their places, so later measures come after `seconds`.
+    released = measures.index("converged") + 1
+    first, later = measures[:released], measures[released:]
     return Scores(
         pd.DataFrame(
-            scores, columns=[*_KEYS, "status", "message", *_MEASURES, "repeats", "seconds"]
+            scores, columns=[*_KEYS, "status", "message", *first, "repeats", "seconds", *later]
         ),
-        pd.DataFrame(repeats, columns=[*_KEYS, "repeat", *_MEASURES, "seconds"]),
+        pd.DataFrame(repeats, columns=[*_KEYS, "repeat", *first, "seconds", *later]),
         pd.DataFrame(curves, columns=[*_KEYS, "classifier", "n", "accuracy"]),
         pd.DataFrame(selections, columns=[*_KEYS, "repeat", "column", "group"]),
     )
 
 
-class _Judge:
-    """Scores selections of one variant, which are given by column name."""
+def _outcome(problem: SplitProblem, run: Row, before: Before | None = None) -> Outcome:
+    subset = tuple(sorted(_places(problem, run["columns"])))
+    return Outcome(subset, run["predictions"], run["converged"], before)
 
-    def __init__(
-        self,
-        variant: VariantTable,
-        y: ArrayLike,
-        seed: int,
-        split: Split,
-        classifier: Classifier,
-        metric: str,
-    ) -> None:
-        data = prepare(variant.table, y, split)
-        self._columns = variant.columns
-        self._places = {column.name: place for place, column in enumerate(variant.columns)}
-        self._performance = Performance(data, classifier, metric, seed)
-        self._redundancy = Redundancy(variant.columns, data, seed)
 
-    def accuracy(self, run: Row) -> float:
-        if run["predictions"] is not None:
-            return self._performance.of_predictions(np.array(run["predictions"]))
-        return self._performance.of_subset(tuple(sorted(self._find(run["columns"]))))
+def _before(original: SplitProblem, run: Row) -> Before:
+    return Before(run["columns"], metric(original, _outcome(original, run)))
 
-    def measures(self, run: Row, original: tuple[list[str], float] | None = None) -> Row:
-        """Measure one repeat, given that repeat's columns and accuracy on the original."""
-        subset, accuracy = tuple(sorted(self._find(run["columns"]))), self.accuracy(run)
-        names, accuracy_before = original or ([], np.nan)
-        wanted = [self._places[name] for name in names if name in self._places]
-        return {
-            "n_columns": len(self._columns),
-            "n_selected": len(subset),
-            "accuracy": accuracy,
-            "accuracy_change": accuracy - accuracy_before,
-            "size_change": len(subset) - len(names) if original else np.nan,
-            **self._redundancy.measures(subset, wanted),
-            "converged": np.nan if run["converged"] is None else float(run["converged"]),
-            "seconds": run["seconds"],
-        }
 
-    def curves(self, record: Record) -> Iterator[Row]:
-        for classifier in record["curves"]:
-            rankings = [self._find(run["ranking"]) for run in record["repeats"]]
-            curves = [self._performance.curve(classifier, ranking) for ranking in rankings]
-            for n, accuracy in enumerate(np.mean(curves, axis=0), start=1):
-                yield {"classifier": classifier, "n": n, "accuracy": accuracy}
+def _curves(problem: SplitProblem, record: Record) -> Iterator[Row]:
+    rankings = [run["ranking"] for run in record["repeats"]]
+    if not rankings or not all(rankings):
+        return
+    orders = [_places(problem, ranking[: problem.max_features]) for ranking in rankings]
+    longest = max(map(len, orders))
+    # The first release stored JMI's order and named no model for its curve.
+    for model in record["curves"] or [TASKS[problem.task].default_model]:
+        curves = [problem.performance.curve(model, order) for order in orders]
+        # Where one repeat's order stops short, its top n are all that it has.
+        curves = [curve + curve[-1:] * (longest - len(curve)) for curve in curves]
+        for n, value in enumerate(np.mean(curves, axis=0), start=1):
+            yield {"classifier": model, "n": n, "accuracy": value}
 
-    def selections(self, record: Record) -> Iterator[Row]:
-        for repeat, run in enumerate(record["repeats"]):
-            for place in self._find(run["columns"]):
-                column = self._columns[place]
-                yield {"repeat": repeat, "column": column.name, "group": column.group}
 
-    def _find(self, names: list[str]) -> list[int]:
-        for name in names:
-            if name not in self._places:
-                raise InputError(f"a stored selection names {name!r}, which the table lacks")
-        return [self._places[name] for name in names]
+def _selections(problem: SplitProblem, record: Record) -> Iterator[Row]:
+    for repeat, run in enumerate(record["repeats"]):
+        for place in _places(problem, run["columns"]):
+            column = problem.truth.columns[place]
+            yield {"repeat": repeat, "column": column.name, "group": column.group}
+
+
+def _places(problem: SplitProblem, names: list[str]) -> list[int]:
+    for name in names:
+        if name not in problem.truth.places:
+            raise InputError(f"a stored selection names {name!r}, which the table lacks")
+    return [problem.truth.places[name] for name in names]

@@ -2,6 +2,7 @@
 
 import json
 import re
+import warnings
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -26,7 +27,7 @@ def slug(name: str) -> str:
 class Dataset:
     """A dataset's block of the config, over the top-level settings.
 
-    Its file is not touched until `checksum`, `shape` or `table` is asked for.
+    Its file is not touched until something that depends on its content is asked for.
     """
 
     def __init__(self, name: str, config: dict[str, Any]) -> None:
@@ -39,7 +40,7 @@ class Dataset:
         self.title = own.get("title", self.bundled.title if self.bundled else name)
         self.target = own.get("target")
         self.hide = own.get("hide", [])
-        self.exclude = [name for name in own.get("exclude", []) if name not in self.hide]
+        self._excluded = own.get("exclude", [])
         self._stated_task = own.get("task") or (
             self.bundled.task if self.bundled else config["task"]
         )
@@ -79,14 +80,34 @@ class Dataset:
 
     @cached_property
     def table(self) -> "tuple[pd.DataFrame, pd.Series]":
-        """The columns that aren't hidden, and the target."""
-        from featforge.data.sheet import find_column
-        from featforge.data.tables import naming_file, read_table
+        """The columns that selectors see, and the target."""
+        from featforge.data.roles import features
+        from featforge.data.tables import naming_file
 
-        X, y = read_table(self.path, target=self.target)
+        X, y, _ = self._file
         with naming_file(self.path):
-            hidden = [find_column(list(X.columns), name, "hidden column") for name in self.hide]
-        return X.drop(columns=hidden), y
+            return features(X, self.hide), y.reset_index(drop=True)
+
+    @cached_property
+    def exclude(self) -> list[str]:
+        """The columns of `table` that are never sources."""
+        if not self._excluded:
+            return []
+        from featforge.data.roles import find_columns
+
+        named = find_columns(self._file[0], self._excluded, "excluded column")
+        return [name for name in named if name in self.table[0]]
+
+    @cached_property
+    def notes(self) -> list[str]:
+        """What the user should know of the table before trusting its scores."""
+        if self.bundled:
+            leak = self.bundled.leak
+            return [f"{self.name}: {leak}, so a random split flatters its scores"] if leak else []
+        from featforge.data.roles import identifier_warnings
+
+        counters = identifier_warnings(self.table[0])
+        return [*self._file[2], *(f"{self.path}: {note} with `hide`" for note in counters)]
 
     @cached_property
     def shape(self) -> tuple[int, int]:
@@ -105,12 +126,16 @@ class Dataset:
 
     def source(self) -> dict[str, Any]:
         """Return all that decides the original table and its splits."""
+        # The first release took row labels for a column, so what it made of them must not be found.
+        labelled = not self.bundled and any(name is not None for name in self._file[0].index.names)
         return {
             "checksum": self.checksum,
             "target": self.target,
-            "exclude": self.exclude,
+            "exclude": self._excluded,
             "leftover": self.settings["leftover"],
-        } | self._unusual("task", "hide")
+            **self._unusual("task", "hide"),
+            **({"row_labels": True} if labelled else {}),
+        }
 
     def search(self, variant: str) -> dict[str, Any]:
         """Return the arguments of `make_variant` that can change this variant, and no others."""
@@ -150,7 +175,7 @@ class Dataset:
             "file": self.path.name,
             "checksum": self.checksum,
             "target": self.target,
-            "exclude": self.exclude,
+            "exclude": self._excluded,
             "hide": self.hide,
             "seeds": self.seeds,
             "settings": settings,
@@ -158,6 +183,15 @@ class Dataset:
         }
         # Parameters may have numbers for keys, as class weights do.
         return json.loads(json.dumps(record, default=str))
+
+    @cached_property
+    def _file(self) -> "tuple[pd.DataFrame, pd.Series, list[str]]":
+        """The table as it is read, its target, and the reader's doubts."""
+        from featforge.data.tables import read_table
+
+        with warnings.catch_warnings(record=True, action="always", category=UserWarning) as doubts:
+            X, y = read_table(self.path, target=self.target)
+        return X, y, [str(doubt.message) for doubt in doubts or ()]
 
     def _unusual(self, *keys: str) -> dict[str, Any]:
         """Return the settings that aren't at their defaults, so that older keys stay valid."""

@@ -64,7 +64,11 @@ def _declared_names() -> dict[str, list[str | None]]:
     return {
         "variant": ["original", *VARIANTS],
         "audited_variant": [*creating],
-        "planted_variant": ["none", *(n for n in creating if not VARIANTS[n].reads_labels)],
+        "planted_variant": [
+            "original",
+            "none",
+            *(n for n in creating if not VARIANTS[n].reads_labels),
+        ],
         "objective": [name for name, objective in OBJECTIVES.items() if objective.general],
         "engine": [*ENGINES],
         "task": [*TASKS, None],

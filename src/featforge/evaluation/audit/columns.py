@@ -8,8 +8,9 @@ import pandas as pd
 
 from featforge._errors import InputError
 from featforge._seeds import derive_seed
-from featforge.augment.grouping import MIN_ROWS, source_values
+from featforge.augment.parameters import MIN_ROWS
 from featforge.augment.recipe import Recipe
+from featforge.data.roles import source_values
 from featforge.data.sheet import list_names
 from featforge.evaluation.audit.criteria import MEASURES
 from featforge.information.ranks import centred_ranks, correlations, sibling_correlations

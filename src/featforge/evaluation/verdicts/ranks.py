@@ -6,12 +6,15 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from featforge.evaluation.verdicts.splits import beats_chance, finished
+from featforge.evaluation.verdicts.splits import OVER_CHANCE, beats_chance, finished, judged
 from featforge.evaluation.verdicts.statistics import MIN_SEEDS, stability
 
 
 def mean_ranks(
-    scores: pd.DataFrame, measure: str, test_ratios: Mapping[str, float]
+    scores: pd.DataFrame,
+    measure: str,
+    test_ratios: Mapping[str, float],
+    metrics: Mapping[str, str] | None = None,
 ) -> pd.DataFrame:
     """Rank the selectors on each dataset, 1 being best, and average the ranks.
 
@@ -23,9 +26,11 @@ def mean_ranks(
     scores : DataFrame
         The rows of scores.csv for one variant.
     measure : str
-        One of `verdict.MEASURES`.
+        One of `splits.judged`.
     test_ratios : mapping
         Each dataset's test rows over training rows.
+    metrics : mapping, optional
+        Each dataset's metric, which says whether high or low is best. By default, accuracy.
 
     Returns
     -------
@@ -33,7 +38,7 @@ def mean_ranks(
         `selector`, `mean_rank`, and the number of `datasets` behind it; empty if no dataset has
         the measure.
     """
-    fewest = 1 if measure == "accuracy" else MIN_SEEDS
+    fewest = MIN_SEEDS if measure in OVER_CHANCE else 1
     done = {name: finished(rows) for name, rows in scores.groupby("dataset", sort=False)}
     done = {
         name: rows
@@ -50,11 +55,12 @@ def mean_ranks(
         if rows["seed"].nunique() < fewest:
             continue
         means = rows.groupby("selector")[measure].mean().round(12)
-        if measure != "accuracy":
+        if measure in OVER_CHANCE:
             for selector, own in rows.groupby("selector"):
                 if not beats_chance(own, measure, test_ratios[name]):
                     means[selector] = math.nan
-        ranks.append(means.rank(ascending=False).fillna(len(field)))
+        better = judged((metrics or {}).get(name, "accuracy"))[measure].better
+        ranks.append(means.rank(ascending=better == "lower").fillna(len(field)))
     table = pd.DataFrame(ranks, columns=selectors, dtype=float)
     return pd.DataFrame(
         {"selector": selectors, "mean_rank": table.mean().array, "datasets": table.count().array}

@@ -1,4 +1,4 @@
-"""Whether a selector is better than the reference, on one variant of one dataset."""
+"""Whether one selector is better than another, over the splits of one dataset."""
 
 import math
 from typing import Any
@@ -13,10 +13,12 @@ from featforge.evaluation.verdicts.statistics import (
     corrected_t,
     holm,
 )
+from featforge.problems.measures import Measure, measures_of
 
-# High is good in each. Raw surplus, recovery and size get no verdict: choosing nothing wins on the
-# first and last, and choosing everything on the second.
-MEASURES = ("accuracy", "surplus_avoided", "recovery_gain")
+# Raw surplus, recovery and size get no verdict: choosing nothing wins on the first and last, and
+# choosing everything on the second. These gains over random subsets do, within these bounds.
+OVER_CHANCE = {"surplus_avoided": (-math.inf, math.inf), "recovery_gain": (-1.0, 1.0)}
+MEASURES = ("accuracy", *OVER_CHANCE)
 COLUMNS = (
     *("measure", "selector", "seeds", "mean", "low", "high", "beats_chance", "reference", "pairs"),
     *("difference", "difference_low", "difference_high", "p", "p_adjusted", "verdict", "note"),
@@ -29,7 +31,7 @@ RECOVERY_MARGIN = 0.05
 
 
 def finished(scores: pd.DataFrame) -> pd.DataFrame:
-    """Return the rows of one dataset and variant that have a result, with the `MEASURES`."""
+    """Return the rows of one dataset and variant that have a result, with `OVER_CHANCE`."""
     rows = scores[scores["status"] == "ok"]
     # With no created column there is nothing to remove, and any choice recovers itself.
     redundant = 1.0 if (rows["created_share_random"] > 0).any() else math.nan
@@ -37,6 +39,15 @@ def finished(scores: pd.DataFrame) -> pd.DataFrame:
         surplus_avoided=(rows["surplus_random"] - rows["surplus"]) * redundant,
         recovery_gain=(rows["recovery"] - rows["recovery_random"]) * redundant,
     )
+
+
+def judged(metric: str = "accuracy") -> dict[str, Measure]:
+    """Return the measures that get a verdict in a run with this metric, by name."""
+    declared = {m.name: m.under(metric) for m in measures_of("real") if m.verdict}
+    return declared | {
+        name: Measure(name, name.replace("_", " "), "", "", better="higher", bounds=bounds)
+        for name, bounds in OVER_CHANCE.items()
+    }
 
 
 def beats_chance(rows: pd.DataFrame, measure: str, test_ratio: float = TEST_RATIO) -> bool:
@@ -52,7 +63,9 @@ def beats_chance(rows: pd.DataFrame, measure: str, test_ratio: float = TEST_RATI
     return bool((luck < LUCK or steady) and gain.mean >= 0)
 
 
-def verdicts(scores: pd.DataFrame, reference: str, test_ratio: float = TEST_RATIO) -> pd.DataFrame:
+def verdicts(
+    scores: pd.DataFrame, reference: str, test_ratio: float = TEST_RATIO, metric: str = "accuracy"
+) -> pd.DataFrame:
     """Compare every selector with the reference.
 
     Parameters
@@ -63,6 +76,9 @@ def verdicts(scores: pd.DataFrame, reference: str, test_ratio: float = TEST_RATI
         A selector's name.
     test_ratio : float
         Test rows over training rows.
+    metric : str
+        What the column `accuracy` holds. A difference is in its units, so with RMSE a negative
+        one is better.
 
     Returns
     -------
@@ -73,28 +89,35 @@ def verdicts(scores: pd.DataFrame, reference: str, test_ratio: float = TEST_RATI
     done = finished(scores).set_index("seed")
     by_selector = {name: done[done["selector"] == name] for name in scores["selector"].unique()}
     baseline = by_selector.get(reference, done.iloc[:0])
-    measures = MEASURES if done["surplus_avoided"].notna().any() else MEASURES[:1]
     table = []
-    for measure in measures:
+    for measure in judged(metric).values():
+        column = measure.name
+        if not (measure.follows_metric or (column in done and done[column].notna().any())):
+            continue
         family = [
-            {"measure": measure, "selector": name, "reference": reference}
+            {"measure": column, "selector": name, "reference": reference}
             | _own(rows, measure, test_ratio)
-            | ({} if name == reference else _paired(rows[measure], baseline[measure], test_ratio))
+            | ({} if name == reference else _paired(rows[column], baseline[column], test_ratio))
             for name, rows in by_selector.items()
         ]
         adjusted = holm([row.get("p", math.nan) for row in family])
         for row, p_adjusted in zip(family, adjusted, strict=True):
             row["p_adjusted"] = p_adjusted
-            row["verdict"], row["note"] = _decide(row, has_reference=not baseline.empty)
+            row["verdict"], row["note"] = _decide(row, measure, has_reference=not baseline.empty)
         table += family
     return pd.DataFrame(table, columns=list(COLUMNS)).astype({"pairs": "Int64"})
 
 
-def _own(rows: pd.DataFrame, measure: str, test_ratio: float) -> dict[str, Any]:
-    own = corrected_t(rows[measure], test_ratio)
+def is_better(difference: float, measure: Measure) -> bool:
+    """Tell whether a difference that isn't 0 is in the measure's good direction."""
+    return (difference > 0) == (measure.better == "higher")
+
+
+def _own(rows: pd.DataFrame, measure: Measure, test_ratio: float) -> dict[str, Any]:
+    own = corrected_t(rows[measure.name], test_ratio).within(measure.bounds)
     chance = ""
-    if measure != "accuracy" and own.n >= MIN_SEEDS:
-        chance = "yes" if beats_chance(rows, measure, test_ratio) else "no"
+    if measure.name in OVER_CHANCE and own.n >= MIN_SEEDS:
+        chance = "yes" if beats_chance(rows, measure.name, test_ratio) else "no"
     return {
         "seeds": own.n,
         "mean": own.mean,
@@ -116,7 +139,7 @@ def _paired(values: pd.Series, baseline: pd.Series, test_ratio: float) -> dict[s
     }
 
 
-def _decide(row: dict[str, Any], *, has_reference: bool) -> tuple[str, str]:
+def _decide(row: dict[str, Any], measure: Measure, *, has_reference: bool) -> tuple[str, str]:
     if row["selector"] == row["reference"]:
         return "reference", ""
     if not has_reference:
@@ -125,7 +148,7 @@ def _decide(row: dict[str, Any], *, has_reference: bool) -> tuple[str, str]:
         return "", f"fewer than {MIN_SEEDS} paired seeds"
     if row["p_adjusted"] >= ALPHA:
         return "undecided", ""
-    if row["difference"] < 0:
+    if not is_better(row["difference"], measure):
         return "worse", ""
     # A reference can be worse than chance, as ranking often is. Passing it then shows nothing.
     if row["beats_chance"] == "no":

@@ -24,6 +24,11 @@ class Estimate(NamedTuple):
     p: float
     n: int
 
+    def within(self, bounds: tuple[float, float]) -> "Estimate":
+        """Cut the interval back to the values that a measure can take."""
+        low, high = np.clip([self.low, self.high], *bounds).tolist()
+        return self._replace(low=low, high=high)
+
 
 def corrected_t(values: ArrayLike, test_ratio: float = TEST_RATIO) -> Estimate:
     """Estimate a mean over random splits of one table, by the corrected resampled t.

@@ -1,91 +1,105 @@
-"""How well a classifier does on the test rows with some of the columns."""
+"""How well a model does on the test rows with some of the columns."""
 
 import warnings
 from collections.abc import Mapping, Sequence
+from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from featforge._errors import InputError
 from featforge._seeds import derive_seed
-from featforge.evaluation.registry import CLASSIFIERS, METRICS
 from featforge.plugins.loading import build
 from featforge.problems.splits.protocol import Prepared
+from featforge.problems.tasks import Task, find_task
 from featforge.selection.knn import neighbours as knn
 from featforge.selection.search import Subset
 
 Classifier = str | Mapping[str, Any]  # a built-in name, or {class, params}
 
-_CLASSES = {
-    "naive_bayes": "sklearn.naive_bayes.GaussianNB",
-    "tree": "sklearn.tree.DecisionTreeClassifier",
-}
+
+def check_scoring(task: Task, classifier: Classifier | None, metric: str | None) -> None:
+    """Refuse a model or a metric that the task doesn't have. None is the task's default."""
+    if metric not in (None, *task.metrics):
+        raise InputError(
+            f"unknown metric {metric!r} for {task.name}; choose from {', '.join(task.metrics)}"
+        )
+    own = isinstance(classifier, Mapping) and "class" in classifier
+    if not own and classifier not in (None, *task.models):
+        raise InputError(
+            f"unknown classifier {classifier!r} for {task.name}; choose from "
+            f"{', '.join(task.models)}, or give `class` and `params`"
+        )
 
 
 class Performance:
-    """Test scores on one prepared table, under one classifier and metric."""
+    """Test scores on one prepared table, under one model and metric."""
 
-    def __init__(self, data: Prepared, classifier: Classifier, metric: str, seed: int) -> None:
-        if metric not in METRICS:
-            raise InputError(f"unknown metric {metric!r}; choose from {', '.join(METRICS)}")
-        if not (
-            "class" in classifier if isinstance(classifier, Mapping) else classifier in CLASSIFIERS
-        ):
-            raise InputError(
-                f"unknown classifier {classifier!r}; choose from {', '.join(CLASSIFIERS)}, "
-                "or give `class` and `params`"
-            )
-        self._data, self._classifier, self._metric = data, classifier, metric
+    def __init__(
+        self,
+        data: Prepared,
+        classifier: Classifier | None,
+        metric: str | None,
+        seed: int,
+        task: str = "classification",
+    ) -> None:
+        self._data, self._task = data, find_task(task)
+        check_scoring(self._task, classifier, metric)
+        self._model = classifier or self._task.default_model
+        self._metric = metric or self._task.default_metric
         self._seed = derive_seed(seed, "classifier")
-        self._known: dict[Subset, float] = {}
+        self._predicted: dict[Subset, np.ndarray] = {}
+        self._curves: dict[tuple[str, Subset], list[float]] = {}
 
-    def of_subset(self, subset: Subset) -> float:
-        """Score the classifier on these columns. With none, it predicts the majority class."""
-        if subset not in self._known:
-            self._known[subset] = self.of_predictions(self._predict(self._classifier, subset))
-        return self._known[subset]
+    def of_subset(self, subset: Subset, metric: str | None = None) -> float:
+        """Score the model on these columns. With none, it predicts the task's constant."""
+        if subset not in self._predicted:
+            self._predicted[subset] = self._predict(self._model, subset)
+        return self.of_predictions(self._predicted[subset], metric)
 
-    def of_predictions(self, predictions: np.ndarray) -> float:
-        """Score the given classes of the test rows."""
-        truth = self._data.y_test
-        if self._metric == "accuracy":
-            return float(np.mean(predictions == truth))
-        from sklearn import metrics
-
-        # They warn of a rare class that is predicted but absent from the test rows.
+    def of_predictions(self, predictions: ArrayLike, metric: str | None = None) -> float:
+        """Score predictions of the test rows."""
+        compute = resolve_name(self._task.metrics[metric or self._metric].compute)
+        # scikit-learn warns of a rare class that is predicted but absent from the test rows.
         with warnings.catch_warnings(action="ignore", category=UserWarning):
-            if self._metric == "balanced_accuracy":
-                return float(metrics.balanced_accuracy_score(truth, predictions))
-            if self._metric == "f1_macro":
-                return float(metrics.f1_score(truth, predictions, average="macro"))
-            return float(metrics.matthews_corrcoef(truth, predictions))
+            return float(compute(self._data.y_test, np.asarray(predictions)))
 
-    def curve(self, classifier: str, ranking: Sequence[int]) -> list[float]:
-        """Score a built-in classifier on the top n columns, for every n from 1."""
+    def curve(self, model: str, ranking: Sequence[int]) -> list[float]:
+        """Score a built-in model on the top n columns, for every n from 1."""
+        key = (model, tuple(ranking))
+        if key not in self._curves:
+            self._curves[key] = list(map(self.of_predictions, self._along(model, ranking)))
+        return self._curves[key]
+
+    def _along(self, model: str, ranking: Sequence[int]) -> list[np.ndarray]:
         tops = [tuple(sorted(ranking[:n])) for n in range(len(ranking) + 1)]
-        if classifier != "knn":
-            return [self.of_predictions(self._predict(classifier, top)) for top in tops[1:]]
+        if model != "knn":
+            return [self._predict(model, top) for top in tops[1:]]
         X_train, y_train, X_test, _ = self._data
         rows = np.arange(len(X_train) + len(X_test))
-        labels = np.concatenate([y_train, np.zeros(len(X_test), dtype=int)])
+        target = np.concatenate([y_train, np.zeros(len(X_test), dtype=y_train.dtype)])
         split = (rows[: len(X_train)], rows[len(X_train) :])
-        neighbours = knn.Neighbours(np.vstack([X_train, X_test]), labels, [split])
+        neighbours = knn.Neighbours(
+            np.vstack([X_train, X_test]), target, [split], task=self._task.name
+        )
         return [
-            self.of_predictions(neighbours.predict(top, [column], add=True)[0][:, 0])
+            neighbours.predict(top, [column], add=True)[0][:, 0]
             for top, column in zip(tops, ranking, strict=False)
         ]
 
-    def _predict(self, classifier: Classifier, subset: Subset) -> np.ndarray:
+    def _predict(self, model: Classifier, subset: Subset) -> np.ndarray:
         y_train = self._data.y_train
         X_train, X_test = self._data.X_train[:, subset], self._data.X_test[:, subset]
         # Constant columns are scaled to 0, and naive Bayes would divide by their variance.
-        if not subset or (classifier == "naive_bayes" and not X_train.any()):
-            return np.full(len(X_test), np.bincount(y_train).argmax())
-        if classifier == "knn":
-            return knn.predict(X_train, y_train, X_test)
-        if isinstance(classifier, str):
-            model = build(_CLASSES[classifier], {}, self._seed)
+        if not subset or (model == "naive_bayes" and not X_train.any()):
+            return np.full(len(X_test), resolve_name(self._task.constant)(y_train))
+        if model == "knn":
+            return knn.predict(X_train, y_train, X_test, task=self._task.name)
+        if isinstance(model, str):
+            estimator = build(self._task.models[model].estimator, {}, self._seed)
         else:
-            model = build(classifier["class"], classifier.get("params") or {}, self._seed)
-        model.fit(X_train, y_train.copy())
-        return np.asarray(model.predict(X_test))
+            estimator = build(model["class"], model.get("params") or {}, self._seed)
+        estimator.fit(X_train, y_train.copy())
+        # Some regressors answer with a column, which would be broadcast against the truth.
+        return np.ravel(estimator.predict(X_test))

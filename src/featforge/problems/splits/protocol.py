@@ -61,7 +61,7 @@ def prepare(
         raise InputError(f"the table has {len(table)} rows but the target has {len(target)}")
     if table.shape[1] == 0:
         raise InputError("the table has no columns to select from")
-    X = np.column_stack([_scaled(_filled(column, train), train) for _, column in table.items()])
+    X = _scaled(_filled(_as_numbers(table, train), train), train)
     if find_task(task).stratified:
         # A class that only test rows have comes last, so that it can't shift the others.
         seen = np.unique(target[train])
@@ -93,29 +93,39 @@ def _strata(target: np.ndarray, task: str) -> np.ndarray:
     return target if find_task(task).stratified else np.zeros(len(target), dtype=int)
 
 
-def _filled(column: pd.Series, train: np.ndarray) -> np.ndarray:
-    """Return a column as floats, with the training median or mode where it has no value."""
-    if pd.api.types.is_datetime64_any_dtype(column):
-        column = (column - column.iloc[train].min()).dt.total_seconds()
-    if not pd.api.types.is_numeric_dtype(column):
-        return _value_numbers(column, train)
-    values = column.to_numpy(dtype=float, na_value=np.nan)
-    if np.isinf(values).any():
-        row = np.argmax(np.isinf(values)) + 1
-        raise InputError(f"column {column.name!r} has an infinity in data row {row}")
+def _as_numbers(table: pd.DataFrame, train: np.ndarray) -> np.ndarray:
+    """Return the table as floats. Numeric columns are taken together, as there may be thousands."""
+    numeric = np.array([pd.api.types.is_numeric_dtype(dtype) for dtype in table.dtypes])
+    X = np.empty(table.shape)
+    X[:, numeric] = table.iloc[:, numeric].to_numpy(dtype=float, na_value=np.nan)
+    for place in np.flatnonzero(~numeric):
+        column = table.iloc[:, place]
+        if pd.api.types.is_datetime64_any_dtype(column):
+            X[:, place] = (column - column.iloc[train].min()).dt.total_seconds()
+        else:
+            X[:, place] = _value_numbers(column, train)
+    if np.isinf(X).any():
+        place, row = np.argwhere(np.isinf(X.T))[0]
+        raise InputError(f"column {table.columns[place]!r} has an infinity in data row {row + 1}")
     # Near the largest float, a range or a median would overflow. Scaling undoes the division.
-    if (np.abs(values) > _HUGE).any():
-        values = values / 4
-    known = values[train][~np.isnan(values[train])]
-    return (
-        np.where(np.isnan(values), np.median(known), values)
-        if known.size
-        else np.zeros(len(values))
-    )
+    X[:, (np.abs(X) > _HUGE).any(axis=0)] /= 4
+    return X
+
+
+def _filled(X: np.ndarray, train: np.ndarray) -> np.ndarray:
+    """Put each column's training median where it has no value."""
+    missing = np.isnan(X)
+    for place in np.flatnonzero(missing.any(axis=0)):
+        known = X[train, place][~missing[train, place]]
+        X[missing[:, place], place] = np.median(known) if known.size else 0.0
+    return X
 
 
 def _value_numbers(column: pd.Series, train: np.ndarray) -> np.ndarray:
-    """Number the values that training rows have, in declared or else sorted order."""
+    """Number the values that training rows have, in declared or else sorted order.
+
+    Any other row gets the most frequent one.
+    """
     if not isinstance(column.dtype, pd.CategoricalDtype):
         column = column.astype("string").astype("category")
     codes = column.cat.codes.to_numpy()
@@ -125,9 +135,8 @@ def _value_numbers(column: pd.Series, train: np.ndarray) -> np.ndarray:
     return np.where(np.isin(codes, seen), np.searchsorted(seen, codes), counts.argmax()) * 1.0
 
 
-def _scaled(values: np.ndarray, train: np.ndarray) -> np.ndarray:
-    low, high = values[train].min(), values[train].max()
-    if high == low:
-        return np.zeros(len(values))
+def _scaled(X: np.ndarray, train: np.ndarray) -> np.ndarray:
+    low, high = X[train].min(axis=0), X[train].max(axis=0)
     with np.errstate(over="ignore"):
-        return np.clip((values - low) / (high - low), -_FAR, _FAR)
+        scaled = np.divide(X - low, high - low, out=np.zeros(X.shape), where=high > low)
+    return np.clip(scaled, -_FAR, _FAR)

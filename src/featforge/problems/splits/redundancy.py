@@ -23,7 +23,7 @@ class Redundancy:
 
     def __init__(self, columns: Sequence[Column], data: Prepared, seed: int) -> None:
         self._data, self._seed = data, seed
-        self._created = np.array([column.kind == "created" for column in columns])
+        self.created = np.array([column.kind == "created" for column in columns])
         self._groups = np.unique([column.group for column in columns], return_inverse=True)[1]
         # A source keeps its number even if the table has lost it.
         numbers: dict[str, int] = {}
@@ -35,23 +35,35 @@ class Redundancy:
         edges = np.array(pairs, dtype=np.int64).reshape(-1, 2).T
         shape = (len(columns), max(len(numbers), 1))
         self._reads = csr_array((np.ones(len(pairs), dtype=bool), tuple(edges)), shape=shape)
+        # A column that alone reads its one source is always matched, and wide tables have many.
+        self._contested = self._reads @ self._reads.sum(axis=0) != 1
         self._random_surplus: dict[int, float] = {}
         self._random_recovery: dict[int, np.ndarray] = {}
         self._r2: dict[Subset, dict[int, float]] = {}
 
-    def measures(self, subset: Subset, wanted: Sequence[int]) -> dict[str, float]:
-        """Return each measure and its random baseline. `wanted` are the sources to recover."""
-        size, chosen = len(subset), np.array(subset, dtype=np.int64)
+    def surplus(self, subset: Subset) -> float:
+        """Count the columns that are left when each source is matched to one that reads it."""
+        return self._mean_surplus(np.array([subset], dtype=np.int64))
+
+    def random_surplus(self, size: int) -> float:
+        """Return the mean surplus of random subsets."""
         if size not in self._random_surplus:
             self._random_surplus[size] = self._mean_surplus(self._orders[:, :size])
-        return {
-            "surplus": self._mean_surplus(chosen[None]),
-            "surplus_random": self._random_surplus[size],
-            "recovery": _defined_mean(self._recovery(chosen, wanted)),
-            "recovery_random": _defined_mean(self._mean_recovery(size, wanted)),
-            "created_share": float(self._created[chosen].mean()) if size else np.nan,
-            "created_share_random": float(self._created.mean()) if size else np.nan,
-        }
+        return self._random_surplus[size]
+
+    def recovery(self, subset: Subset, wanted: Sequence[int]) -> float:
+        """Return how well a subset predicts the `wanted` sources, on average."""
+        return _defined_mean(self._recovery(np.array(subset, dtype=np.int64), wanted))
+
+    def random_recovery(self, size: int, wanted: Sequence[int]) -> float:
+        """Return the mean recovery of random subsets."""
+        # Infinity marks a source that hasn't been asked for yet.
+        known = self._random_recovery.setdefault(size, np.full(len(self._groups), np.inf))
+        new = [source for source in wanted if np.isinf(known[source])]
+        if new:
+            draws = [self._recovery(order[:size], new) for order in self._orders[:RECOVERY_DRAWS]]
+            known[new] = [_defined_mean(values) for values in np.transpose(draws)]
+        return _defined_mean(known[list(wanted)])
 
     @cached_property
     def _orders(self) -> np.ndarray:
@@ -61,40 +73,26 @@ class Redundancy:
 
     def _mean_surplus(self, subsets: np.ndarray) -> float:
         """Match all the subsets in one call, by giving each its own copy of the sources."""
-        n_subsets, size = subsets.shape
-        if size == 0:
+        n_subsets, n_sources = len(subsets), self._reads.shape[1]
+        owners, places = np.nonzero(self._contested[subsets])
+        if not owners.size:
             return 0.0
-        n_sources = self._reads.shape[1]
-        rows = self._reads[subsets.ravel()]
-        copy = np.repeat(np.arange(n_subsets), np.diff(rows.indptr[::size]))
+        rows = self._reads[subsets[owners, places]]
+        copies = rows.indices + np.repeat(owners, np.diff(rows.indptr)) * n_sources
         graph = csr_array(
-            (rows.data, rows.indices + copy * n_sources, rows.indptr),
-            shape=(subsets.size, n_subsets * n_sources),
+            (rows.data, copies, rows.indptr), shape=(len(owners), n_subsets * n_sources)
         )
         partners = maximum_bipartite_matching(graph, perm_type="column")
         return np.count_nonzero(partners < 0) / n_subsets
 
-    def _mean_recovery(self, size: int, wanted: Sequence[int]) -> np.ndarray:
-        """Return each wanted source's mean recovery over random subsets of this size."""
-        # Infinity marks a source that hasn't been asked for yet.
-        known = self._random_recovery.setdefault(size, np.full(len(self._groups), np.inf))
-        new = [source for source in wanted if np.isinf(known[source])]
-        if new:
-            draws = [self._recovery(order[:size], new) for order in self._orders[:RECOVERY_DRAWS]]
-            known[new] = [_defined_mean(values) for values in np.transpose(draws)]
-        return known[list(wanted)]
-
     def _recovery(self, chosen: np.ndarray, wanted: Sequence[int]) -> np.ndarray:
-        held = set(chosen.tolist())
-        by_group: dict[int, list[int]] = {}
-        for column in sorted(held):
-            by_group.setdefault(self._groups[column], []).append(column)
-        recovery = np.zeros(len(wanted))
-        for place, source in enumerate(wanted):
-            if source in held:
-                recovery[place] = 1.0
-            elif self._groups[source] in by_group:
-                recovery[place] = self._predicted(tuple(by_group[self._groups[source]]))[source]
+        sources, chosen = np.array(wanted, dtype=np.int64), np.sort(chosen)
+        held, groups = np.zeros((2, len(self._groups)), dtype=bool)
+        held[chosen] = groups[self._groups[chosen]] = True
+        recovery = held[sources].astype(float)
+        for place in np.flatnonzero(~held[sources] & groups[self._groups[sources]]):
+            predictors = chosen[self._groups[chosen] == self._groups[sources[place]]]
+            recovery[place] = self._predicted(tuple(predictors.tolist()))[sources[place]]
         return recovery
 
     def _predicted(self, predictors: Subset) -> dict[int, float]:
@@ -102,7 +100,7 @@ class Redundancy:
         if predictors not in self._r2:
             X_train, _, X_test, _ = self._data
             in_group = self._groups == self._groups[predictors[0]]
-            sources = np.flatnonzero(in_group & ~self._created)
+            sources = np.flatnonzero(in_group & ~self.created)
             rows = nearest_rows(X_train[:, predictors], X_test[:, predictors], RECOVERY_NEIGHBOURS)
             truth = X_test[:, sources]
             errors = ((X_train[:, sources][rows].mean(axis=1) - truth) ** 2).sum(axis=0)

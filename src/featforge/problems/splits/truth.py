@@ -41,3 +41,13 @@ class VariantTable:
                 )
         names = map(str, self.table.columns)
         return [known.get(name, Column(name, "other", name, (name,))) for name in names]
+
+    @cached_property
+    def places(self) -> dict[str, int]:
+        """Each column's position in the table, by its name."""
+        return {column.name: place for place, column in enumerate(self.columns)}
+
+    @cached_property
+    def missing(self) -> dict[str, float]:
+        """The share of each column's rows that have no value, by its name."""
+        return dict(zip(self.places, self.table.isna().mean().tolist(), strict=True))

@@ -1,0 +1,88 @@
+"""Leaderboards and all pairs' verdicts, on made-up rows."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+from featforge.evaluation.verdicts.ranks import mean_ranks
+from featforge.evaluation.verdicts.real import leaderboard, pairs
+from featforge.evaluation.verdicts.splits import verdicts
+
+LEVELS = {"low": 0.5, "twin": 0.5, "high": 0.8, "all_columns": 0.9}
+
+
+def rows(metric="accuracy", seeds=8):
+    index = pd.MultiIndex.from_product(
+        [LEVELS, range(seeds), ["original", "gpmvrfc"]], names=["selector", "seed", "variant"]
+    )
+    table = index.to_frame(index=False)
+    return table.assign(
+        accuracy=table.selector.map(LEVELS) + np.random.default_rng(0).normal(0, 0.03, len(table)),
+        role=np.where(table.selector == "all_columns", "baseline", "user"),
+        **dict.fromkeys(["surplus", "surplus_random", "recovery", "recovery_random"], 0.0),
+        created_share_random=0.0,
+        dataset="table",
+        metric=metric,
+        status="ok",
+        accuracy_constant=0.4,
+        n_selected=3,
+        seconds=1.0,
+    )
+
+
+def test_variants_are_averaged_within_a_seed_and_the_t_is_corrected():
+    means = rows().pivot_table("accuracy", "seed", "selector")
+    inflation = np.sqrt(1 + 8 * 3 / 7)
+    low, high = stats.t.interval(0.95, 7, means.high.mean(), stats.sem(means.high) * inflation)
+    assert leaderboard(rows()).loc["high", ["low", "high"]].tolist() == pytest.approx([low, high])
+    t = stats.ttest_rel(means.low, means.twin).statistic / inflation
+    found = pairs(rows()).set_index(["selector", "rival"]).loc["low", "twin"]
+    # Holm leaves the largest p as it is.
+    assert found.p == pytest.approx(2 * stats.t.sf(abs(t), 7))
+    assert (found.verdict, found.difference) == (
+        "undecided",
+        pytest.approx((means.low - means.twin).mean()),
+    )
+
+
+@pytest.mark.parametrize(("metric", "verdict", "rank"), [("r2", "better", 1), ("rmse", "worse", 3)])
+def test_the_metric_gives_the_direction(metric, verdict, rank):
+    table = rows(metric)
+    board = leaderboard(table)
+    assert (board.index[rank - 1], board.index[-1]) == ("high", "all_columns")
+    assert board["rank"].tolist() == [1, 2, 3, pd.NA]
+    found = pairs(table).set_index(["selector", "rival"])
+    assert len(found) == 6 and found.difference["high", "low"] > 0
+    assert found.verdict["high", "low"] == verdict
+    assert {found.verdict["low", "high"], verdict} == {"better", "worse"}
+
+    one = table.query("variant == 'original' and role == 'user'")
+    assert verdicts(one, "low", metric=metric).set_index("selector").verdict["high"] == verdict
+    ranks = mean_ranks(one, "accuracy", {"table": 3 / 7}, {"table": metric})
+    assert ranks.set_index("selector").mean_rank["high"] == rank
+
+
+@pytest.mark.parametrize(("metric", "sign"), [("accuracy", 1), ("r2", 1), ("rmse", -1)])
+def test_failing_on_the_hardest_seed_does_not_help(metric, sign):
+    table = rows(metric)
+    hard = (table.selector == "high") & (table.seed == 0)
+    table.loc[hard, "accuracy"] = {"accuracy": 0.1, "r2": -3, "rmse": 5}[metric]
+    table.loc[table.seed.eq(0) & table.selector.eq("low"), "accuracy"] = table.accuracy[hard].min()
+    failed = table.assign(
+        status=table.status.mask(hard, "error"), accuracy=table.accuracy.mask(hard)
+    )
+    before, after = leaderboard(table).loc["high"], leaderboard(failed).loc["high"]
+    assert sign * after.score <= sign * before.score
+    assert (before.failed, after.failed) == (0, 2)
+
+
+def test_an_interval_ends_where_the_metric_does():
+    table = rows(seeds=2).assign(accuracy=lambda rows: 1 - 0.4 * rows.seed)
+    assert leaderboard(table).loc["high", ["low", "high"]].tolist() == [0, 1]
+    assert set(verdicts(table.query("variant == 'original'"), "low").high) == {1}
+
+
+def test_few_seeds_or_one_selector_decide_nothing():
+    assert set(pairs(rows(seeds=4)).verdict) == {"undecided"}
+    assert pairs(rows().query("selector == 'high'")).empty

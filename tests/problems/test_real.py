@@ -1,0 +1,133 @@
+"""`problems.real`: the papers' protocol in memory."""
+
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.neighbors import KNeighborsClassifier
+
+from featforge import GPMVRFC, InputError, load_dataset
+from featforge.evaluation.evaluate import evaluate
+from featforge.evaluation.records import select
+from featforge.evaluation.runner.entries import Entry
+from featforge.evaluation.scoring import score
+from featforge.problems.splits import sequence
+from featforge.problems.splits.protocol import split_rows
+from featforge.problems.splits.sequence import real
+from featforge.problems.splits.truth import VariantTable
+
+X, Y = load_dataset("wine")
+SMALL = {"population_size": 16, "generations": 2, "n_trees": 2}
+
+
+def test_a_score_is_scikit_learns_on_the_seeds_split():
+    [problem] = real(X, Y, seeds=[7], variants=())
+    train, test = split_rows(Y, 7)
+    assert problem.k is None and problem.X.shape == (124, 13)
+    assert problem.names != list(X.columns)
+    scaled = ((X - X.iloc[train].min()) / np.ptp(X.iloc[train].to_numpy(), axis=0))[problem.names]
+    assert pytest.approx(scaled.iloc[train].to_numpy()) == problem.X
+    model = KNeighborsClassifier(3).fit(problem.X[:, :6], Y.iloc[train])
+    expected = model.score(scaled.iloc[test, :6].to_numpy(), Y.iloc[test])
+    assert problem.score(range(6)).score == problem.score(np.arange(13) < 6).score == expected
+
+
+@pytest.mark.parametrize("dataset", ["wine", "energy"])
+def test_it_gives_the_scores_that_a_run_stores(dataset):
+    X, y = load_dataset(dataset)
+    task, problem = X.attrs["task"], real(X, y, seeds=[3], **SMALL)[1]
+    gp = GPMVRFC(random_state=3, **SMALL)
+    tables = {"gpmvrfc": VariantTable(gp.fit_transform(X), gp.recipe_)}
+    for entry in Entry.from_config("jmi"), Entry.from_config("tree", repeats=3):
+        records = {entry.name: select(entry, tables, y, 3, task=task)}
+        stored = score(records, tables, y, 3, task=task).scores.iloc[0].dropna().drop("seconds")
+        row = evaluate(entry, problem)
+        assert {name: row.get(name, entry.repeats) for name in stored.index} == stored.to_dict()
+        assert row["score"] == stored["accuracy"]
+
+
+def test_each_recipe_is_made_once_and_only_when_it_is_asked_for(monkeypatch):
+    made, make = [], sequence.make_variant
+
+    def counted(variant, *table, **options):
+        made.append(options["seed"])
+        return make(variant, *table, **options)
+
+    monkeypatch.setattr(sequence, "make_variant", counted)
+    tests = real(X, Y, seeds=3, variants=["linear"])
+    assert (len(tests), tests[0].variant, made) == (6, "original", [])
+    assert tests[-1].key().items() >= {"dataset": "Wine", "variant": "linear", "seed": 2}.items()
+    copy = pickle.loads(pickle.dumps(tests))
+    assert (tests[4:][1].X == copy[5].X).all() and made == [2]
+    assert pickle.loads(pickle.dumps(tests[5])).score([0, 1]).score == copy[5].score([0, 1]).score
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        X.to_numpy(),
+        X.set_axis(range(400, 413), axis=1),
+        X.set_axis(X.index[::-1]),
+        X.assign(**{"Unnamed: 0": range(178)}),
+    ],
+    ids=["array", "numbered columns", "another index", "row labels"],
+)
+def test_a_table_gives_the_same_problem_however_it_is_held(table):
+    expected = real(X, Y, 1, ["linear"])[1]
+    assert np.array_equal(real(table, Y.tolist(), 1, ["linear"])[1].X, expected.X)
+
+
+def test_an_identifier_is_pointed_out_until_it_is_hidden():
+    table = X.assign(id=range(178))
+    with pytest.warns(UserWarning, match="'id' just counts the rows"):
+        assert "id" in real(table, Y, exclude="id")[0].names
+    hidden = real(table, Y, 1, ["linear"], hide="id", exclude="id")
+    assert np.array_equal(hidden[1].X, real(X, Y, 1, ["linear"])[1].X)
+
+
+def test_a_created_columns_missing_share_is_known():
+    gaps = X.copy()
+    gaps.iloc[:89, 0] = np.nan
+    truth = real(gaps, Y, 1, ["linear"])[1].truth
+    copies = [c.name for c in truth.columns if c.kind == "created" and X.columns[0] in c.reads]
+    assert {truth.missing[name] for name in copies} == {0.5}
+    assert truth.missing[X.columns[-1]] == 0
+
+
+def test_the_task_is_known_or_must_be_named():
+    X, y = load_dataset("concrete")
+    assert (real(X, y)[0].task, real(X, y)[0].metric) == ("regression", "r2")
+    assert real(X, (y > 35) * 1)[0].task == "classification"
+    with pytest.raises(InputError, match="task='regression'"):
+        real(X.to_numpy(), y)
+    with pytest.raises(InputError, match="adversarial is not for regression"):
+        real(X, y, variants=["adversarial"])
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"seeds": 0}, "seeds"),
+        ({"seeds": 2.5}, "seeds"),
+        ({"variants": ["gpmvfrc"]}, "no variant is called"),
+        ({"task": "ranking"}, "no task is called"),
+        ({"metric": "rmse"}, "'rmse' for classification"),
+        ({"generation": 3}, "unknown setting 'generation'"),
+        ({"n_trees": 1}, "n_trees must be"),
+        ({"max_features": 0}, "max_features"),
+        ({"hide": "colour"}, "colour"),
+        ({"y": Y[:100]}, "178 rows but the target has 100"),
+        ({"X": np.arange(178)}, "rows and columns"),
+        ({"X": pd.DataFrame(index=X.index)}, "no column"),
+    ],
+)
+def test_bad_arguments_are_refused_at_once(options, cause):
+    with pytest.raises(InputError, match=cause):
+        real(**({"X": X, "y": Y} | options))
+
+
+@pytest.mark.parametrize("columns", [[13], [-1], [0.5], [True, False], [[0, 1]], ["hue"]])
+def test_only_positions_or_a_mask_can_be_scored(columns):
+    with pytest.raises(InputError, match="positions from 0 to 12"):
+        real(X, Y)[0].score(columns)
