@@ -7,6 +7,9 @@ from featforge._lazy import lazy_exports
 if TYPE_CHECKING:
     from featforge.problems.frozen.suite import suite
     from featforge.problems.planting.problems import planted
+    from featforge.problems.splits.sequence import real
 
-__all__ = ["planted", "suite"]
-__getattr__, __dir__ = lazy_exports(__name__, planted="planting.problems", suite="frozen.suite")
+__all__ = ["planted", "real", "suite"]
+__getattr__, __dir__ = lazy_exports(
+    __name__, planted="planting.problems", real="splits.sequence", suite="frozen.suite"
+)
