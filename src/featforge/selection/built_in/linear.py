@@ -50,7 +50,10 @@ def lasso(given: Given, seed: int, **params: Any) -> Choice:
     # With more columns than rows, the smallest penalties only interpolate, and slowly.
     eps = 1e-3 if X.shape[0] > X.shape[1] else 1e-2
     model = LassoCV(
-        **({"alphas": 30, "eps": eps, "cv": given.folds, "random_state": seed} | params)
+        **(
+            {"alphas": 30, "tol": 1e-3, "eps": eps, "cv": given.folds, "random_state": seed}
+            | params
+        )
     )
     targets = [_standard(given.y)] if given.task == "regression" else _one_against_rest(given.y)
     return by_merit(given, np.abs([model.fit(X, y).coef_ for y in targets]).sum(axis=0))
@@ -69,7 +72,7 @@ def rfe(given: Given, seed: int, *, estimator: Any = None, step: float = 0.1) ->
     if estimator is None and given.task == "regression":
         estimator = LinearSVR(loss="squared_epsilon_insensitive", dual=False, random_state=seed)
     elif estimator is None:
-        estimator = LinearSVC(dual=False, random_state=seed)
+        estimator = LinearSVC(random_state=seed)
     order, left = np.arange(X.shape[1]), X.shape[1]
     while left > 1:
         columns = np.sort(order[:left])
