@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import arff
 import numpy as np
 import pandas as pd
@@ -54,3 +56,11 @@ def test_names_have_any_case_and_a_wrong_one_lists_the_rest():
     assert load_dataset("Wine")[0].attrs["credit"] == "Aeberhard and Forina"
     with pytest.raises(InputError, match=r"'vine'.*wine"):
         load_dataset("vine")
+
+
+def test_the_manual_lists_every_dataset_as_the_catalogue_does():
+    page = (Path(__file__).parents[2] / "docs/tables.md").read_text(encoding="utf-8")
+    for name, entry in DATASETS.items():
+        (line,) = (line for line in page.splitlines() if line.startswith(f"| `{name}` |"))
+        assert f"| {entry.task} | {entry.rows:,} | {entry.columns} |" in line
+        assert (entry.leak or "").capitalize() in line

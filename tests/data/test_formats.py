@@ -213,10 +213,15 @@ def test_long_text_is_refused_before_it_is_parsed(saved, monkeypatch, header, ro
 
 
 def test_only_an_augmented_table_gets_wider_limits(saved, monkeypatch):
-    monkeypatch.setattr(sheet, "MAX_COLUMNS", 3)
+    monkeypatch.setattr(sheet, "MAX_COLUMNS", 2)
     augmented = saved("a,gprfc_1_1,gprfc_1_2,gprfc_1_3\n1,2,3,4\n")
     assert len(read_sheet(augmented, augmented=True).names) == 4
-    with pytest.raises(InputError, match="the limit is 3"):
+    with pytest.raises(InputError, match="the limit is 2"):
         read_sheet(augmented)
-    with pytest.raises(InputError, match="the limit is 3"):
+    with pytest.raises(InputError, match="the limit is 2"):
         read_sheet(saved("a,b,c,d\n1,2,3,4\n"), augmented=True)
+
+
+def test_the_target_does_not_count_as_a_column(saved, monkeypatch):
+    monkeypatch.setattr(sheet, "MAX_COLUMNS", 2)
+    assert_table(saved("a,b,kind\n1.5,2,x\n2.5,3,y\n"))

@@ -244,7 +244,7 @@ def test_bad_files_are_refused_with_the_place(saved, name, content, message):
     ("module", "limit"), [(tables, "MAX_BYTES"), (sheet, "MAX_CELLS"), (sheet, "MAX_COLUMNS")]
 )
 def test_a_table_past_a_limit_is_refused(saved, monkeypatch, module, limit):
-    monkeypatch.setattr(module, limit, 5)
+    monkeypatch.setattr(module, limit, 4)
     with pytest.raises(InputError, match="limit"):
         read_table(saved(CLEAN))
     with pytest.raises(InputError, match="limit"):

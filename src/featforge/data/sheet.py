@@ -80,8 +80,10 @@ class Sheet:
 
 def check_size(rows: int, columns: int, room: int = 1) -> None:
     """Refuse a table that is past `room` times the limits."""
-    if columns > room * MAX_COLUMNS:
-        raise InputError(f"the table has {columns:,} columns; the limit is {room * MAX_COLUMNS:,}")
+    if columns - 1 > room * MAX_COLUMNS:
+        raise InputError(
+            f"the table has {columns:,} columns; the limit is {room * MAX_COLUMNS:,} and a target"
+        )
     if rows * columns > room * MAX_CELLS:
         raise InputError(f"the table is past the limit of {room * MAX_CELLS:,} cells")
 

@@ -1,0 +1,90 @@
+"""How soon an awkward or oversized file is read or refused, under a memory cap of 2 GB."""
+
+import gzip
+import io
+import resource
+import tempfile
+import time
+import zipfile
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+from pathlib import Path
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+from openpyxl.utils import get_column_letter
+
+from featforge import InputError, read_table
+
+_PAGE = "xl/worksheets/sheet1.xml"
+
+
+def limits() -> Iterator[pd.DataFrame]:
+    """Write each file, and read it in a process of its own."""
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool,
+    ):
+        # A child's peak memory starts at its parent's, so the parent writes nothing itself.
+        files = pool.submit(_write_files, Path(folder)).result()
+        yield pd.DataFrame(pool.map(_read, files.values()), index=list(files))
+
+
+def _read(path: Path) -> dict:
+    resource.setrlimit(resource.RLIMIT_AS, (2 * 10**9,) * 2)
+    started = time.process_time()
+    try:
+        result = f"read {len(read_table(path)[0]):,} rows"
+    except InputError as error:
+        result = str(error).removeprefix(f"{path}: ")
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
+    return {"CPU s": time.process_time() - started, "peak MB": peak / 1e6, "result": result}
+
+
+def _write_files(folder: Path) -> dict[str, Path]:
+    files = {
+        "xlsx, 110,000 x 100": folder / "long.xlsx",
+        "xlsx, 5,000 x 3, styled out to column XFD": folder / "styled.xlsx",
+        "Parquet, 200,000 rows of one 40 kB text": folder / "text.parquet",
+        "Parquet, 90,000 x 100 numbers": folder / "numbers.parquet",
+        "CSV, 11 million x 1": folder / "long.csv",
+        "gz that unpacks to 4 GB": folder / "packed.csv.gz",
+    }
+    long, styled, text, numbers, column, packed = files.values()
+    _write_workbook(long, "A1:CV110001", _rows(110_000, 100))
+    _write_workbook(styled, "A1:XFD5001", _rows(5_000, 3, '<c r="XFD@" s="0"/>'))
+    repeated = pa.DictionaryArray.from_arrays(np.zeros(200_000, np.int32), ["x" * 40_000])
+    pq.write_table(pa.table({"text": repeated}), text, store_schema=False)
+    pd.DataFrame(np.random.default_rng(0).random((90_000, 100))).add_prefix("x").to_parquet(numbers)
+    column.write_text("a\n" + "0.12345\n" * 11_000_000)
+    packed.write_bytes(gzip.compress(b"a,b\n") + gzip.compress(b"1,2\n" * 2_500_000) * 400)
+    return files
+
+
+def _rows(rows: int, columns: int, last: str = "") -> Iterator[str]:
+    """Yield a worksheet's rows as XML, which openpyxl would take minutes to write."""
+    letters = [get_column_letter(column + 1) for column in range(columns)]
+    names = "".join(f'<c r="{c}1" t="inlineStr"><is><t>{c}</t></is></c>' for c in letters)
+    yield f'<row r="1">{names}</row>'
+    cells = "".join(f'<c r="{c}@"><v>{value}</v></c>' for value, c in enumerate(letters))
+    for row in range(2, rows + 2):
+        yield f'<row r="@">{cells}{last}</row>'.replace("@", str(row))
+
+
+def _write_workbook(path: Path, dimension: str, rows: Iterable[str]) -> None:
+    openpyxl.Workbook().save(empty := io.BytesIO())
+    with (
+        zipfile.ZipFile(empty) as parts,
+        zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as book,
+    ):
+        for name in set(parts.namelist()) - {_PAGE}:
+            book.writestr(name, parts.read(name))
+        before, _, after = parts.read(_PAGE).decode().partition("</sheetData>")
+        with io.TextIOWrapper(book.open(_PAGE, "w"), encoding="utf-8") as page:
+            page.write(before.replace('"A1:A1"', f'"{dimension}"'))
+            page.writelines(rows)
+            page.write(f"</sheetData>{after}")
