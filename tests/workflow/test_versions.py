@@ -5,31 +5,36 @@ After raising a version, store the new outputs with `python tests/workflow/test_
 
 import hashlib
 import json
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 from featforge import load_dataset
+from featforge.augment.catalogue import VARIANTS
 from featforge.augment.variants import make_variant
-from featforge.augment.versions import VERSIONS
-from featforge.evaluation import records as selecting
-from featforge.evaluation import registry
+from featforge.evaluation.audit import AUDIT_VERSION
 from featforge.evaluation.audit.columns import audit
+from featforge.evaluation.records import select
 from featforge.evaluation.runner.entries import Entry
 from featforge.evaluation.scoring import score
+from featforge.problems.measures import SCORES_VERSION
+from featforge.problems.splits import PROTOCOL_VERSION
 from featforge.problems.splits.protocol import split_rows
 from featforge.problems.splits.truth import VariantTable
 from featforge.selection.catalogue import BUILT_IN
 
 STORED = Path(__file__).with_name("stored_outputs.json")
 SEED = 0
+# Their first digests were stored before they gave an order, so the order has a digest of its own.
+ORDERED_LATER = ("sfs", "sbs", "tree")
 
 
 @cache
-def data():
+def data(task="classification"):
     X, y = load_dataset("wine")
+    y = X.iloc[:, -1] if task == "regression" else y
     return X.iloc[::2, :7].reset_index(drop=True), y.iloc[::2].reset_index(drop=True)
 
 
@@ -46,28 +51,30 @@ def tables():
 
 
 @cache
-def selections():
-    with selecting.Worker() as worker:
-        entries = (Entry.from_config(name, repeats=2) for name in BUILT_IN)
-        return {
-            e.name: selecting.select(e, tables(), data()[1], SEED, worker=worker) for e in entries
-        }
+def selections(selector, task):
+    entry = Entry.from_config(selector, repeats=2 if BUILT_IN[selector].default else 1)
+    return select(entry, tables(), data(task)[1], SEED, task=task)
 
 
 def as_text(frame):
     return frame.to_csv(index=False, float_format="%.9g")
 
 
-def chosen(selector):
-    records = selections()[selector].values()
+def chosen(selector, task, order=True):
+    records = selections(selector, task).values()
     assert {record["status"] for record in records} == {"ok"}
-    return [[run["columns"], run["ranking"]] for record in records for run in record["repeats"]]
+    runs = [run for record in records for run in record["repeats"]]
+    return [[run["columns"], run["ranking"] if order else None] for run in runs]
 
 
-def scores():
-    records = {name: selections()[name] for name in ("ranking", "tree")}
-    frames = score(records, tables(), data()[1], SEED)
+def scores(task):
+    records = {name: selections(name, task) for name in ("ranking", "tree")}
+    frames = score(records, tables(), data(task)[1], SEED, task=task)
     return [as_text(frame.drop(columns="seconds", errors="ignore")) for frame in frames]
+
+
+def split(task):
+    return [rows.tolist() for rows in split_rows(data(task)[1], SEED, task)]
 
 
 def numpy_arithmetic():
@@ -78,17 +85,26 @@ def numpy_arithmetic():
 
 def algorithms():
     """Give each algorithm's versions, and a function for its output."""
-    protocol, table = registry.PROTOCOL_VERSION, VERSIONS["linear"]
-    found = {v: ([VERSIONS[v]], lambda v=v: as_text(made(v)[0])) for v in VERSIONS}
-    found["adversarial"][0].append(protocol)
+    protocol, table = PROTOCOL_VERSION, VARIANTS["linear"].version
+    found = {}
+    for name, variant in VARIANTS.items():
+        versions = [variant.version, protocol] if variant.reads_labels else [variant.version]
+        found[name] = versions, lambda name=name: as_text(made(name)[0])
     for v in ("gpmvrfc", "gprfc"):
-        found[f"{v} on gplearn"] = [VERSIONS[v]], lambda v=v: as_text(made(v, "gplearn")[0])
-    for name, selector in BUILT_IN.items():
-        found[name] = [selector.version, protocol, table], lambda name=name: chosen(name)
-    found["protocol"] = [protocol], lambda: [rows.tolist() for rows in split_rows(data()[1], SEED)]
-    found["scores"] = [registry.SCORES_VERSION, *found["ranking"][0], *found["tree"][0]], scores
+        found[f"{v} on gplearn"] = found[v][0], lambda v=v: as_text(made(v, "gplearn")[0])
+    for task, suffix in (("classification", ""), ("regression", " in regression")):
+        for name, selector in BUILT_IN.items():
+            if task in selector.tasks and "real" in selector.problems:
+                versions = [selector.version, protocol, table]
+                found[name + suffix] = versions, partial(chosen, name, task)
+        found["protocol" + suffix] = [protocol], partial(split, task)
+        versions = [SCORES_VERSION, *found["ranking"][0], *found["tree"][0]]
+        found["scores" + suffix] = versions, partial(scores, task)
+    for name in ORDERED_LATER:
+        versions, output = found[f"{name} with its order"] = found[name]
+        found[name] = versions, partial(output, order=False)
     found["audit"] = (
-        [registry.AUDIT_VERSION, table],
+        [AUDIT_VERSION, table],
         lambda: as_text(audit(*made("linear"), random_state=SEED).round(6)),
     )
     return found
