@@ -43,8 +43,9 @@ def entries_of(settings: Mapping[str, Any], kind: str) -> list[Entry]:
 
 def check_search(settings: Settings) -> None:
     """Refuse a setting that the transformers would refuse in every job."""
+    used = {*made_variants(settings), *settings.get("planted", {}).get("variants", ())}
     for name, variant in VARIANTS.items():
-        if name in (*METHODS, *made_variants(settings)):
+        if name in used:
             check_parameters(variant.arguments(settings), variant.method)
 
 

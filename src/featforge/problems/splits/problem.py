@@ -127,7 +127,7 @@ class SplitProblem:
     def key(self) -> dict[str, Any]:
         """Return the cells that say which problem a tidy row is about, and what scored it."""
         place = {"dataset": self.dataset, "variant": self.variant, "seed": self.seed}
-        return place | {"metric": self.metric}
+        return place | {"task": self.task, "metric": self.metric}
 
     def measure(self, choice: Choice) -> dict[str, float]:
         """Return each measure of a choice, and the metric again as `score`.
