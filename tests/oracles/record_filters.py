@@ -13,14 +13,17 @@ import numpy as np
 import pandas as pd
 from fast_select import CFS, mRMR
 from fcbf import fcbf
+from ITMO_FS.filters.multivariate import MultivariateFilter
 from pyHSICLasso import HSICLasso
 from skfeature.function.information_theoretical_based.CMIM import cmim
 from twins.filters import real_table, untied
 from xicorpy import select_features_using_foci
 
+from featforge.information.discretisation import equal_frequency_bins
 from featforge.selection.filters.inputs import frequency_codes, mdl_codes, standardised
 
 PEERS = {
+    "jmi": "ITMO_FS",
     "mrmr": "fast-select",
     "cmim": "skfeature-chappers",
     "cfs": "fast-select",
@@ -29,10 +32,16 @@ PEERS = {
     "foci": "xicorpy",
 }
 METHOD = (
-    "Positions of columns. mrmr and cmim were given our five bins of equal frequency, and cfs and "
-    "fcbf our MDL bins, less the constant columns. cfs gives no order. hsic_lasso ran without "
+    "Positions of columns. jmi, mrmr and cmim were given our five bins of equal frequency, and cfs "
+    "and fcbf our MDL bins, less the constant columns. cfs gives no order. hsic_lasso ran without "
     "blocks (B=0). foci was given standardised columns, with noise that leaves no tied distances."
 )
+
+
+def jmi(X, labels):
+    peer = MultivariateFilter("JMI", min(12, X.shape[1] - 1))
+    peer.fit(equal_frequency_bins(X, 5), labels)
+    return peer.selected_features
 
 
 def answers(name):
@@ -46,6 +55,7 @@ def answers(name):
     }
     labels = frequency_codes(y, 5) if task == "regression" else y
     codes, size = frequency_codes(X, 5), min(20, X.shape[1] - 1)
+    found["jmi"] = jmi(X, labels)
     found["mrmr"] = mRMR(size, backend="cpu").fit(codes, labels).top_features_
     found["cmim"] = cmim(codes, labels, mode="index", n_selected_features=size)
     labels = frequency_codes(y, 3) if task == "regression" else y

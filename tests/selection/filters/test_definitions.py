@@ -1,7 +1,6 @@
 """Each filter against its peer's recorded answers, and against a naive twin on awkward tables."""
 
 import numpy as np
-import pandas as pd
 import pytest
 from scipy.optimize import nnls
 from twins import filters as twin
@@ -57,14 +56,6 @@ def test_the_greedy_rankings_follow_their_definitions(seed):
     assert cmim_ranking(X, labels, 4) == twin.greedy("cmim", codes, labels)
     codes = discretisation.equal_frequency_bins(X, 4)
     assert jmi_ranking(X, labels, 4) == twin.greedy("jmi", codes, labels)
-
-
-@pytest.mark.parametrize("table", ["wine", "sonar", "vehicle"])
-def test_jmi_follows_its_definition_on_real_tables(table):
-    X, y, _ = twin.real_table(table)
-    X = twin.untied(X)[:175, :13]
-    codes = np.column_stack([pd.qcut(column, 5, labels=False) for column in X.T])
-    assert jmi_ranking(X, y[:175]) == twin.greedy("jmi", codes, y[:175])
 
 
 def test_jmi_puts_a_copy_after_a_complement_and_information_gain_does_not():

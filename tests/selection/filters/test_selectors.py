@@ -133,3 +133,8 @@ def test_a_bad_setting_is_named(selector, cause):
 def test_the_built_in_filters_need_no_scikit_learn():
     code = "import sys, featforge.selection.filters.choose; sys.exit('sklearn' in sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_a_constant_target_is_refused():
+    with pytest.raises(InputError, match="one class or value"):
+        MRMR(2).fit(np.eye(5), ["a"] * 5)

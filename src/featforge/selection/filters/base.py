@@ -26,6 +26,8 @@ class Filter(SelectorMixin, BaseEstimator):
     def fit(self, X: Any, y: Any) -> Self:
         """Choose among the columns of `X`."""
         X, y = validate_data(self, X, y, dtype=np.float64, ensure_min_samples=2)
+        if (y == y[0]).all():
+            raise InputError(f"the target has one class or value only ({y[0]})")
         self.task_ = _task_of(y) if self.task == "auto" else self.task
         choice = self._choose(self._given(_unit_range(X), _encoded(y, self.task_)))
         self.order_ = np.array(choice.ranking or [], dtype=np.intp)
