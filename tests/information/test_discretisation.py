@@ -9,7 +9,7 @@ from sklearn.metrics import mutual_info_score
 from featforge import load_dataset
 from featforge.information.discretisation import equal_frequency_bins, mdl_bins
 from featforge.information.entropy import entropy, information_gain
-from featforge.selection.filters import mdl_information_gain
+from featforge.selection.filters.gain import mdl_information_gain
 
 WEKA = json.loads((Path(__file__).parents[1] / "oracles/weka_information_gain.json").read_text())
 
@@ -48,3 +48,12 @@ def test_a_binary_column_keeps_two_bins(ones):
     bins = equal_frequency_bins(values, 5)
     assert len(set(bins[values])) == len(set(bins[~values])) == 1
     assert bins[0] > bins[-1]
+
+
+def test_a_table_is_binned_as_each_of_its_columns_is():
+    random = np.random.default_rng(0)
+    labels = random.integers(3, size=300)
+    X = (random.normal(size=(300, 400)) + labels[:, None]) * random.choice([0, 1, 50], 400)
+    X = X.round()  # ties, constant columns, and more cells than one block holds
+    for bins in (lambda v: mdl_bins(v, labels), lambda v: equal_frequency_bins(v, 5)):
+        assert (bins(X) == np.column_stack([bins(column) for column in X.T])).all()
