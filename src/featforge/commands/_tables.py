@@ -9,22 +9,9 @@ import click
 from featforge._errors import InputError
 from featforge.augment.recipe import Recipe, Replay
 from featforge.data.catalogue import DATASETS
-from featforge.data.writing import keep_as_text, with_users_text  # noqa: F401
 
-_OTHER_FORMATS = [
-    ".arff",
-    ".bz2",
-    ".gz",
-    ".json",
-    ".mat",
-    ".parquet",
-    ".pq",
-    ".tsv",
-    ".xls",
-    ".xlsx",
-    ".xz",
-    ".zip",
-]
+_OTHER_FORMATS = {".arff", ".json", ".mat", ".parquet", ".pq", ".tsv", ".xls", ".xlsx"}
+_OTHER_FORMATS |= {".bz2", ".gz", ".xz", ".zip"}
 
 
 def locate(table: str) -> tuple[Path, bool]:

@@ -87,7 +87,7 @@ def find_columns(X: pd.DataFrame, wanted: Columns, role: str = "column") -> list
         return []
     found = []
     for entry in [wanted] if isinstance(wanted, str) or not np.iterable(wanted) else wanted:
-        if types.is_integer(entry) and -len(names) <= entry < len(names):
+        if types.is_integer(entry) and -len(names) <= int(entry) < len(names):
             found.append(X.columns[entry])
         elif str(entry) in names:
             found.append(names[str(entry)])

@@ -21,7 +21,6 @@ from featforge.data.formats.delimited import read_delimited
 from featforge.data.roles import row_labels
 from featforge.data.sheet import MAX_BYTES, Sheet, find_column
 from featforge.data.values import to_frame
-from featforge.data.writing import write_table  # noqa: F401
 
 PathLike = str | os.PathLike[str]
 

@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import islice
+from typing import Any
 
 import numpy as np
 
@@ -40,7 +41,7 @@ def read_delimited(text: str, room: int = 1) -> Sheet:
     return from_rows(_rows(text, separator, spaced), "line", separator, room)
 
 
-def _reader(lines: Iterable[str], separator: str, **dialect: bool) -> "csv._reader":
+def _reader(lines: Iterable[str], separator: str, **dialect: Any) -> Any:
     if separator == " ":
         lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
     return csv.reader(lines, delimiter=separator, **dialect)
