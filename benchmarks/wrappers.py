@@ -13,7 +13,7 @@ from unittest import mock
 
 import numpy as np
 from mlxtend.feature_selection import SequentialFeatureSelector
-from sklearn.neighbors import KNeighborsClassifier
+from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from sklearn.preprocessing import minmax_scale
 from threadpoolctl import threadpool_limits
 
@@ -29,24 +29,29 @@ SEARCHES = {
 }
 
 
-def table() -> tuple[np.ndarray, np.ndarray]:
+def table(task: str = "classification") -> tuple[np.ndarray, np.ndarray]:
     """Vehicle's 592 training rows: each column, and a sine of it.
 
-    A little noise keeps distances from tying, since scikit-learn has no rule for such ties.
+    A little noise keeps distances from tying, since scikit-learn has no rule for such ties. In
+    regression the target is a noisy sum of four columns.
     """
     X, y = load_dataset("vehicle")
     train, _ = split_rows(y, seed=0)
     sources = minmax_scale(X.iloc[train])
     wide = np.hstack([sources, np.sin(5 * sources)])
     noise = np.random.default_rng(0).normal(scale=1e-3, size=wide.shape)
+    if task == "regression":
+        errors = np.random.default_rng(1).normal(scale=0.1, size=len(wide))
+        return minmax_scale(wide + noise), wide[:, [0, 5, 21, 32]].sum(axis=1) + errors
     return minmax_scale(wide + noise), np.unique(y.iloc[train], return_inverse=True)[1]
 
 
-def measure(searches: Sequence[str] = ("sfs", "sbs")) -> dict:
+def measure(searches: Sequence[str] = ("sfs", "sbs"), task: str = "classification") -> dict:
     """Return CPU seconds on one thread for each search and in all, and whether subsets agree."""
-    X, y = table()
+    X, y = table(task)
+    knn = KNeighborsRegressor(3) if task == "regression" else KNeighborsClassifier(3)
     with threadpool_limits(1):
-        results = {name: _compare(X, y, *SEARCHES[name]) for name in searches}
+        results = {name: _compare(knn, X, y, *SEARCHES[name]) for name in searches}
     ours, theirs = (sum(r[key] for r in results.values()) for key in ("seconds", "mlxtend_seconds"))
     return {
         "rows": X.shape[0],
@@ -59,14 +64,12 @@ def measure(searches: Sequence[str] = ("sfs", "sbs")) -> dict:
     }
 
 
-def _compare(X: np.ndarray, y: np.ndarray, direction: str, floating: bool) -> dict:
-    ours = SequentialSelector(KNeighborsClassifier(3), direction, floating)
+def _compare(knn, X: np.ndarray, y: np.ndarray, direction: str, floating: bool) -> dict:
+    ours = SequentialSelector(knn, direction, floating)
     ours.fit(X, y)  # loads the kernels
     seconds = statistics.median(_fit_seconds(ours, X, y) for _ in range(5))
 
-    theirs = SequentialFeatureSelector(
-        KNeighborsClassifier(3), "best", direction == "forward", floating, scoring="accuracy"
-    )
+    theirs = SequentialFeatureSelector(knn, "best", direction == "forward", floating)
     # mlxtend meets tied candidates in the order of a Python set; sorting makes that our order.
     in_order = "mlxtend.feature_selection.sequential_feature_selector.combinations"
     with mock.patch(in_order, lambda columns, r: combinations(sorted(columns), r)):
@@ -87,4 +90,5 @@ def _fit_seconds(selector, X: np.ndarray, y: np.ndarray) -> float:
 
 
 if __name__ == "__main__":
-    print(json.dumps(measure(sys.argv[1:] or list(SEARCHES)), indent=2))
+    for task in ("classification", "regression"):
+        print(task, json.dumps(measure(sys.argv[1:] or list(SEARCHES), task), indent=2))

@@ -22,6 +22,8 @@ class BuiltIn(NamedTuple):
     default: bool = False
     #: Run `repeats` times on each split.
     stochastic: bool = False
+    #: Without `params` its choices are `certain`, so its repeats cost one run.
+    certain: bool = False
     #: It gives an order, which a curve can follow.
     ranks: bool = False
     #: The classifiers whose curve follows its order.
@@ -59,6 +61,7 @@ _KNN: dict[str, Any] = {
     "memory": costs.knn_memory,
 }
 _RANKER = _KNN | {"ranks": True}
+_FOREST = _RANKER | {"memory": costs.forest_memory}
 _SPARSE: dict[str, Any] = {"default": True, "stochastic": True, "ranks": True}
 
 # fmt: off
@@ -83,7 +86,7 @@ _SELECTORS = (
              default=True, **_RANKER),
     _declare("linear", "l1svc", "l1SVC",
              "A linear support vector classifier whose L1 penalty sets some weights to zero.",
-             version=2, **_SPARSE),
+             version=2, certain=True, **_SPARSE),
     _declare("trees", "tree", "Decision tree",
              "The columns that one decision tree tests.", **_SPARSE),
     _declare("linear", "anova", "ANOVA F",
@@ -94,12 +97,12 @@ _SELECTORS = (
              "Recursive feature elimination refits a linear model and drops its weakest columns.",
              **_RANKER),
     _declare("trees", "forest", "Random forest",
-             "Ranks by how much a column's splits reduce impurity in a random forest.", **_RANKER),
+             "Ranks by how much a column's splits reduce impurity in a random forest.", **_FOREST),
     _declare("trees", "boosting", "Gradient boosting",
              "Ranks by how much a column's splits reduce the error of boosted trees.", **_RANKER),
     _declare("trees", "permutation", "Permutation importance",
              "Ranks by how much a forest loses on held-out rows when a column is shuffled.",
-             **_RANKER),
+             **_FOREST),
     _declare("relief", "relieff", "ReliefF",
              "Ranks by how well a column separates nearby rows whose targets differ.", **_RANKER),
     _declare("trees", "boruta", "Boruta",
@@ -121,7 +124,7 @@ _SELECTORS = (
              own_size=True, ranks=True),
     _declare("filters", "hsic_lasso", "HSIC Lasso",
              "A lasso on the Hilbert-Schmidt independence criterion, a kernel measure of "
-             "dependence.", **_RANKER),
+             "dependence.", **_RANKER | {"memory": costs.hsic_memory}),
     _declare("filters", "foci", "FOCI",
              "Feature ordering by conditional independence adds columns while neighbouring rows' "
              "targets grow more alike.",

@@ -5,14 +5,13 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 
 from featforge._errors import InputError
+from featforge.selection.costs import MAX_KEPT_PAIRS
 from featforge.selection.knn.kernels import find_nearest
 from featforge.selection.knn.means import average
 from featforge.selection.knn.steps import Block, Moves, shift
 from featforge.selection.knn.votes import classify
 from featforge.selection.search import Subset
 
-# A pair of rows takes 16 bytes. Past the first limit, distances are summed anew at each step.
-MAX_KEPT_PAIRS = 16_000_000
 BLOCK_PAIRS = 500_000
 
 Split = tuple[np.ndarray, np.ndarray]
