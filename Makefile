@@ -12,7 +12,7 @@ COMPILE := $(BIN)/python -W ignore -m compileall -qq -j 0 -x '/(tests|pip)/' .ve
 .PHONY: run test lint bench install bytecode
 
 run: bytecode
-	$(BIN)/python -m snakemake --configfile workflow/presets/quick.yaml --cores $(CORES) $(ARGS)
+	$(BIN)/python -m featforge run --configfile workflow/presets/quick.yaml --cores $(CORES) $(ARGS)
 
 test: .venv/.dev bytecode
 	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)

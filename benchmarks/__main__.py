@@ -1,5 +1,6 @@
 """Print the figures of docs/performance.md. All parts take about an hour on a quiet machine."""
 
+import inspect
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -7,12 +8,13 @@ import click
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from benchmarks import experiment, scaling, search, weka, wrappers
+from benchmarks import costs, experiment, filters, reading, scaling, search, weka, wrappers
 
-PARTS = ("speed", "quality", "experiment", "wrappers", "weka", "threads", "compilation", "rows")
-# These run on tables of their own, so naming a dataset or a method leaves them out.
-_NO_DATASET = {"wrappers", "weka", "threads", "compilation", "rows"}
-_NO_METHOD = {"wrappers", "weka"}
+
+def _experiment(datasets, methods, results) -> Iterator[pd.DataFrame]:
+    if results:
+        return experiment.of_results(results, methods)
+    return experiment.one_seed(datasets, methods)
 
 
 def _wrappers() -> Iterator[pd.DataFrame]:
@@ -27,8 +29,24 @@ def _weka() -> Iterator[pd.DataFrame]:
         yield pd.DataFrame.from_dict(found, orient="index").drop(columns="searches")
 
 
+# Each part is a generator of tables, and is given those of the options that it names.
+PARTS = {
+    "speed": search.speed,
+    "quality": search.quality,
+    "experiment": _experiment,
+    "wrappers": _wrappers,
+    "filters": filters.measure,
+    "costs": costs.declared,
+    "weka": _weka,
+    "reading": reading.limits,
+    "threads": scaling.threads,
+    "compilation": scaling.compilation,
+    "rows": scaling.rows,
+}
+
+
 @click.command(help=__doc__)
-@click.argument("parts", nargs=-1, type=click.Choice(PARTS))
+@click.argument("parts", nargs=-1, type=click.Choice(list(PARTS)))
 @click.option("--dataset", "datasets", multiple=True, type=click.Choice(search.DATASETS))
 @click.option("--method", "methods", multiple=True, type=click.Choice(list(search.METHODS)))
 @click.option(
@@ -37,26 +55,18 @@ def _weka() -> Iterator[pd.DataFrame]:
     help="Read the experiment's cost from this finished run, in place of running a seed.",
 )
 def main(parts, datasets, methods, results):
-    left_out = (_NO_DATASET if datasets else set()) | (_NO_METHOD if methods else set())
-    parts = parts or [part for part in PARTS if part not in left_out]
-    datasets, methods = datasets or search.DATASETS, methods or tuple(search.METHODS)
-    # Each is a generator, so only the chosen ones run.
-    tables = {
-        "speed": search.speed(datasets, methods),
-        "quality": search.quality(datasets, methods),
-        "experiment": experiment.of_results(results, methods)
-        if results
-        else experiment.one_seed(datasets, methods),
-        "wrappers": _wrappers(),
-        "weka": _weka(),
-        "threads": scaling.threads(methods),
-        "compilation": scaling.compilation(methods),
-        "rows": scaling.rows(methods),
+    reads = {part: set(inspect.signature(measure).parameters) for part, measure in PARTS.items()}
+    # Naming a dataset or a method leaves out the parts that have no use for it.
+    named = {name for name, value in (("datasets", datasets), ("methods", methods)) if value}
+    options = {
+        "datasets": datasets or search.DATASETS,
+        "methods": methods or tuple(search.METHODS),
+        "results": results,
     }
     with threadpool_limits(1):
-        for part in parts:
+        for part in parts or [part for part in PARTS if named <= reads[part]]:
             click.echo(f"\n## {part}\n")
-            for table in tables[part]:
+            for table in PARTS[part](**{k: v for k, v in options.items() if k in reads[part]}):
                 click.echo(table.to_string(float_format=_figure, na_rep="") + "\n")
 
 

@@ -33,4 +33,3 @@ dependencies:
       - boruta >=0.4.3
       - gplearn >=0.4.3,<0.5
       - scikit-posthocs >=0.19
-      - skrebate >=0.8.4

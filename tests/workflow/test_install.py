@@ -61,7 +61,7 @@ def test_the_starter_config_runs_in_the_conda_environment(new_project):
     subprocess.run([*create, "--file", "envs/environment.yaml"], cwd=ROOT, check=True)
 
     run = [conda, "run", "--prefix", prefix]
-    user.call(*run, "python", "-c", "import boruta, gplearn, scikit_posthocs, skrebate")
+    user.call(*run, "python", "-c", "import boruta, gplearn, scikit_posthocs")
     user.call(*run, "featforge", "init", ".")
     user.call(*run, "featforge", "run")
     assert {row["status"] for row in user.rows()} - {"skipped"} == {"ok"}
