@@ -112,7 +112,8 @@ def test_the_embedded_methods_are_scikit_learns(records):
 
 
 def test_the_three_ranking_curves(records):
-    curves = score(records, ORIGINAL, Y, 0).curves.set_index(["classifier", "n"]).accuracy
+    curves = score({"ranking": records["ranking"]}, ORIGINAL, Y, 0).curves
+    curves = curves.set_index(["classifier", "n"]).accuracy
     ranking = places(first(records, "ranking")["ranking"])
     tree = DecisionTreeClassifier(random_state=derive_seed(0, "classifier"))
     assert len(curves) == 3 * 13
