@@ -14,7 +14,7 @@ from featforge._errors import InputError
 from featforge._files import write_text
 from featforge.benchmarking.stored import TEXT, describe
 from featforge.data.csv_text import compose_csv, parse_csv
-from featforge.evaluation.verdicts import planted
+from featforge.evaluation.verdicts import planted, real
 
 FORMAT = 1
 _MERGED = "These results were merged from several runs. Each is as its author reported it."
@@ -33,12 +33,13 @@ class BenchmarkResult:
 
     def __init__(self, scores: pd.DataFrame, notes: Iterable[str] = ()) -> None:
         self.scores = scores
+        self._verdicts = planted if "problem" in scores else real
         self._title, implied = describe(scores)
         self._notes = list(dict.fromkeys([*implied, *notes]))
 
     @cached_property
     def leaderboard(self) -> pd.DataFrame:
-        return planted.leaderboard(self.scores)
+        return self._verdicts.leaderboard(self.scores)
 
     def compare(self, selector: str) -> pd.DataFrame:
         """Return a row for each rival: the difference in score, its p, and the verdict.
@@ -120,7 +121,7 @@ class BenchmarkResult:
 
     @cached_property
     def _pairs(self) -> pd.DataFrame:
-        return planted.pairs(self.scores)
+        return self._verdicts.pairs(self.scores)
 
 
 def _agree(one: pd.DataFrame, other: pd.DataFrame) -> bool:

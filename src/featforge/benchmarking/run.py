@@ -60,6 +60,11 @@ def rivals(
 ) -> tuple[pd.DataFrame, list[Entry]]:
     """Return the stored rows to stand beside these selectors, or else the baselines to run."""
     keys = _checked_keys(problems)
+    kind = problems[0].kind
+    for entry in entries:
+        if entry.target in BUILT_IN and kind not in BUILT_IN[entry.target].problems:
+            needs = "real labels" if kind == "planted" else "planted problems"
+            raise InputError(f"{entry.target} runs only on {needs}")
     stored = stored_rows(keys, entries)
     if not stored.empty:
         return stored, []
@@ -67,7 +72,7 @@ def rivals(
     return stored, [
         Entry(beside(each.name, entries), each.name)
         for each in BUILT_IN.values()
-        if each.baseline and problems[0].kind in each.problems and each.name not in listed
+        if each.baseline and kind in each.problems and each.name not in listed
     ]
 
 

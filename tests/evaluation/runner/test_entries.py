@@ -31,7 +31,7 @@ def test_only_stochastic_built_ins_take_the_runs_repeats():
         ({"class": "a.B", "k": 0}, "`k`"),
         ({"class": "a.B", "repeats": True}, "`repeats`"),
         ({"class": "a.B", "time_limit": "1h"}, "`time_limit`"),
-        ({"class": "sfs", "k": 3}, "sfs gives none"),
+        ({"class": "boruta", "k": 3}, "boruta chooses its own"),
     ],
 )
 def test_bad_blocks(block, cause):

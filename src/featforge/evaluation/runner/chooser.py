@@ -32,7 +32,12 @@ def chooser(entry: Entry) -> Choose:
         resolve_name(built_in.warm_up)()
 
     def choose(given: Given, seed: int) -> Choice:
+        if given.task not in built_in.tasks:
+            raise InputError(f"{entry.target} doesn't do {given.task}")
         k = None if built_in.own_size else given.k or entry.k
+        if built_in.own_size and given.k:
+            # Where there is a k, the bound only spares work, and mustn't decide a size.
+            given = given._replace(max_features=None)
         choice = function(given._replace(k=k), seed, **resolve(entry.params, seed))
         return choice._replace(told_k=k is not None)
 

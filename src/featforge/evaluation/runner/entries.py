@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from featforge._errors import InputError
-from featforge.evaluation.registry import PROTOCOL_VERSION
 from featforge.plugins.local_code import installed_versions, local_files, plain_code
+from featforge.problems.splits import PROTOCOL_VERSION
 from featforge.selection.catalogue import BUILT_IN
 
 _KEYS = ("class", "function", "params", "k", "repeats", "time_limit")
@@ -118,8 +118,9 @@ def _problem(target: Any, block: Mapping[str, Any], given: Mapping[str, Any]) ->
     limit = given.get("time_limit", 1)
     if type(limit) not in (int, float) or not limit > 0:
         return f"`time_limit` must be a positive number of seconds, not {limit!r}"
-    if "k" in given and target in BUILT_IN and not BUILT_IN[target].ranks:
-        return f"`k` cuts a ranking, and {target} gives none"
+    built_in = BUILT_IN.get(target)
+    if "k" in given and built_in and (built_in.own_size or built_in.baseline):
+        return f"`k` sets a size, and {target} chooses its own"
     return None
 
 

@@ -8,7 +8,7 @@ from scipy.special import stdtrit
 
 from featforge.evaluation.verdicts.statistics import ALPHA, holm
 from featforge.problems.measures import measures_of
-from featforge.problems.planting.draws import Draws, on_grid
+from featforge.problems.planting.draws import Draws
 
 FLIPS = 20_000
 # Holm's bar for the first pair is ALPHA / pairs, and the least p is 1 / flips.
@@ -73,13 +73,12 @@ def sign_flip_test(differences: np.ndarray, flips: int = FLIPS) -> np.ndarray:
     If two selectors are equally good, a difference is as likely to have had the other sign. Unlike
     a t-test, this stays honest when nearly all the differences are 0.
     """
-    # On a grid the sums are exact, so that a flipped sum which ties the observed one counts.
-    exact = on_grid(differences, 2**20)
-    observed, draws = np.abs(exact.sum(axis=0)), Draws(0, "sign flips")
-    as_large = np.ones(exact.shape[1])
+    # A flipped sum that ties the observed one counts, however the two were rounded.
+    observed, draws = np.abs(differences.sum(axis=0)) - 1e-10, Draws(0, "sign flips")
+    as_large = np.ones(differences.shape[1])
     for done in range(0, flips, _BATCH):
-        signs = draws.signs(min(_BATCH, flips - done), len(exact))
-        as_large += (np.abs(signs @ exact) >= observed).sum(axis=0)
+        signs = draws.signs(min(_BATCH, flips - done), len(differences))
+        as_large += (np.abs(signs @ differences) >= observed).sum(axis=0)
     return as_large / (flips + 1)
 
 

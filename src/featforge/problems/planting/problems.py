@@ -9,6 +9,7 @@ from typing import Any, overload
 from featforge._errors import InputError
 from featforge._seeds import derive_seed
 from featforge.augment.catalogue import VARIANTS
+from featforge.augment.parameters import check_parameters
 from featforge.problems.planting.bed import ORIGINAL, Bed
 from featforge.problems.planting.population import Population
 from featforge.problems.planting.problem import PlantedProblem, digest
@@ -96,6 +97,10 @@ def planted(
         if not isinstance(value, Integral) or isinstance(value, bool) or value < least:
             raise InputError(f"{name} must be a whole number of {least} or more, not {value!r}")
     find_task(task)
+    known = {"n_jobs", "verbose"}.union(*(variant.settings for variant in VARIANTS.values()))
+    for name in settings.keys() - known:
+        raise InputError(f"{name!r} is no setting; they are {', '.join(sorted(known))}")
+    check_parameters(settings)
     shapes = _checked("shape", shapes, SHAPES)
     variants = _checked("variant", variants or ORIGINAL, plantable_variants())
     populations = {}
