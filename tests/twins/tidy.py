@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from featforge.reporting.results import Results
+from featforge.selection.catalogue import BUILT_IN
 
 PAPER_SELECTORS = ("ranking", "sfs", "sbs", "sffs", "sfbs", "jmi", "l1svc", "tree")
 BASELINES = ("all_columns", "true_sources")
@@ -83,6 +84,38 @@ def make_run(
 def make_results(*args, **kwargs):
     run, frames = make_run(*args, **kwargs)
     return Results(run, **frames)
+
+
+def make_planted(skills, n=24, tables=("Wine", "Sonar"), roles=None, twins=True, noise=0.08):
+    """Return planted rows in which each selector scores about its skill, and 0.1 more on a twin."""
+    rng, rows = np.random.default_rng(0), []
+    for i in range(n):
+        problem = {
+            "problem": f"p{i:03}",
+            "table": tables[i % len(tables)],
+            "task": "classification",
+            "variant": ("gpmvrfc", "gprfc", "stealth")[i // len(tables) % 3],
+            "shape": ("linear", "bent", "interaction")[i * 3 // n],
+            "k": 4,
+            "n_columns": 80,
+        }
+        for place, (name, skill) in enumerate(skills.items()):
+            role = "baseline" if name in ("parents", "random", "all_columns") else "built-in"
+            role = (roles or {}).get(name, role if name in BUILT_IN else "user")
+            for twin in (False, True)[: 1 + twins]:
+                score = np.clip(skill + 0.1 * twin + rng.normal(0, noise), 0, 1)
+                outcome = {"status": "ok", "message": "", "own_size": name == "boruta"}
+                outcome |= {"n_selected": 4.0, "score": score, "sufficiency": score}
+                outcome |= {"false_share": 0.1, "seconds": 10 ** (place * 7 % 11 / 3 - 3)}
+                rows.append({"selector": name, "role": role, "twin": twin} | problem | outcome)
+    return pd.DataFrame(rows)
+
+
+def fail_planted(rows, where, status="error", message="ValueError: no"):
+    """Turn the planted rows that a query selects into failures."""
+    chosen = rows.eval(where)
+    rows.loc[chosen, ["n_selected", "sufficiency", "false_share", "seconds"]] = np.nan
+    rows.loc[chosen, ["status", "message", "score"]] = status, message, 0.0
 
 
 def store(folder, run, frames):

@@ -1,44 +1,83 @@
-"""What a section of the report is made of. All text is plain, and the page escapes it."""
+"""What a report is made of. All text is plain, and each format escapes it.
 
-import base64
-import io
-from collections.abc import Sequence
+A `stem` is the path of a table's or a figure's files from the page's folder, without a suffix.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
+import pandas as pd
 from matplotlib.figure import Figure
 
-from featforge.reporting.formats import Table
-from featforge.reporting.style import Style, render
-
-# The page draws its own pictures, so it doesn't depend on the formats chosen for print.
-PAGE_STYLE = Style(dpi=180)
+from featforge.reporting.formats import Table, with_interval, without_empty_columns
+from featforge.reporting.style import Style
 
 
 class Picture(NamedTuple):
-    """A figure that is embedded in the page."""
+    """A figure, as the function that builds it in a given style."""
 
     caption: str
-    base64_webp: str
+    build: Callable[[Style], Figure]
+    stem: str
 
-    @classmethod
-    def of(cls, figure: Figure, caption: str) -> "Picture":
-        """Render a figure that was built in `PAGE_STYLE`."""
-        stream = io.BytesIO()
-        with PAGE_STYLE.applied():
-            # The same pixels as a PNG, in three quarters of the bytes.
-            render(figure, PAGE_STYLE.dpi).save(stream, "webp", lossless=True)
-        return cls(caption, base64.b64encode(stream.getvalue()).decode())
+
+class Chart(NamedTuple):
+    """Scores with their intervals, a row each. The page sets it as text, so it fits any screen."""
+
+    caption: str
+    #: title, role, value, low, high, and a short note. A row may lack its numbers.
+    rows: pd.DataFrame
+    axis: str
+    limits: tuple[float, float]
+    decimals: int
+    stem: str
+    table_stem: str
+
+    def table(self) -> Table:
+        """Return the same numbers as a table."""
+        numbers = self.rows[["value", "low", "high"]].to_numpy()
+        shown = {
+            "Selector": self.rows["title"],
+            self.axis: [with_interval(*row, decimals=self.decimals) for row in numbers],
+            "Note": self.rows["note"],
+        }
+        frame = without_empty_columns(pd.DataFrame(shown))
+        return Table(self.caption, frame, stem=self.table_stem, roles=list(self.rows["role"]))
+
+
+class Terms(NamedTuple):
+    """What some words mean."""
+
+    meanings: Mapping[str, str]
+
+
+class Statements(NamedTuple):
+    """A list of sentences, each with its details in smaller print."""
+
+    items: Sequence[tuple[str, str]]
+
+
+class Links(NamedTuple):
+    """A sentence, followed by links to a table's files."""
+
+    text: str
+    stem: str
 
 
 class Section(NamedTuple):
-    """A heading over paragraphs, tables, pictures and smaller sections.
-
-    A folded section shows only its heading until it is clicked.
-    """
+    """A heading over blocks. A folded one shows only its heading until it is clicked."""
 
     title: str
     blocks: Sequence["Block"]
     folded: bool = False
 
 
-Block = str | Table | Picture | Section
+class Answer(NamedTuple):
+    """What was measured, what was found, and the chart that shows it."""
+
+    about: str
+    findings: Sequence[str]
+    chart: Chart | None = None
+
+
+Block = str | Table | Picture | Terms | Statements | Links | Section | Answer

@@ -1,56 +1,121 @@
-"""The words that figures, tables and the page share."""
+"""The names and small phrases that figures, tables and the page share."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any
 
-import pandas as pd
-
+from featforge.augment.catalogue import VARIANTS
+from featforge.augment.parameters import METHODS
+from featforge.data.catalogue import DATASETS, Dataset
 from featforge.reporting.results import Results
 from featforge.selection.catalogue import BUILT_IN
 
-PAPER_POPULATION = 1024
-PAPER_GENERATIONS = {"gpmvrfc": 200, "gprfc": 100}
 PAPER_REPEATS = 30
+YOURS = " (yours)"
+BASELINES = "Baselines frame the scale, and are not ranked."
+# A benchmark adds this to the name of a built-in whose own a user has taken.
+_DISPLACED = " (built-in)"
+ROLE_COLOURS = {"built-in": "#0B63B6", "user": "#C2410C", "baseline": "#6B7582"}
+FAILURES = {"error": "raised an error", "crashed": "crashed", "timeout": "timed out"}
+_ORIGINAL = "The table as it is, with no created columns."
 
-_VARIANTS = {
-    "original": "Original",
-    "gpmvrfc": "GPMVRFC",
-    "gprfc": "GPRFC",
-    "trimmed": "Trimmed",
-    "linear": "Linear copies",
-    "noise": "Noise",
-    "stealth": "Stealth",
-    "adversarial": "Adversarial",
-}
-_CLASSIFIERS = {"knn": "KNN", "naive_bayes": "naive Bayes", "tree": "decision tree"}
-_METRICS = {
-    "balanced_accuracy": "balanced accuracy",
-    "f1_macro": "macro F1",
-    "matthews_corrcoef": "MCC",
-}
-_FAILURES = {"error": "raised an error", "crashed": "crashed", "timeout": "timed out"}
+
+class Cast:
+    """The selectors of a run, each with its role: "built-in", "user" or "baseline"."""
+
+    def __init__(self, roles: Mapping[str, str]) -> None:
+        self.roles = dict(roles)
+
+    @classmethod
+    def of(cls, results: Results, *datasets: str) -> "Cast":
+        """Return the selectors of these datasets, or of all."""
+        roles: dict[str, str] = {}
+        for dataset in datasets or results.datasets:
+            entries = results.run["datasets"][dataset].get("entries", {})
+            for name in results.selectors(dataset):
+                if name not in BUILT_IN or "class" in entries.get(name, ()):
+                    roles[name] = "user"
+                roles.setdefault(name, "baseline" if _is_baseline(name) else "built-in")
+        given = results.run.get("roles", {})
+        return cls({name: given.get(name, role) for name, role in roles.items()})
+
+    def having(self, *roles: str) -> list[str]:
+        """Return the selectors that have one of these roles."""
+        return [name for name, role in self.roles.items() if role in roles]
+
+    def title(self, name: str) -> str:
+        """Return a name for print. A user's is never to be taken for a built-in's."""
+        if self.roles.get(name) != "user":
+            return selector_title(name.removesuffix(_DISPLACED))
+        taken = {text.casefold() for own in BUILT_IN.values() for text in (own.name, own.title)}
+        return name + YOURS if name.casefold() in taken else name
+
+    def marked(self, name: str, length: int = 32) -> str:
+        """Return a short name for a figure, which says so if it is a user's."""
+        if self.roles.get(name) == "user":
+            return shortened(name, length - len(YOURS)) + YOURS
+        return shortened(self.title(name), length)
+
+    def colour(self, name: str) -> str:
+        """Return the colour of a selector's role."""
+        return ROLE_COLOURS[self.roles[name]]
+
+    def notes(self) -> list[str]:
+        """Return what a reader of the built-ins' scores should know."""
+        return [BUILT_IN[name].note for name in self._built_in() if BUILT_IN[name].note]
+
+    def meanings(self) -> dict[str, str]:
+        """Return what each built-in is, by title."""
+        return {BUILT_IN[name].title: BUILT_IN[name].about for name in self._built_in()}
+
+    def _built_in(self) -> list[str]:
+        names = (name.removesuffix(_DISPLACED) for name in self.having("built-in", "baseline"))
+        return [name for name in names if name in BUILT_IN]
+
+
+def _is_baseline(name: str) -> bool:
+    return name in BUILT_IN and BUILT_IN[name].baseline
+
+
+def selector_title(selector: str) -> str:
+    """Return a built-in selector's name for print."""
+    return BUILT_IN[selector].title if selector in BUILT_IN else selector
 
 
 def variant_title(variant: str) -> str:
     """Return a variant's name for print."""
-    return _VARIANTS.get(variant, variant)
+    if variant == "original":
+        return "Original"
+    return VARIANTS[variant].title if variant in VARIANTS else variant
 
 
-def selector_title(selector: str) -> str:
-    """Return a built-in selector's name for print. A user's keeps the name in the config."""
-    return BUILT_IN[selector].title if selector in BUILT_IN else selector
+def variant_meanings(variants: Iterable[str]) -> dict[str, str]:
+    """Return what each variant is, by title."""
+    known = {"original": _ORIGINAL} | {name: variant.about for name, variant in VARIANTS.items()}
+    return {variant_title(name): known[name] for name in variants if name in known}
 
 
-def classifier_title(classifier: str | Mapping[str, Any]) -> str:
-    """Return the name of a classifier, given as in the config."""
-    name = classifier if isinstance(classifier, str) else classifier["class"]
-    return _CLASSIFIERS.get(name, name)
+def bundled(title: str) -> Dataset | None:
+    """Return the bundled dataset of this title, by which a benchmark's rows name it."""
+    return next((dataset for dataset in DATASETS.values() if dataset.title == title), None)
 
 
-def metric_title(results: Results, dataset: str) -> str:
-    """Return the name of what a dataset's `accuracy` column holds."""
-    metric = results.settings(dataset)["metric"]
-    return _METRICS.get(metric, metric)
+def shortfall(results: Results, dataset: str) -> str:
+    """Say where a dataset's scores were made below the paper's budget, or return nothing."""
+    settings = results.settings(dataset)
+    variants = [VARIANTS[name] for name in results.variants(dataset) if name in VARIANTS]
+    parts = []
+    for name, method in METHODS.items():
+        if "generations" in settings and any(v.evolves and v.method == name for v in variants):
+            size, generations = settings["population_size"], settings["generations"][name]
+            if size < method.population_size:
+                parts.append(f"population {size:,} of {method.population_size:,}")
+            if generations < method.generations:
+                of = f"{method.generations} {variant_title(name)}"
+                parts.append(f"{generations} of {of} generations")
+    built_in = Cast.of(results, dataset).having("built-in")
+    repeated = any(BUILT_IN[name].stochastic for name in built_in if name in BUILT_IN)
+    if repeated and settings.get("repeats", PAPER_REPEATS) < PAPER_REPEATS:
+        parts.append(f"{settings['repeats']} of {PAPER_REPEATS} repeats")
+    return f"Below the paper's budget: {', '.join(dict.fromkeys(parts))}." if parts else ""
 
 
 def count(n: int, noun: str) -> str:
@@ -58,76 +123,23 @@ def count(n: int, noun: str) -> str:
     return f"{n:,} {noun}{'' if n == 1 else 's'}"
 
 
-def seed_count(scores: pd.DataFrame) -> str:
-    """Say how many seeds some rows of scores.csv rest on."""
-    return count(scores.loc[scores["status"] == "ok", "seed"].nunique(), "seed")
+def listed(names: Iterable[str], most: int = 6) -> str:
+    """Return "a, b and c", counting those past the first `most`."""
+    found = list(names)
+    if len(found) > most + 1:
+        found[most:] = [f"{len(found) - most} others"]
+    return " and ".join(filter(None, [", ".join(found[:-1]), *found[-1:]]))
 
 
-def shortfall(results: Results, dataset: str) -> str:
-    """Say where a dataset's scores were made below the paper's budget, or return nothing."""
-    settings = results.settings(dataset)
-    variants = results.variants(dataset)
-    # The harder objectives are GPMVRFC runs too.
-    methods = {"gpmvrfc" if name in ("stealth", "adversarial") else name for name in variants}
-    evolved = [method for method in PAPER_GENERATIONS if method in methods]
-    parts = []
-    if evolved and settings["population_size"] < PAPER_POPULATION:
-        parts.append(f"population {settings['population_size']:,} of {PAPER_POPULATION:,}")
-    for method in evolved:
-        ours, papers = settings["generations"][method], PAPER_GENERATIONS[method]
-        if ours < papers:
-            parts.append(f"{ours} of {papers} {variant_title(method)} generations")
-    repeated = any(BUILT_IN[s].stochastic for s in results.selectors(dataset) if s in BUILT_IN)
-    if repeated and settings["repeats"] < PAPER_REPEATS:
-        parts.append(f"{settings['repeats']} of {PAPER_REPEATS} repeats")
-    return f"Below the paper's budget: {', '.join(parts)}." if parts else ""
+def capital(text: str) -> str:
+    """Raise the first letter, and leave the others."""
+    return text[:1].upper() + text[1:]
 
 
-def protocol(results: Results, dataset: str) -> str:
-    """Name the settings that made a dataset's scores."""
-    settings = results.settings(dataset)
-    parts = [f"Scored with {classifier_title(settings['classifier'])} on the test rows"]
-    if set(results.variants(dataset)) - {"original", "trimmed", "linear", "noise"}:
-        generations = settings["generations"]
-        parts += [
-            f"population {settings['population_size']:,}",
-            f"{generations['gpmvrfc']} generations (GPRFC: {generations['gprfc']})",
-            f"{settings['objective']} objective",
-            f"evolved on {'all' if settings['fit_rows'] == 'all' else 'the training'} rows",
-        ]
-        if settings["fit_rows"] == "all" and "adversarial" in results.variants(dataset):
-            parts[-1] += " (adversarial: training rows)"
-    if settings["leftover"] == "drop":
-        parts.append("leftover columns dropped")
-    return "; ".join(parts) + "."
-
-
-def skipped(results: Results, dataset: str) -> list[str]:
-    """Return the selectors that were skipped on a dataset, for any variant or seed."""
-    scores = results.rows("scores", dataset)
-    names = {*results.settings(dataset).get("skipped", ())}
-    names.update(scores.loc[scores["status"] == "skipped", "selector"])
-    return [name for name in results.selectors(dataset) if name in names]
-
-
-def failures(scores: pd.DataFrame) -> str:
-    """Say how one selector's rows failed, as in "timed out in 2 of 15 runs", or return nothing."""
-    statuses = scores["status"].value_counts(sort=False).drop(["ok", "skipped"], errors="ignore")
-    return ", ".join(
-        f"{_FAILURES.get(status, status)} in {n} of {count(len(scores), 'run')}"
-        for status, n in statuses.items()
-    )
-
-
-def gaps(results: Results, dataset: str) -> str:
-    """Say which selectors were skipped or failed on a dataset, or return nothing."""
-    names = ", ".join(map(selector_title, skipped(results, dataset)))
-    failed = "; ".join(
-        f"{selector_title(name)} {how}"
-        for name, rows in results.rows("scores", dataset).groupby("selector", sort=False)
-        if (how := failures(rows))
-    )
-    return sentences([names and f"Skipped: {names}.", failed and f"Failed: {failed}."])
+def shortened(text: str, length: int) -> str:
+    """Return text on one line, cut to `length` characters."""
+    line = " ".join(text.split())
+    return line if len(line) <= length else f"{line[: length - 1]}\N{HORIZONTAL ELLIPSIS}"
 
 
 def sentences(parts: Iterable[str]) -> str:

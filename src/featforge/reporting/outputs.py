@@ -1,36 +1,74 @@
-"""The files that reporting writes, for a workflow that must name them before they exist."""
+"""The files that each drawing function writes, for a workflow that names them before they exist.
+
+Paths are relative to the results folder. Nothing heavy is imported here.
+"""
 
 from collections.abc import Iterable
 
 FIGURE_FORMATS = ("pdf", "png", "svg")
 TABLE_FORMATS = ("csv", "md", "tex")
-TABLES = ("table2", "summary", "leaderboard", "verdicts", "ranks", "audit", "claims")
-MAPPINGS = "figure1_mappings"
+REAL_TABLES = (
+    *("overview", "leaderboard", "verdicts", "summary", "ranks", "wins", "datasets", "failures"),
+    *("audit", "audit_columns", "formulas", "settings"),
+)
+PLANTED_TABLES = ("leaderboard", "grid", "redundancy", "pairs", "failures")
+PLANTED_FIGURES = ("leaderboard", "redundancy", "time")
+# In a workflow run, the planted problems' tables and figures have this folder to themselves.
+PLANTED = "planted/"
+OVERVIEW = "figures/overview/leaderboard"
+CRITICAL_DIFFERENCE = "figures/overview/critical_difference"
+MAPPINGS = "figures/figure1_mappings"
 REPORT = "report.html"
 
 
-def dataset_stems(dataset: str) -> tuple[str, str]:
-    """Return the names of a dataset's figure and its supplement, without suffixes."""
-    return dataset, f"{dataset}_supplement"
+def panel_stems(dataset: str) -> tuple[str, str]:
+    """Return a dataset's figure in the first paper's layout and its supplement, as stems."""
+    return f"figures/{dataset}", f"figures/{dataset}_supplement"
+
+
+def curves_stem(dataset: str) -> str:
+    """Return a dataset's figure of the metric against subset size, without a suffix."""
+    return f"figures/curves/{dataset}"
+
+
+def columns_stem(dataset: str) -> str:
+    """Return the figure of a dataset's created columns, without a suffix."""
+    return f"figures/columns/{dataset}"
 
 
 def dataset_files(dataset: str, formats: Iterable[str]) -> list[str]:
-    """Return what `draw_dataset` writes, relative to the results folder."""
-    return [f"figures/{stem}.{suffix}" for suffix in formats for stem in dataset_stems(dataset)]
+    """Return what `draw_dataset` writes."""
+    return files([*panel_stems(dataset), curves_stem(dataset), columns_stem(dataset)], formats)
 
 
 def mappings_files(formats: Iterable[str]) -> list[str]:
-    """Return what `draw_mappings` writes, relative to the results folder."""
-    return [f"figures/{MAPPINGS}.{suffix}" for suffix in formats]
+    """Return what `draw_mappings` writes."""
+    return files([MAPPINGS], formats)
 
 
-def table_files() -> list[str]:
-    """Return what `write_tables` writes, relative to the results folder."""
-    return [f"tables/{name}.{suffix}" for name in TABLES for suffix in TABLE_FORMATS]
+def overview_files(
+    formats: Iterable[str], *, real: bool = True, planted: bool = False
+) -> list[str]:
+    """Return what `draw_overview` writes, for a run with real labels, planted problems or both."""
+    stems = [OVERVIEW, CRITICAL_DIFFERENCE] if real else []
+    stems += [f"figures/{PLANTED}{name}" for name in PLANTED_FIGURES if planted]
+    return files(stems, formats)
+
+
+def table_files(*, real: bool = True, planted: bool = False) -> list[str]:
+    """Return what `write_tables` writes, for a run with real labels, planted problems or both."""
+    names = ["claims", "table2", *REAL_TABLES] if real else ["claims"]
+    names += [f"{PLANTED}{name}" for name in PLANTED_TABLES if planted]
+    return files([f"tables/{name}" for name in names], TABLE_FORMATS)
+
+
+def files(stems: list[str], formats: Iterable[str]) -> list[str]:
+    """Return each stem in each format."""
+    return [f"{stem}.{suffix}" for suffix in formats for stem in stems]
 
 
 def clashing_datasets(datasets: Iterable[str]) -> list[str]:
     """Return the datasets whose figure would overwrite another figure."""
     names = list(datasets)
-    taken = {MAPPINGS, *(dataset_stems(name)[1] for name in names)}
-    return [name for name in names if name in taken]
+    taken = {MAPPINGS, *(panel_stems(name)[1] for name in names)}
+    return [name for name in names if panel_stems(name)[0] in taken]

@@ -9,37 +9,44 @@ from typing import Any
 import pandas as pd
 
 from featforge._errors import InputError
+from featforge.data.csv_text import parse_csv
 from featforge.evaluation.verdicts.statistics import TEST_RATIO
+from featforge.problems.measures import measures_of
+from featforge.problems.tasks import TASKS
 
 FORMAT = 1
 
-_MEASURES = (
-    "n_columns n_selected accuracy accuracy_change size_change surplus surplus_random "
-    "recovery recovery_random created_share created_share_random"
-)
+# Each file's keys, which it must have, and then the columns that are empty if it lacks them.
 _COLUMNS = {
-    "scores": f"dataset variant seed selector status message {_MEASURES} converged repeats seconds",
-    "repeats": f"dataset variant seed selector repeat {_MEASURES}",
-    "curves": "dataset variant seed selector classifier n accuracy",
-    "selections": "dataset variant seed selector repeat column group",
-    "columns": "dataset variant seed column kind group reads formula",
-    "splits": "dataset seed row part",
-    "generation": "dataset variant seed n_columns fitness seconds",
-    "examples": "dataset variant seed column row value",
-    "audit": "dataset variant seed column group visibility single_source_r2 group_r2 "
-    "sibling_correlation recovery",
+    "scores": ("dataset variant seed selector status", "message {real} repeats seconds"),
+    "repeats": ("dataset variant seed selector repeat", "{real}"),
+    "curves": ("dataset variant seed selector classifier n", "accuracy"),
+    "selections": ("dataset variant seed selector repeat column", "group"),
+    "columns": ("dataset variant seed column", "kind group reads formula missing"),
+    "splits": ("dataset seed row part", ""),
+    "generation": ("dataset variant seed", "n_columns fitness seconds"),
+    "examples": ("dataset variant seed column row", "value"),
+    "audit": (
+        "dataset variant seed column",
+        "group visibility single_source_r2 group_r2 sibling_correlation recovery",
+    ),
+    "planted": (
+        "selector role problem status",
+        "table task variant shape twin k n_columns message own_size n_selected {planted} seconds",
+    ),
 }
 _TEXT = {
-    *("dataset", "variant", "selector", "classifier", "column", "group"),
-    *("status", "message", "kind", "reads", "formula", "part"),
+    *("dataset", "variant", "selector", "classifier", "column", "group", "status", "message"),
+    *("kind", "reads", "formula", "part", "role", "problem", "table", "task", "shape"),
 }
+_FLAGS = {"twin", "own_size"}
 
 
 class Results:
     """A run's record and its tidy tables.
 
     ``results["scores"]`` is scores.csv, and so on. A file is read when it is first asked for, and
-    one that the run doesn't have is an empty table.
+    one that the run doesn't have is an empty table. A column that a file lacks is empty.
 
     Parameters
     ----------
@@ -65,9 +72,8 @@ class Results:
     ) -> "Results":
         """Open a results folder, keeping all its datasets or the named ones, in that order."""
         folder = Path(folder)
-        for name in ("run.json", "scores.csv"):
-            if not (folder / name).is_file():
-                raise InputError(f"{folder} holds no stored results: {name} is missing.")
+        if not (folder / "run.json").is_file():
+            raise InputError(f"{folder} holds no stored results: run.json is missing.")
         try:
             run = json.loads((folder / "run.json").read_bytes())
         except ValueError as error:
@@ -77,6 +83,8 @@ class Results:
                 f"{folder / 'run.json'} has format {run.get('format')}, "
                 f"and this featforge reads format {FORMAT}."
             )
+        if run["datasets"] and not (folder / "scores.csv").is_file():
+            raise InputError(f"{folder} holds no stored results: scores.csv is missing.")
         names = list(run["datasets"] if datasets is None else datasets)
         for name in names:
             if name not in run["datasets"]:
@@ -111,6 +119,14 @@ class Results:
         """Return the settings that made a dataset's stored scores."""
         return self.run["datasets"][dataset]["settings"]
 
+    def task(self, dataset: str) -> str:
+        """Return a dataset's task. Stores from before there was regression don't name it."""
+        return self.settings(dataset).get("task", "classification")
+
+    def metric(self, dataset: str) -> str:
+        """Return the metric that a dataset's `accuracy` columns hold."""
+        return self.settings(dataset).get("metric") or TASKS[self.task(dataset)].default_metric
+
     def variants(self, dataset: str) -> list[str]:
         """Return a dataset's variants that have scores, the original first."""
         scored = list(self.rows("scores", dataset)["variant"].unique())
@@ -130,32 +146,34 @@ class Results:
 
     def _read(self, name: str) -> pd.DataFrame:
         if self.folder is None or not (path := self.folder / f"{name}.csv").is_file():
-            return pd.DataFrame(columns=_COLUMNS[name].split())
+            return pd.DataFrame(columns=_COLUMNS[name][0].split())
         try:
-            # A dataset, selector or column may be called NA, or 007.
-            return pd.read_csv(
-                path,
-                dtype=dict.fromkeys(_TEXT, "str"),
-                keep_default_na=False,
-                na_values={
-                    column: [""] for column in _COLUMNS[name].split() if column not in _TEXT
-                },
-            )
+            return parse_csv(path, text=_TEXT)
         except ValueError as error:
             raise InputError(f"{path} is damaged: {error}") from error
 
     def _complete(self, name: str, frame: pd.DataFrame) -> pd.DataFrame:
         """Keep the run's datasets, and give every column its type even if it has no values."""
-        columns = _COLUMNS[name].split()
-        if missing := [column for column in columns if column not in frame]:
+        measures = {
+            kind: " ".join(m.name for m in measures_of(kind)) for kind in ("real", "planted")
+        }
+        keys, others = (part.format(**measures).split() for part in _COLUMNS[name])
+        if missing := [column for column in keys if column not in frame]:
             raise InputError(f"{name}.csv has no column {missing[0]!r}.")
-        frame = frame.loc[frame["dataset"].isin(self.datasets), columns].reset_index(drop=True)
-        for column in columns:
-            if column in _TEXT:
-                frame[column] = frame[column].fillna("").astype("str")
-                continue
+        if "dataset" in keys:
+            frame = frame[frame["dataset"].isin(self.datasets)]
+        frame = frame.reindex(columns=[*dict.fromkeys(keys + others)]).reset_index(drop=True)
+        for column in frame:
             try:
-                frame[column] = frame[column].astype(int if column == "seed" else float)
+                frame[column] = _typed(frame[column])
             except ValueError as error:
                 raise InputError(f"{name}.csv is damaged in column {column!r}: {error}") from error
         return frame
+
+
+def _typed(column: pd.Series) -> pd.Series:
+    if column.name in _TEXT:
+        return column.astype("str").where(column.notna(), "")
+    if column.name in _FLAGS:
+        return column.isin([True, "True"])
+    return column.astype(int if column.name == "seed" else float)

@@ -1,19 +1,26 @@
 """How figures look, and how they are saved."""
 
 import os
-from contextlib import AbstractContextManager
+import textwrap
+import warnings
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import matplotlib.style
+from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
-from matplotlib.figure import Figure
+from matplotlib.figure import Figure, SubFigure
+from matplotlib.font_manager import FontProperties, findfont, get_font
+from matplotlib.text import Text
 from PIL import Image
 
 from featforge._errors import InputError
 from featforge._files import whole_file
 from featforge.reporting.outputs import FIGURE_FORMATS
 
+GRID = "#E4E7EB"
 # Left to itself, Matplotlib stamps each file with the time.
 _METADATA: dict[str, dict[str, Any]] = {"pdf": {"CreationDate": None}, "svg": {"Date": None}}
 
@@ -49,7 +56,18 @@ class Style:
                     f"Figures can't be saved as {suffix!r}. Use {', '.join(FIGURE_FORMATS)}."
                 )
 
-    def applied(self) -> AbstractContextManager[None]:
+    @property
+    def line(self) -> float:
+        """The height of a line of text, in inches."""
+        return self.font_size * 1.3 / 72
+
+    @property
+    def characters(self) -> int:
+        """About how many characters fit across a figure."""
+        return int(self.width * 72 / (0.58 * self.font_size))
+
+    @contextmanager
+    def applied(self) -> Iterator[None]:
         """Return a context in which to build a figure, whatever the user's matplotlibrc says."""
         small = self.font_size - 1
         settings = {
@@ -76,7 +94,10 @@ class Style:
             "pdf.fonttype": 42,
             "svg.hashsalt": "featforge",
         }
-        return matplotlib.style.context(["default", settings])
+        with matplotlib.style.context(["default", settings]), warnings.catch_warnings():
+            # It would warn of each glyph at each pass. `_report_glyphs` says it once.
+            warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not")
+            yield
 
 
 class Look(NamedTuple):
@@ -108,25 +129,79 @@ def looks(variants: list[str]) -> dict[str, Look]:
     return {variant: _LOOKS.get(variant) or spare[variant] for variant in variants}
 
 
-def render(figure: Figure, dpi: int) -> Image.Image:
-    """Render a figure with a palette, which is under half the size in true colour."""
-    figure.set_dpi(dpi)
-    pixels, size = FigureCanvasAgg(figure).print_to_buffer()
+def sheet(
+    style: Style, height: float, title: str, notes: Iterable[str] = ()
+) -> tuple[Figure, SubFigure]:
+    """Start a figure with a title above and notes below, and return it and the room between."""
+    width = int(style.characters * 1.35)
+    lines = [line for note in notes for line in textwrap.wrap(note, width)]
+    titles = textwrap.wrap(title, int(style.characters * 0.75), max_lines=2)
+    height += style.line * (1.6 * len(titles) + 0.8 * len(lines))
+    figure = Figure((style.width, height), layout="constrained")
+    if titles:
+        figure.suptitle("\n".join(titles), x=0.008, ha="left")
+    if lines:
+        size = 0.75 * style.font_size
+        figure.supxlabel("\n".join(lines), x=0.008, ha="left", size=size, color="#444444")
+    return figure, figure.subfigures()
+
+
+def notice(axes: Axes, text: str, width: int = 70) -> None:
+    """Fill a panel that has no data with the reason."""
+    axes.set(xticks=[], yticks=[], facecolor="#F3F3F3")
+    axes.spines[:].set_visible(False)
+    text = textwrap.fill(text, width)
+    axes.text(0.5, 0.5, text, ha="center", va="center", color="#555555", in_layout=False)
+
+
+def blank(style: Style, title: str, reason: str) -> Figure:
+    """Build the figure that stands in for one with no data."""
+    with style.applied():
+        figure, body = sheet(style, 5 * style.line, title)
+        notice(body.subplots(), reason, int(style.characters * 0.8))
+    return figure
+
+
+def lay_out(figure: Figure, style: Style) -> None:
+    """Fix the layout, which is most of the work, so that no format does it again."""
+    with style.applied():
+        if engine := figure.get_layout_engine():
+            FigureCanvasAgg(figure)
+            engine.execute(figure)
+            figure.set_layout_engine(None)
+
+
+def render(figure: Figure, style: Style) -> Image.Image:
+    """Render a figure with a palette, which is under half the size of true colour."""
+    lay_out(figure, style)
+    with style.applied():
+        figure.set_dpi(style.dpi)
+        pixels, size = FigureCanvasAgg(figure).print_to_buffer()
     image = Image.frombuffer("RGBA", size, pixels, "raw", "RGBA", 0, 1).convert("RGB")
     return image.quantize()
 
 
 def save(figure: Figure, stem: str | os.PathLike[str], style: Style) -> None:
     """Write `stem.pdf` and the style's other formats. The same figure gives the same bytes."""
-    with style.applied():
-        # Lay out once: it is most of the work, and each format would do it again.
-        if engine := figure.get_layout_engine():
-            FigureCanvasAgg(figure)
-            engine.execute(figure)
-            figure.set_layout_engine(None)
-        for suffix in style.formats:
-            with whole_file(f"{os.fspath(stem)}.{suffix}") as scratch:
-                if suffix == "png":
-                    render(figure, style.dpi).save(scratch, "png", dpi=(style.dpi, style.dpi))
-                else:
-                    figure.savefig(scratch, format=suffix, metadata=_METADATA[suffix])
+    lay_out(figure, style)
+    _report_glyphs(figure, style)
+    # A PNG changes the figure's resolution, so it comes last.
+    for suffix in sorted(style.formats, key=lambda suffix: suffix == "png"):
+        with style.applied(), whole_file(f"{os.fspath(stem)}.{suffix}") as scratch:
+            if suffix == "png":
+                render(figure, style).save(scratch, "png", dpi=(style.dpi, style.dpi))
+            else:
+                figure.savefig(scratch, format=suffix, metadata=_METADATA[suffix])
+
+
+def _report_glyphs(figure: Figure, style: Style) -> None:
+    used = {character for text in figure.findobj(Text) for character in text.get_text()} - {"\n"}
+    for family in (style.font, "DejaVu Sans"):
+        font = get_font(findfont(FontProperties(family=[family])))
+        used = {character for character in used if not font.get_char_index(ord(character))}
+    if used:
+        warnings.warn(
+            f"The font {style.font} has no glyph for {''.join(sorted(used))!r}, so a figure shows"
+            " boxes there. Set `figures: {font: ...}` in the config to a font that has them.",
+            stacklevel=3,
+        )

@@ -1,21 +1,12 @@
 """The second paper's tables, with the paper's values beside ours."""
 
-from typing import NamedTuple
-
 import pandas as pd
 
 from featforge.data.catalogue import DATASETS
 from featforge.evaluation.verdicts.statistics import corrected_t
 from featforge.papers.bratu_potolea.names import FOLDS, LEARNERS, METHODS, SEARCHES
 from featforge.papers.bratu_potolea.results import CombinedResults, paper_values
-from featforge.reporting.formats import Table, number, with_interval
-
-
-class Output(NamedTuple):
-    """One table: its numbers for the CSV, and how it is shown to people."""
-
-    frame: pd.DataFrame
-    shown: list[Table]
+from featforge.reporting.formats import Output, Table, number, with_interval
 
 
 def combined_tables(results: CombinedResults) -> dict[str, Output]:
@@ -28,7 +19,10 @@ def combined_tables(results: CombinedResults) -> dict[str, Output]:
     tables["combined_table6"] = _beside_paper(results, 6, "c45", ("combination",))
     if not results.accuracy("nested").empty:
         tables |= {"combined_nested": _nested(results), "combined_stability": _stability(results)}
-    return tables
+    return {
+        name: Output(frame, [table._replace(stem=f"tables/{name}") for table in shown])
+        for name, (frame, shown) in tables.items()
+    }
 
 
 def stated(results: CombinedResults, setting: str) -> str:

@@ -1,24 +1,22 @@
 """The paper's figures: one for each dataset, its supplement, and the example mappings."""
 
 import math
-import os
-import textwrap
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
+from matplotlib.figure import Figure, SubFigure
 from matplotlib.lines import Line2D
 
 from featforge.evaluation.verdicts.splits import finished
 from featforge.papers.lensen import panels
+from featforge.problems.tasks import MODEL_TITLES
 from featforge.reporting import labels
-from featforge.reporting.outputs import MAPPINGS, dataset_stems
+from featforge.reporting.labels import Cast
+from featforge.reporting.real import context
 from featforge.reporting.results import Results
-from featforge.reporting.style import Look, Style, looks, save
-from featforge.selection.catalogue import BUILT_IN
+from featforge.reporting.style import Look, Style, blank, looks, notice, sheet
 
 
 class Panel(NamedTuple):
@@ -32,49 +30,37 @@ _PAPER = (Panel("ranking", "knn"), *map(Panel, ("tree", "sffs", "sfbs", "l1svc",
 _ACROSS = 3
 
 
-def draw_dataset(
-    results: Results, dataset: str, folder: str | os.PathLike[str], style: Style
-) -> None:
-    """Save a dataset's figure and its supplement under `folder`/figures."""
-    figures = dataset_figures(results, dataset, style)
-    for figure, stem in zip(figures, dataset_stems(dataset), strict=True):
-        save(figure, Path(folder, "figures", stem), style)
+def main_figure(results: Results, dataset: str, style: Style) -> Figure:
+    """Build a dataset's figure, in the paper's layout."""
+    return _figure(results, dataset, choose_panels(results, dataset)[0], style, supplement=False)
 
 
-def dataset_figures(results: Results, dataset: str, style: Style) -> tuple[Figure, Figure]:
-    """Build a dataset's figure and its supplement."""
-    main, rest = choose_panels(results, dataset)
-    with style.applied():
-        return (
-            _figure(results, dataset, main, style, supplement=False),
-            _figure(results, dataset, rest, style, supplement=True),
-        )
+def supplement_figure(results: Results, dataset: str, style: Style) -> Figure:
+    """Build the figure of a dataset's other panels, and of every selector's means."""
+    return _figure(results, dataset, choose_panels(results, dataset)[1], style, supplement=True)
 
 
 def choose_panels(results: Results, dataset: str) -> tuple[list[Panel], list[Panel]]:
     """Return the panels of the figure and of its supplement.
 
     The figure has the paper's six and one for each of the user's selectors. If that makes fewer
-    than six, other selectors move up from the supplement.
+    than six, other selectors move up from the supplement. That has the curves of the ranking and of
+    the user's selectors; `reporting.real.curves` draws everyone's.
     """
-    selectors = results.selectors(dataset)
+    cast = Cast.of(results, dataset)
+    selectors, users = list(cast.roles), cast.having("user")
     curves = results.rows("curves", dataset)[["selector", "classifier"]].drop_duplicates()
-    drawn = {Panel(*row) for row in curves.itertuples(index=False)}
-    main = [panel for panel in _PAPER if panel.selector in selectors]
-    main += [Panel(name) for name in selectors if name not in BUILT_IN]
+    drawn = {Panel(*row) for row in curves.itertuples(index=False) if row[0] in ("ranking", *users)}
+    main = [panel for panel in _PAPER if cast.roles.get(panel.selector) == "built-in"]
+    main += map(Panel, users)
     others = [Panel(name) for name in selectors if name != "ranking" and Panel(name) not in main]
     room = max(0, len(_PAPER) - len(main))
     rest = sorted(drawn - set(main), key=lambda panel: (selectors.index(panel.selector), panel))
     return main + others[:room], rest + others[room:]
 
 
-def draw_mappings(folder: str | os.PathLike[str], style: Style) -> None:
-    """Save Figure 1 under `folder`/figures."""
-    save(mappings_figure(style), Path(folder, "figures", MAPPINGS), style)
-
-
 def mappings_figure(style: Style) -> Figure:
-    """Build Figure 1: mappings from a source to a created feature, and their gradients."""
+    """Build Figure 1: mappings from a source to a created column, and their gradients."""
     x = np.linspace(0, 1, 401)
     sine = 0.5 + 0.5 * np.sin(2 * np.pi * x)
     polynomial = x**3
@@ -93,8 +79,8 @@ def mappings_figure(style: Style) -> Figure:
         for name, (y, colour, dashes) in mappings.items():
             values.plot(x, y, color=colour, linestyle=dashes, label=name)
             gradients.plot(x, np.gradient(y, x), color=colour, linestyle=dashes)
-        values.set(title="(a) Example mappings", xlabel="Source feature", ylabel="Created feature")
-        gradients.set(title="(b) Their gradients", xlabel="Source feature", ylabel="Gradient")
+        values.set(title="(a) Example mappings", xlabel="Source", ylabel="Created column")
+        gradients.set(title="(b) Their gradients", xlabel="Source", ylabel="Gradient")
         figure.legend(loc="outside lower center", ncols=len(mappings))
     return figure
 
@@ -102,84 +88,35 @@ def mappings_figure(style: Style) -> Figure:
 def _figure(
     results: Results, dataset: str, chosen: list[Panel], style: Style, *, supplement: bool
 ) -> Figure:
-    scores = results.rows("scores", dataset)
     variants = looks(results.variants(dataset))
-    selectors = results.selectors(dataset)
-    line = style.font_size * 1.3 / 72
-    # About how many characters fit across the figure.
-    characters = int(style.width * 72 / (0.58 * style.font_size))
-
-    heading = f"{results.title(dataset)}{', supplement' if supplement else ''}"
-    heading = f"{panels.shortened(heading, characters * 2 // 3)}: {labels.seed_count(scores)}"
-    notes = [labels.shortfall(results, dataset), labels.gaps(results, dataset)]
-    notes.append(labels.protocol(results, dataset))
-    footer = [part for note in notes for part in textwrap.wrap(note, int(characters * 1.4))]
+    name = labels.shortened(results.title(dataset), style.characters // 2)
+    seeds = context.seed_count(results.rows("scores", dataset))
+    title = f"{name}{', supplement' if supplement else ''}: {seeds}"
+    down = math.ceil(len(chosen) / _ACROSS)
+    heights = [down * (style.width * 0.2 + 4.5 * style.line)] if chosen else []
+    if has_overview := supplement and any(variant != "original" for variant in variants):
+        rows = len(results.selectors(dataset)) * max(1.1, 0.25 * len(variants))
+        heights.append(style.line * (5 + rows))
+    if not heights:
+        return blank(style, title, "This run has nothing more to show.")
     entries = _legend(variants, chosen)
-    legend_across = min(len(entries), max(1, characters // 19))
-    legend_rows = math.ceil(len(entries) / max(1, legend_across))
-
-    # In inches from the top: the heading and legend, rows of panels, the overview, the notes.
-    rows = math.ceil(len(chosen) / _ACROSS)
-    has_overview = supplement and any(variant != "original" for variant in variants)
-    top, bottom = line * (2 + 1.1 * legend_rows), line * (0.5 + 0.85 * len(footer))
-    grid = rows * (style.width * 0.2 + 4.5 * line)
-    overview = line * (5 + len(selectors) * max(1.1, 0.25 * len(variants))) * has_overview
-    height = top + max(grid + overview, 3 * line) + bottom
-    figure = Figure((style.width, height))
-    edge = 0.4 * line
-    figure.text(
-        edge / style.width,
-        1 - edge / height,
-        heading,
-        va="top",
-        size=style.font_size + 3,
-    )
-    if entries:
-        figure.legend(
-            list(entries.values()),
-            list(entries),
-            loc="upper left",
-            bbox_to_anchor=(0, 1 - 1.5 * line / height),
-            borderaxespad=0.2,
-            ncols=legend_across,
-            handletextpad=0.3,
-            columnspacing=1.2,
-        )
-    figure.text(
-        edge / style.width,
-        edge / height,
-        "\n".join(footer),
-        va="bottom",
-        color="#444444",
-        size=style.font_size * 0.75,
-    )
-
-    def place(left: float, right: float, above: float, tall: float) -> Axes:
-        """Add a panel, leaving room over it for a title and under it for an axis."""
-        base = 1 - (above + tall - 2.9 * line) / height
-        span = (right - left) / style.width
-        return figure.add_axes((left / style.width, base, span, (tall - 4.5 * line) / height))
-
-    # Placing panels by hand is several times quicker than a layout engine's measuring them.
-    across = (style.width - 2 * line) / _ACROSS
-    for i, panel in enumerate(chosen):
-        row, column = divmod(i, _ACROSS)
-        left = line + column * across
-        axes = place(left + 2.8 * line, left + across, top + row * grid / rows, grid / rows)
-        name, detail = _draw_panel(axes, results, dataset, panel, variants)
-        panels.entitle(axes, i, name, detail)
-        if column == 0:
-            axes.set_ylabel(f"Test {labels.metric_title(results, dataset)}")
-    if has_overview:
-        names = [panels.shortened(labels.selector_title(s), characters // 4) for s in selectors]
-        margin = line * (1 + 0.42 * max(map(len, names)))
-        across = (style.width - margin) / _ACROSS
-        lefts = margin + across * np.arange(_ACROSS)
-        trio = [place(left, left + across - line, top + grid, overview) for left in lefts]
-        _draw_overview(trio, results, dataset, variants, len(chosen))
-        trio[0].set_yticks(range(len(names)), names)
-    elif not chosen:
-        figure.text(0.5, 0.5, "This run has nothing more to show.", ha="center")
+    keys_across = max(1, min(len(entries), style.characters // 19))
+    keys_height = style.line * 1.5 * math.ceil(len(entries) / keys_across)
+    with style.applied():
+        notes = context.footer(results, dataset)
+        figure, body = sheet(style, sum(heights) + keys_height, title, notes)
+        spacing = {"ncols": keys_across, "handletextpad": 0.3, "columnspacing": 1.2}
+        body.legend(list(entries.values()), list(entries), loc="outside upper left", **spacing)
+        parts = body.subfigures(len(heights), 1, height_ratios=heights, squeeze=False)[:, 0]
+        grid = parts[0].add_gridspec(max(down, 1), _ACROSS)
+        for i, panel in enumerate(chosen):
+            axes = parts[0].add_subplot(grid[i])
+            words = _draw_panel(axes, results, dataset, panel, variants)
+            panels.entitle(axes, i, *words, room=style.characters // 4)
+            if i % _ACROSS == 0:
+                axes.set_ylabel(f"Test {context.metric_title(results, dataset)}")
+        if has_overview:
+            _draw_overview(parts[-1], results, dataset, len(chosen), style)
     return figure
 
 
@@ -202,14 +139,12 @@ def _draw_panel(
     scores = results.rows("scores", dataset)
     rows = scores[scores["selector"] == panel.selector]
     done = rows[rows["status"] == "ok"]
-    name = "Ranking" if panel.selector == "ranking" else labels.selector_title(panel.selector)
-    detail = f", {labels.classifier_title(panel.classifier)}" if panel.classifier else ""
+    name = Cast.of(results, dataset).marked(panel.selector, 60)
+    detail = f", {MODEL_TITLES.get(panel.classifier, panel.classifier)}" if panel.classifier else ""
     if done.empty:
-        skipped = panel.selector in labels.skipped(results, dataset)
-        failed = labels.failures(rows)
-        panels.notice(
-            axes, f"Failed: {failed}" if failed else "Skipped" if skipped else "No result"
-        )
+        skipped = panel.selector in context.skipped(results, dataset)
+        failed = context.failures(rows)
+        notice(axes, f"Failed: {failed}" if failed else "Skipped" if skipped else "No result", 24)
         return name, detail
     if panel.classifier:
         curves = results.rows("curves", dataset)
@@ -223,17 +158,19 @@ def _draw_panel(
     else:
         panels.points(axes, done, variants)
     fewer = done["seed"].nunique() < scores.loc[scores["status"] == "ok", "seed"].nunique()
-    return name, f"{detail} ({labels.seed_count(done)})" if fewer else detail
+    return name, f"{detail} ({context.seed_count(done)})" if fewer else detail
 
 
 def _draw_overview(
-    trio: list[Axes], results: Results, dataset: str, variants: dict[str, Look], first: int
+    part: SubFigure, results: Results, dataset: str, first: int, style: Style
 ) -> None:
+    trio, cast = part.subplots(1, 3), Cast.of(results, dataset)
+    variants = looks(results.variants(dataset))
     scores = results.rows("scores", dataset)
     augmented = {name: look for name, look in variants.items() if name != "original"}
     done = pd.concat([finished(scores[scores["variant"] == name]) for name in augmented])
     measures = {
-        "accuracy_change": (f"Change in {labels.metric_title(results, dataset)}", "the original"),
+        "accuracy_change": (f"Change in {context.metric_title(results, dataset)}", "the original"),
         "surplus_avoided": ("Surplus avoided", "random subsets"),
         "recovery_gain": ("Recovery gain", "random subsets"),
     }
@@ -242,5 +179,7 @@ def _draw_overview(
         means = means.reindex(index=results.selectors(dataset), columns=list(augmented))
         panels.overview(axes, means, augmented)
         title, baseline = measures[measure]
-        panels.entitle(axes, first + i, title)
+        panels.entitle(axes, first + i, title, "", room=style.characters // 5)
         axes.set_xlabel(f"Against {baseline}")
+    names = [cast.marked(name, style.characters // 4) for name in results.selectors(dataset)]
+    trio[0].set_yticks(range(len(names)), names)

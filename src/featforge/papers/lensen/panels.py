@@ -1,7 +1,5 @@
 """The kinds of panel in a dataset's figures."""
 
-import textwrap
-
 import numpy as np
 import pandas as pd
 from matplotlib import rcParams
@@ -10,36 +8,25 @@ from matplotlib.collections import LineCollection
 from matplotlib.ticker import MaxNLocator
 
 from featforge._seeds import derive_seed
+from featforge.reporting.labels import shortened
 from featforge.reporting.style import Look
 
 RED = "#D7191C"
-# In columns, and in accuracy. The second is under one test row of the smaller datasets.
+# In columns, and as a share of the metric. The second is under a test row of the smaller datasets.
 _JITTER = (0.25, 0.002)
 _SMALLEST_TITLE = 0.75
 
 
-def shortened(text: str, length: int) -> str:
-    """Return text on one line, cut to `length` characters."""
-    line = " ".join(text.split())
-    return line if len(line) <= length else f"{line[: length - 1]}\N{HORIZONTAL ELLIPSIS}"
+def entitle(axes: Axes, index: int, name: str, detail: str, room: int) -> None:
+    """Give a panel its letter and title. A long one is set smaller, and then its name is cut.
 
-
-def entitle(axes: Axes, index: int, name: str, detail: str = "") -> None:
-    """Give a panel its letter and title. A long one is set smaller, and then its name is cut."""
-    size = rcParams["font.size"]
-    room = int(axes.bbox.width / axes.figure.dpi * 72 / (0.55 * size))
+    `room` is how many characters fit at full size.
+    """
     letter = f"({chr(ord('a') + index % 26) * (index // 26 + 1)}) "
     name = shortened(name, max(8, int(room / _SMALLEST_TITLE) - len(letter + detail)))
     title = letter + name + detail
     # With y given, Matplotlib doesn't measure the whole panel to place the title.
-    axes.set_title(title, y=1, size=size * min(1, room / len(title)))
-
-
-def notice(axes: Axes, text: str) -> None:
-    """Fill a panel that has no data with the reason."""
-    axes.set(xticks=[], yticks=[], facecolor="#F3F3F3")
-    axes.spines[:].set_visible(False)
-    axes.text(0.5, 0.5, textwrap.fill(text, 26), ha="center", va="center", color="#555555")
+    axes.set_title(title, y=1, size=rcParams["font.size"] * min(1, room / len(title)))
 
 
 def ranking(axes: Axes, curves: pd.DataFrame, looks: dict[str, Look]) -> None:
@@ -51,6 +38,7 @@ def ranking(axes: Axes, curves: pd.DataFrame, looks: dict[str, Look]) -> None:
     spread = "gpmvrfc" if "gpmvrfc" in looks else next(iter(augmented), None)
     for variant, look in looks.items():
         by_seed = curves[curves["variant"] == variant].pivot_table("accuracy", "n", "seed")
+        by_seed = by_seed.dropna()  # an order may stop sooner in some seeds
         if variant == spread and by_seed.shape[1] > 1:
             lines = [np.column_stack([by_seed.index, by_seed[seed]]) for seed in by_seed]
             alpha = min(0.4, 1.1 / np.sqrt(len(lines)))
@@ -67,7 +55,7 @@ def ranking(axes: Axes, curves: pd.DataFrame, looks: dict[str, Look]) -> None:
             markevery=0.15 if len(by_seed) > 1 else None,
             zorder=4 if variant == "original" else 3,
         )
-    _finish(axes, "Top n features")
+    _finish(axes, "Top n columns")
 
 
 def points(axes: Axes, scores: pd.DataFrame, looks: dict[str, Look]) -> None:
@@ -79,7 +67,7 @@ def points(axes: Axes, scores: pd.DataFrame, looks: dict[str, Look]) -> None:
         shift = jitter.uniform(-1, 1, (len(rows), 2)) * _JITTER
         axes.plot(
             rows["n_selected"].to_numpy() + shift[:, 0],
-            rows["accuracy"].to_numpy() + shift[:, 1],
+            rows["accuracy"].to_numpy() * (1 + shift[:, 1]),
             linestyle="none",
             marker=look.marker,
             markersize=(4.6 if few else 3.4) * look.scale,
@@ -94,7 +82,7 @@ def points(axes: Axes, scores: pd.DataFrame, looks: dict[str, Look]) -> None:
     axes.set_xlim(
         min(low, scores["n_selected"].min() - 0.9), max(high, scores["n_selected"].max() + 0.9)
     )
-    _finish(axes, "Selected features")
+    _finish(axes, "Columns chosen")
 
 
 def overview(axes: Axes, means: pd.DataFrame, looks: dict[str, Look]) -> None:
@@ -125,9 +113,9 @@ def _finish(axes: Axes, label: str) -> None:
     axes.set_xlabel(label)
     low, high = axes.get_ylim()
     # A narrower range would magnify the jitter into a difference.
-    spare = max(0, 0.03 - (high - low)) / 2
+    spare = max(0, 0.03 * abs(high) - (high - low)) / 2
     axes.set_ylim(low - spare, high + spare)
-    axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))
-    axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+    axes.xaxis.set_major_locator(MaxNLocator(4, integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))
+    axes.yaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
     axes.grid(axis="y", color="#E8E8E8", linewidth=0.5)
     axes.set_axisbelow(True)

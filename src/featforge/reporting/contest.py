@@ -1,0 +1,110 @@
+"""Selectors that were all compared with each other: their chart, their verdicts, and who won."""
+
+from collections.abc import Callable, Iterator
+
+import pandas as pd
+
+from featforge.reporting import labels
+from featforge.reporting.formats import Output, Table, number
+
+SIGNS = {"better": "+", "worse": "\N{MINUS SIGN}", "undecided": "\N{MIDDLE DOT}"}
+_PHRASES = {"better": "better than", "worse": "worse than", "undecided": "undecided against"}
+MOST_USERS = 4
+
+
+class Contest:
+    """A leaderboard and the verdicts on its pairs. `prefix` starts each of their files' names."""
+
+    def __init__(self, board: pd.DataFrame, pairs: pd.DataFrame, prefix: str = "") -> None:
+        self.board, self.pairs, self.prefix = board, pairs, prefix
+        self.cast = labels.Cast(board["role"].to_dict())
+        #: Best first, without the baselines.
+        self.ranked = self.cast.having("built-in", "user")
+
+    def findings(self, measure: str, decimals: int, advice: Callable[[], str]) -> Iterator[str]:
+        """Say who leads on a measure, where the user's stand, and what is decided or would be."""
+        board, title = self.board.loc[self.ranked], self.cast.title
+        if (board["failed"] == board["problems"]).all():
+            yield "No selector finished a problem, so nothing is decided."
+            return
+        first, decided = board.index[0], (self.pairs["verdict"] == "better").sum()
+        best = number(board["score"].iloc[0], decimals)
+        leaders = [title(name) for name in board.index[board["rank"] == 1]]
+        alone = len(leaders) == 1
+        lead = (
+            f"{labels.listed(leaders, 3)} {'has' if alone else 'share'} the best {measure}, {best}"
+        )
+        if len(board) == 1:
+            yield f"{title(first)} has a mean {measure} of {best}."
+            yield "Nothing is decided, since it has no rival. Run another beside it, such as jmi."
+        elif decided:
+            yield f"{lead}. {'It' if alone else title(first)} is {self._record(first)}."
+        else:
+            yield f"Nothing is decided: no gap between selectors is beyond chance. {lead}."
+        for name in [name for name in self.cast.having("user") if name != first][:MOST_USERS]:
+            place, score = board.at[name, "rank"], number(board.at[name, "score"], decimals)
+            standing = f"Your selector {name} is in place {place} of {len(board)}, with {score}."
+            yield f"{standing} It is {self._record(name)}." if decided else standing
+        if decided:
+            yield (
+                f"{decided} of {labels.count(len(self.pairs) // 2, 'pair')} of selectors "
+                f"{'is' if decided == 1 else 'are'} decided, which means that the gap is beyond "
+                "chance. Undecided doesn't mean equal."
+            )
+        elif len(board) > 1:
+            yield advice()
+        if len(failed := board.loc[board["failed"] > 0, "failed"]):
+            parts = [f"{title(name)} on {labels.count(n, 'problem')}" for name, n in failed.items()]
+            yield f"Failed: {labels.listed(parts, 3)}."
+
+    def chart_rows(self) -> pd.DataFrame:
+        """Return the leaderboard as a `Chart`'s rows."""
+        rows = self.board[["role", "score", "low", "high"]].rename(columns={"score": "value"})
+        notes = [f"{n} failed" if n else "" for n in self.board["failed"]]
+        return rows.assign(title=rows.index.map(self.cast.title), note=notes)
+
+    def pairs_table(self) -> Output:
+        """Return every selector's verdict against every other."""
+        if self.pairs.empty:
+            return Output(self.pairs, [])
+        verdicts = self.pairs.pivot(index="selector", columns="rival", values="verdict")
+        verdicts = verdicts.reindex(index=self.ranked, columns=self.ranked)
+        shown = verdicts.map(lambda verdict: SIGNS.get(verdict, "")).rename(columns=self.cast.title)
+        shades = verdicts.map(lambda verdict: {"better": "good", "worse": "bad"}.get(verdict, ""))
+        for place, (heading, side) in enumerate({"Beats": "better", "Loses to": "worse"}.items()):
+            shown.insert(place, heading, (verdicts == side).sum(axis=1), allow_duplicates=True)
+            shades.insert(place, heading, "", allow_duplicates=True)
+        caption = (
+            f"Read along a row: {SIGNS['better']} means that it is better than the column's"
+            f" selector, {SIGNS['worse']} worse, and {SIGNS['undecided']} undecided. The CSV has"
+            " each difference and its p."
+        )
+        return Output(self.pairs, [self.table(caption, shown, "pairs", shades)])
+
+    def table(
+        self, caption: str, frame: pd.DataFrame, name: str, shades: pd.DataFrame | None = None
+    ) -> Table:
+        """Lay out a frame whose index is selectors."""
+        shown = frame.reset_index(drop=True)
+        heading = ("", "Selector") if frame.columns.nlevels > 1 else "Selector"
+        shown.insert(0, heading, frame.index.map(self.cast.title), allow_duplicates=True)
+        return Table(
+            caption,
+            shown,
+            stem=f"tables/{self.prefix}{name}",
+            roles=[self.cast.roles[selector] for selector in frame.index],
+            shades=() if shades is None else shades.to_numpy().tolist(),
+        )
+
+    def _record(self, selector: str) -> str:
+        """Say whom a selector beats, loses to and can't be told from."""
+        verdicts = self.pairs[self.pairs["selector"] == selector].set_index("rival")["verdict"]
+        parts = []
+        for verdict, phrase in _PHRASES.items():
+            rivals = [
+                self.cast.title(name) for name in self.ranked if verdicts.get(name) == verdict
+            ]
+            if rivals:
+                named = labels.listed(rivals) if len(rivals) <= 3 else f"{len(rivals)} selectors"
+                parts.append(f"{phrase} {named}")
+        return ", and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))

@@ -1,0 +1,121 @@
+"""The report's page: one HTML file that needs no network."""
+
+import base64
+import hashlib
+import io
+import os
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import groupby
+from pathlib import Path
+
+import jinja2
+from matplotlib.ticker import MaxNLocator
+from PIL import Image
+
+from featforge._files import write_text
+from featforge.reporting import labels
+from featforge.reporting.blocks import Answer, Chart, Picture, Section
+from featforge.reporting.formats import number
+from featforge.reporting.outputs import REPORT
+from featforge.reporting.style import Style, render
+
+_LEAST_DPI, _MOST_PIXELS = 150, 1200
+_TONES = {
+    **dict.fromkeys(("better", "supported"), "good"),
+    **dict.fromkeys(("worse", "contradicted", "failed", *labels.FAILURES), "bad"),
+    **dict.fromkeys(("undecided", "skipped", "too", "no"), "quiet"),
+    "reference": "reference",
+}
+
+
+def write_page(
+    folder: str | os.PathLike[str],
+    title: str,
+    answer: Answer,
+    sections: Sequence[Section],
+    *,
+    notes: Iterable[str] = (),
+    style: Style,
+    drawn: bool = False,
+) -> None:
+    """Write `folder`/report.html, with `notes` at the top.
+
+    Pictures are embedded, and link to the files that `style` gives them. If those have just been
+    `drawn`, their PNGs save building each figure again, and the page is the same.
+    """
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader(__name__, "."),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    script = Path(__file__).with_name("report.js").read_text(encoding="utf-8")
+    reuse = drawn and "png" in style.formats and style.dpi >= _LEAST_DPI
+    anchors = _Anchors()
+    page = environment.get_template("report.html").render(
+        title=title,
+        notes=list(notes),
+        answer=answer,
+        sections=[(section, anchors("", section.title)) for section in sections],
+        suffix="pdf" if "pdf" in style.formats else next(iter(style.formats), ""),
+        script=script,
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        anchor=anchors,
+        kind=lambda block: type(block).__name__,
+        embed=lambda picture: _embed(picture, style, Path(folder) if reuse else None),
+        runs=lambda groups: [(name, len(list(run))) for name, run in groupby(groups)],
+        tone=_tone,
+        ticks=_ticks,
+        at=_at,
+        number=number,
+        yours=labels.YOURS,
+    )
+    write_text(Path(folder, REPORT), page)
+
+
+class _Anchors:
+    """Makes each section's address from its title, so that a link outlives other changes."""
+
+    def __init__(self) -> None:
+        self.seen = Counter({"answer": 1})
+
+    def __call__(self, parent: str, title: str) -> str:
+        name = "-".join(re.findall(r"\w+", f"{parent} {title}".lower().replace("'", "")))
+        self.seen[name] += 1
+        return name if self.seen[name] == 1 else f"{name}.{self.seen[name]}"
+
+
+def _embed(picture: Picture, style: Style, drawn_in: Path | None) -> str:
+    if drawn_in:
+        with Image.open(drawn_in / f"{picture.stem}.png") as stored:
+            image = stored.convert("RGB")
+    else:
+        sharp = replace(style, dpi=max(style.dpi, _LEAST_DPI))
+        image = render(picture.build(style), sharp).convert("RGB")
+    image.thumbnail((_MOST_PIXELS, image.height), Image.Resampling.HAMMING)
+    stream = io.BytesIO()
+    # The same pixels as a PNG, in three quarters of the bytes.
+    image.quantize().save(stream, "webp", lossless=True, method=1)
+    return f"data:image/webp;base64,{base64.b64encode(stream.getvalue()).decode()}"
+
+
+def _tone(heading: str, text: str) -> str:
+    """Return the CSS class that colours a verdict. A user's selector may be called "better"."""
+    judged = heading.lower().endswith(("verdict", "status"))
+    return _TONES.get(text.partition(" ")[0], "") if judged else ""
+
+
+def _ticks(chart: Chart) -> list[tuple[float, str]]:
+    low, high = chart.limits
+    values = MaxNLocator(5, steps=[1, 2, 5, 10]).tick_values(low, high)
+    slack = (high - low) * 1e-9
+    return [(v, f"{round(v, 10):zg}") for v in values if low - slack <= v <= high + slack]
+
+
+def _at(chart: Chart, value: float) -> str:
+    low, high = chart.limits
+    return f"{100 * (min(max(value, low), high) - low) / (high - low):.2f}%"

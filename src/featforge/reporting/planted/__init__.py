@@ -1,0 +1,1 @@
+"""What a report says of planted problems, from their tidy rows alone."""

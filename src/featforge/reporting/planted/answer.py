@@ -1,0 +1,76 @@
+"""What planted problems show, in a few sentences and a chart."""
+
+import math
+
+import pandas as pd
+from scipy.special import ndtri
+
+from featforge.evaluation.verdicts.statistics import ALPHA
+from featforge.reporting import labels
+from featforge.reporting.blocks import Answer, Chart
+from featforge.reporting.formats import number
+from featforge.reporting.planted.scores import Planted
+
+# The chance of a verdict that the advice on how many problems to run aims for.
+_POWER = 0.8
+
+
+def answer(planted: Planted) -> Answer:
+    """Say who leads, where the user's selectors stand, and how much is decided."""
+    tables = labels.count(planted.headline["table"].nunique(), "table")
+    about = (
+        "Which feature selector copes best with redundant columns? Each was given "
+        f"{labels.count(planted.n_problems, 'planted problem')}: fresh rows modelled on "
+        f"{tables}, with a target that we made from k of the columns, its parents. The other "
+        "columns are redundant or irrelevant. The score is 1 if the chosen columns, k or fewer, "
+        "carry all that the parents do, and 0 if they carry nothing."
+    )
+    findings = list(planted.findings("score", 2, lambda: _what_would_decide(planted)))
+    cost = planted.board.loc[planted.ranked, "cost_of_redundancy"].dropna()
+    if len(cost) > 1 and round(cost.max(), 2) > 0:
+        findings.append(
+            f"Redundant columns lower the median selector's score by {number(cost.median())}, and "
+            f"that of {planted.cast.title(cost.idxmax())} the most, by {number(cost.max())}."
+        )
+    return Answer(about, findings, chart(planted))
+
+
+def chart(planted: Planted) -> Chart:
+    """Return the leaderboard as a chart."""
+    board, rows = planted.board, planted.chart_rows()
+    own_size = board["own_size"].astype(bool) & (board["role"] != "baseline")
+    rows["note"] = (rows["note"] + own_size.map({True: ", own size", False: ""})).str.lstrip(", ")
+    caption = [
+        "A bar is the mean's 95% interval.",
+        labels.BASELINES if planted.cast.having("baseline") else "",
+        "Own size: it chose how many columns to keep, and loses score for more than k."
+        if own_size.any()
+        else "",
+        "A failed problem scores 0." if board["failed"].any() else "",
+    ]
+    axis = f"Mean score on {labels.count(planted.n_problems, 'problem')} (higher is better)"
+    stems = (f"{kind}/{planted.prefix}leaderboard" for kind in ("figures", "tables"))
+    return Chart(labels.sentences(caption), rows, axis, (0.0, 1.0), 2, *stems)
+
+
+def _what_would_decide(planted: Planted) -> str:
+    best, worst = planted.ranked[0], planted.ranked[-1]
+    wide = planted.headline.pivot(index="problem", columns="selector", values="score")
+    needed = problems_needed(wide[best] - wide[worst], len(planted.pairs) // 2)
+    if math.isinf(needed):
+        return "Their scores are the same, so try other tables, shapes or kinds of redundancy."
+    return (
+        f"More problems would decide it. If the gap between {planted.cast.title(best)} and "
+        f"{planted.cast.title(worst)} holds, about {needed:,.0f} would show it."
+    )
+
+
+def problems_needed(differences: pd.Series, n_pairs: int) -> float:
+    """Estimate how many problems would decide a gap like this one, among so many pairs."""
+    gap, bar = abs(differences.mean()), ALPHA / n_pairs
+    if not gap > 1e-9:
+        return math.inf
+    # Flipping signs gives the mean the spread of the differences about 0, not about their mean.
+    spread = math.sqrt((differences**2).mean()), differences.std(ddof=0)
+    normal = ((ndtri(1 - bar / 2) * spread[0] + ndtri(_POWER) * spread[1]) / gap) ** 2
+    return float(math.ceil(max(normal, differences.count() + 1) / 10) * 10)

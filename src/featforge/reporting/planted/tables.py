@@ -1,0 +1,140 @@
+"""The tables of planted problems: tidy for the CSV, and laid out for reading."""
+
+from collections.abc import Callable
+
+import pandas as pd
+
+from featforge.evaluation.verdicts.statistics import corrected_t
+from featforge.problems.measures import measures_of
+from featforge.reporting import labels
+from featforge.reporting.formats import (
+    Output,
+    number,
+    with_interval,
+    without_empty_columns,
+)
+from featforge.reporting.planted.scores import Planted
+
+_FACETS = {"task": "Task", "variant": "Redundancy", "shape": "Shape", "table": "Table"}
+_MESSAGES = 5
+
+
+def leaderboard_table(planted: Planted) -> Output:
+    """Return each selector's means."""
+    board = planted.board
+    others = [m for m in measures_of("planted") if m.leaderboard and m.name != "score"]
+    shown = {
+        "Rank": board["rank"],
+        "Score": [with_interval(*row) for row in board[["score", "low", "high"]].to_numpy()],
+        "Size": board["size"].map(lambda size: number(size, 1)),
+        "Own size": board["own_size"].map({True: "yes", False: ""}),
+        **{labels.capital(m.title): board[m.name] for m in others if m.name in board},
+        "Failed": board["failed"].map(lambda n: str(n or "")),
+        "Seconds": board["seconds"].map(lambda seconds: number(seconds, 3)),
+    }
+    if board["problems"].nunique() > 1:
+        shown["Problems"] = board["problems"]
+    caption = (
+        f"Means over {labels.count(planted.n_problems, 'problem')}, with the score's 95% interval."
+    )
+    if board["failed"].any():
+        caption += " A failed problem counts as 0 in the score, and is left out of the other means."
+    frame = without_empty_columns(pd.DataFrame(shown, index=board.index))
+    return Output(board.reset_index(), [planted.table(caption, frame, "leaderboard")])
+
+
+def grid_table(planted: Planted) -> Output:
+    """Return the mean score by kind of redundancy, shape and table."""
+    rows = planted.headline
+    facets = [name for name in _FACETS if name != "task" or rows["task"].nunique() > 1]
+    long = rows.melt(["selector", "score"], facets, var_name="by", value_name="level")
+    means = long.groupby(["by", "level", "selector"], sort=False)["score"]
+    frame = means.agg(score="mean", problems="size").reset_index()
+    levels = list(frame[["by", "level"]].drop_duplicates().itertuples(index=False, name=None))
+    wide = frame.pivot(index="selector", columns=["by", "level"], values="score")
+    wide = wide.reindex(index=planted.board.index, columns=levels)
+    wide.columns = pd.MultiIndex.from_tuples([(_FACETS[by], _title(by, x)) for by, x in levels])
+    wide.insert(0, ("", "All"), planted.board["score"])
+    shades = wide.map(lambda score: "" if pd.isna(score) else f"heat-{round(20 * score)}")
+    fewest = labels.count(frame["problems"].min(), "problem")
+    caption = labels.sentences(
+        [
+            "The mean score on each part of the problems, where darker is higher. The smallest"
+            f" part has {fewest}, so a cell is less sure than the whole.",
+            *(found.note for name in rows["table"].unique() if (found := labels.bundled(name))),
+        ]
+    )
+    return Output(frame, [planted.table(caption, wide, "grid", shades)])
+
+
+def costs(planted: Planted) -> pd.DataFrame:
+    """Return each selector's cost of redundancy on all problems with a twin, and by variant."""
+    keys = ["selector", "problem"]
+    twins = planted.rows.loc[planted.rows["twin"], [*keys, "score"]]
+    both = planted.headline.merge(twins, on=keys, suffixes=("", "_twin"))
+    found = []
+    for variant, part in [("all", both), *both.groupby("variant", sort=False)]:
+        for selector, rows in part.groupby("selector", sort=False):
+            # Problems are independent, so this is Student's t.
+            cost = corrected_t(rows["score_twin"] - rows["score"], test_ratio=0).within((-1, 1))
+            means = rows["score_twin"].mean(), rows["score"].mean()
+            found.append((selector, variant, len(rows), *means, cost.mean, cost.low, cost.high))
+    names = ["selector", "variant", "problems", "twin_score", "score", "cost", "low", "high"]
+    return pd.DataFrame(found, columns=names)
+
+
+def redundancy_table(planted: Planted) -> Output:
+    """Return `costs`."""
+    frame = costs(planted)
+    if frame.empty:
+        return Output(frame, [])
+    whole = frame[frame["variant"] == "all"].set_index("selector")
+    intervals = whole[["cost", "low", "high"]].to_numpy()
+    shown = whole[["twin_score", "score"]].set_axis(["On the twin", "On the problem"], axis=1)
+    shown["Cost of redundancy"] = [with_interval(*row) for row in intervals]
+    if frame["variant"].nunique() > 2:
+        for variant, rows in frame[frame["variant"] != "all"].groupby("variant", sort=False):
+            shown[f"Cost with {labels.variant_title(variant)}"] = rows.set_index("selector")["cost"]
+    caption = (
+        f"Mean scores on the {labels.count(whole['problems'].max(), 'problem')} with a twin, and"
+        " their difference with its 95% interval."
+    )
+    shown = shown.loc[[name for name in planted.board.index if name in shown.index]]
+    return Output(frame, [planted.table(caption, shown, "redundancy")])
+
+
+def failures_table(planted: Planted) -> Output:
+    """Return how often each selector failed with each message. Twins count too."""
+    failed = planted.rows[planted.rows["status"] != "ok"].fillna({"message": ""})
+    counts = failed.groupby(["selector", "status", "message"], sort=False)["twin"]
+    frame = counts.agg(runs="size", twins="sum").reset_index()
+    if frame.empty:
+        return Output(frame, [])
+    first = frame.groupby("selector").head(_MESSAGES).set_index("selector")
+    shown = pd.DataFrame(
+        {
+            "Status": first["status"],
+            "Problems": first["runs"] - first["twins"],
+            "Twins": first["twins"].map(lambda n: str(n or "")),
+            "Message": first["message"].map(lambda text: labels.shortened(text, 400)),
+        }
+    )
+    caption = "A problem on which a selector failed counts as 0 in its score."
+    if len(first) < len(frame):
+        caption += f" These are each selector's first {_MESSAGES} messages, and the CSV has all."
+    return Output(frame, [planted.table(caption, without_empty_columns(shown), "failures")])
+
+
+def _title(facet: str, level: str) -> str:
+    if facet == "table":
+        return level
+    return labels.variant_title(level) if facet == "variant" else labels.capital(level)
+
+
+TABLES: dict[str, Callable[[Planted], Output]] = {
+    "leaderboard": leaderboard_table,
+    "grid": grid_table,
+    "redundancy": redundancy_table,
+    "pairs": Planted.pairs_table,
+    "failures": failures_table,
+}

@@ -1,0 +1,168 @@
+"""The sections on real labels."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from featforge.evaluation.verdicts.statistics import MIN_SEEDS
+from featforge.problems.measures import measures_of
+from featforge.reporting import audit, labels, outputs
+from featforge.reporting.blocks import Block, Picture, Section, Terms
+from featforge.reporting.formats import Table
+from featforge.reporting.labels import Cast
+from featforge.reporting.real import across, columns, layout, record
+from featforge.reporting.real.curves import curves_figure
+from featforge.reporting.real.leaderboard import Judged
+from featforge.reporting.real.overview import focus
+from featforge.reporting.real.summary import summary_table
+from featforge.reporting.results import Results
+
+_TERMS = {
+    "Verdict": "Better or worse than the reference selector, at 5% after allowing for the rows"
+    f" that splits share and for the number of selectors. It needs {MIN_SEEDS} seeds.",
+    "Change from original": "The metric, less the same selector's on the dataset without created"
+    " columns. The change in size is taken the same way.",
+    "Stability": "Whether every seed chooses from the same groups: 1 if so, about 0 at random. A"
+    " group is some of a dataset's own columns, its sources, with the columns created from them.",
+    "Converged": "The share of a selector's fits that converged, if some didn't.",
+}
+_REDUNDANCY_TERMS = {
+    "Surplus": "The chosen columns that are left after matching each to a different source that"
+    " it reads.",
+    "Surplus avoided": "The mean surplus of random subsets of the same size, less the selector's.",
+    "Recovery": "How well the chosen columns predict the sources that the same selector chose on"
+    " the original, from 0 to 1. The gain is over random subsets of the same size.",
+    "Created share": "The share of the chosen columns that were created. They can stand in for"
+    " their sources, so a high share is no fault in itself.",
+    "Verdict": "As on the leaderboards, but a selector is called better only if it also beats"
+    " random subsets on that measure.",
+}
+_CAVEAT = (
+    "Read these with care. They can be cheated: created columns have other decimals than their"
+    " sources, so a selector that looks only at that ties with the answer key. Nor do they ask"
+    " whether the chosen columns predict the target. Planted problems have neither fault."
+)
+
+
+def findings(judged: Judged) -> list[Section]:
+    """Return the sections that bear on the answer."""
+    results = judged.results
+    found = [_leaderboards(judged), _curves(results)]
+    return [*found, _across(results)] if len(results.datasets) > 1 else found
+
+
+def appendix(judged: Judged) -> list[Section]:
+    """Return the sections that end the page."""
+    results = judged.results
+    failures: Sequence[Block] = record.failures_table(results).shown
+    settings = zip(results.datasets, record.settings_table(results).shown, strict=True)
+    found = [
+        _redundancy(judged),
+        _created_columns(results),
+        Section("Failures", failures or ["No selector failed or was skipped."]),
+        Section("Settings", [Section(results.title(d), [table], True) for d, table in settings]),
+    ]
+    return [section for section in found if section]
+
+
+def _leaderboards(judged: Judged) -> Section:
+    results, cast = judged.results, Cast.of(judged.results)
+    declared = {
+        labels.capital(m.under(results.metric(dataset)).title): m.meaning
+        for dataset in results.datasets
+        for m in measures_of("real", results.task(dataset))
+        if m.leaderboard
+    }
+    variants = labels.variant_meanings(results["scores"]["variant"].unique())
+    blocks: list[Block] = [
+        *record.datasets_table(results).shown,
+        Section("The variants", [Terms(variants)]),
+        Section("The selectors", [Terms(cast.meanings()), *cast.notes()]),
+        Section("The columns", [Terms(declared | _TERMS)]),
+    ]
+    lead, datasets = focus(results)
+    summaries = summary_table(results).shown
+    for (dataset, rows), summary in zip(
+        judged.board.groupby("dataset", sort=False), summaries, strict=True
+    ):
+        parts: list[Block] = [summary]
+        for variant, own in rows.groupby("variant", sort=False):
+            tests = judged.verdicts.query("dataset == @dataset and variant == @variant")
+            tables: list[Block] = [*layout.show_leaderboard(results, own)]
+            if shown := list(layout.show_verdicts(results, tests)):
+                tables.append(Section("Differences and p-values", shown, folded=True))
+            parts.append(Section(labels.variant_title(variant), tables, folded=variant != lead))
+        blocks.append(Section(results.title(dataset), parts, folded=dataset != datasets[0]))
+    return Section("Leaderboards by dataset", blocks)
+
+
+def _curves(results: Results) -> Section:
+    first = focus(results)[1][0]
+    blocks = []
+    for dataset in results.datasets:
+        caption = f"{results.title(dataset)}: every selector on one axis, for each variant."
+        build = partial(curves_figure, results, dataset)
+        picture = Picture(caption, build, outputs.curves_stem(dataset))
+        blocks.append(Section(results.title(dataset), [picture], folded=dataset != first))
+    return Section(f"{labels.capital(across.metric_titles(results))} against size", blocks)
+
+
+def _across(results: Results) -> Section:
+    blocks: list[Block] = [
+        "The selectors are ranked on each dataset, without the baselines. Friedman's test asks"
+        " whether their mean ranks differ at all. If so, Nemenyi's test says which are further"
+        " apart than the critical difference. Both need many datasets to find a small gap."
+    ]
+    if across.friedman_tests(results):
+        build = partial(across.critical_difference_figure, results)
+        caption = "The critical-difference diagram. Further left is better."
+        blocks.append(Picture(caption, build, outputs.CRITICAL_DIFFERENCE))
+    else:
+        blocks.append(across.TOO_FEW)
+    lead = labels.variant_title(focus(results)[0])
+    for title, table in (
+        ("Wins, ties and losses", across.wins_table(results)),
+        ("Mean ranks", across.ranks_table(results)),
+    ):
+        if table.shown:
+            blocks.append(Section(title, list(_by_variant(table.shown, lead))))
+    return Section("Across datasets", blocks)
+
+
+def _by_variant(tables: Sequence[Table], lead: str) -> Iterator[Section]:
+    for table in tables:
+        variant = table.caption.partition(":")[0]
+        yield Section(variant, [table], folded=variant != lead)
+
+
+def _redundancy(judged: Judged) -> Section | None:
+    results = judged.results
+    parts = [
+        Section(results.title(dataset), tables, folded=True)
+        for dataset, rows in judged.board.groupby("dataset", sort=False)
+        if (tables := list(layout.show_redundancy(results, rows)))
+    ]
+    blocks: list[Block] = [_CAVEAT, Terms(_REDUNDANCY_TERMS), *parts]
+    return Section("Surplus and recovery", blocks) if parts else None
+
+
+def _created_columns(results: Results) -> Section | None:
+    parts = []
+    for dataset in results.datasets:
+        blocks: list[Block] = [*audit.summary_table(results, dataset).shown]
+        if columns.has_figure(results, dataset):
+            build = partial(columns.columns_figure, results, dataset)
+            caption = f"{results.title(dataset)}: the created columns."
+            blocks.append(Picture(caption, build, outputs.columns_stem(dataset)))
+        for title, table in (
+            ("Formulas", columns.formulas_table(results, dataset)),
+            ("The audit of each column", audit.columns_table(results, dataset)),
+        ):
+            blocks += [Section(title, table.shown, folded=True)] if table.shown else []
+        parts += [Section(results.title(dataset), blocks, folded=True)] if blocks else []
+    about: list[Block] = [
+        "Each created column is a formula of its group's sources, in which a source's name stands"
+        " for its value scaled to about [0, 1]."
+    ]
+    if not results["audit"].empty:
+        about += ["The audit measures how hard they are to see through.", Terms(audit.TERMS)]
+    return Section("The created columns", [*about, *parts]) if parts else None
