@@ -97,7 +97,7 @@ def _finished(entry: Entry, runs: list[Run], problem: SplitProblem) -> Record:
     repeats = [
         {
             "columns": sorted({names[place] for place in choice.columns}, key=places.__getitem__),
-            "ranking": choice.ranking and [names[place] for place in choice.ranking],
+            "ranking": [names[place] for place in choice.ranking or ()] or None,
             "converged": choice.converged,
             "seconds": seconds,
             "predictions": choice.predictions,
