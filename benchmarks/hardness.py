@@ -17,8 +17,8 @@ from sklearn.model_selection import KFold, cross_val_predict
 from threadpoolctl import threadpool_limits
 
 from featforge import Recipe, audit, load_dataset
+from featforge.augment.catalogue import VARIANTS
 from featforge.augment.variants import make_variant, original_table
-from featforge.augment.versions import VERSIONS
 from featforge.evaluation.audit.columns import GROUP_LEAF, measure_group, pooled_r2
 from featforge.evaluation.audit.criteria import MEASURES, MIN_GROUP_R2, is_stealthy
 from featforge.evaluation.registry import CLASSIFIERS
@@ -26,7 +26,7 @@ from featforge.information.ranks import centred_ranks, correlations, sibling_cor
 from featforge.problems.splits.performance import Performance
 from featforge.problems.splits.protocol import column_order, prepare, split_rows
 from featforge.problems.splits.truth import VariantTable
-from featforge.selection.filters import information_gain_ranking
+from featforge.selection.filters.gain import information_gain_ranking
 
 WIDE = ("wine", "dermatology", "vehicle", "segmentation", "wdbc", "libras")
 # The most that an adversarial column may correlate with a source or a sibling.
@@ -45,7 +45,9 @@ def made(folder, dataset, variant, seed):
     X, y = load_dataset(dataset)
     if variant == "original":
         return VariantTable(original_table(X, "drop")), np.nan
-    path = Path(folder, dataset, f"{variant}-{VERSIONS[variant]}", f"seed-{seed}.recipe.json")
+    path = Path(
+        folder, dataset, f"{variant}-{VARIANTS[variant].version}", f"seed-{seed}.recipe.json"
+    )
     timing = path.with_name(f"seed-{seed}.seconds.json")
     if not path.exists():
         _warm_up(variant)
@@ -136,7 +138,7 @@ PARTS = {
 @click.command(help=__doc__)
 @click.argument("parts", nargs=-1, type=click.Choice(list(PARTS)))
 @click.option("--dataset", "datasets", multiple=True)
-@click.option("--variant", "variants", multiple=True, type=click.Choice(["original", *VERSIONS]))
+@click.option("--variant", "variants", multiple=True, type=click.Choice(["original", *VARIANTS]))
 @click.option("--seeds", type=click.IntRange(min=1), help="How many, from seed 0.")
 @click.option("--folder", default="results/hardness-benchmark", show_default=True)
 def main(parts, datasets, variants, seeds, folder):

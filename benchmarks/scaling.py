@@ -13,7 +13,7 @@ from multiprocessing import get_context
 import numpy as np
 import pandas as pd
 
-from benchmarks.search import METHODS, first_group, fit, warm_up
+from benchmarks.search import METHODS, fit, sample_group, warm_up
 from featforge import load_dataset
 
 # Memory is allocated before the first generation, so a few show the peak.
@@ -32,7 +32,7 @@ print(time.process_time() - started)
 
 def _long_group(method: str, n_rows: int) -> dict:
     """Evolve Segmentation's first group, resampled with noise of 1% of each column's sd."""
-    X, _ = first_group("segmentation", method)
+    X, _ = sample_group("segmentation", method)
     rng = np.random.default_rng(0)
     long = X.iloc[rng.integers(len(X), size=n_rows)].reset_index(drop=True)
     long = long + rng.normal(0, 0.01, long.shape) * X.std().to_numpy()

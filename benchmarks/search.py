@@ -1,8 +1,13 @@
-"""One GP run on a dataset's first group: its cost and its best fitness, beside the authors'."""
+"""One GP run on one group: its cost and best fitness, beside the authors' or another version's."""
 
+import hashlib
 import json
+import subprocess
+import sys
+import tempfile
 import time
 from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
 from itertools import product
 from pathlib import Path
 from statistics import median
@@ -11,9 +16,10 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.yardstick import yardstick
-from featforge import GPMVRFC, GPRFC, load_dataset
+from featforge import GPMVRFC, GPRFC, Recipe, load_dataset
 
-AUTHORS = json.loads((Path(__file__).parents[1] / "tests/oracles/authors_runs.json").read_text())
+_ROOT = Path(__file__).parents[1]
+AUTHORS = json.loads((_ROOT / "tests/oracles/authors_runs.json").read_text())
 METHODS = {"gpmvrfc": GPMVRFC, "gprfc": GPRFC}
 DATASETS = tuple(AUTHORS["cost_in_yardsticks"]["gpmvrfc"])
 _OBJECTIVES = {"gpmvrfc": ("paper", "release"), "gprfc": ("paper",)}
@@ -21,25 +27,27 @@ _OBJECTIVES = {"gpmvrfc": ("paper", "release"), "gprfc": ("paper",)}
 _SMALL, _SETTLED, _TIMED = 32, 6, 3
 
 
-def first_group(dataset: str, method: str) -> tuple[pd.DataFrame, int]:
-    """Return the first group's columns, and the number of groups."""
+def sample_group(dataset: str, method: str, place: float = 0.0) -> tuple[pd.DataFrame, int]:
+    """Return the columns of the group this far through the table, and the number of groups."""
     X, _ = load_dataset(dataset)
     X = X.loc[:, X.nunique() > 1]
     size = 1 if method == "gprfc" else max(2, min(X.shape[1] // 4, 5))
-    return X.iloc[:, :size], X.shape[1] // size
+    n_groups = X.shape[1] // size
+    start = int(place * n_groups) * size
+    return X.iloc[:, start : start + size], n_groups
 
 
-def fit(method: str, X: pd.DataFrame, **settings) -> tuple[float, float]:
-    """Evolve one group, and return the CPU seconds and the fitness."""
+def fit(method: str, X: pd.DataFrame, **settings) -> tuple[float, Recipe]:
+    """Evolve one group, and return the CPU seconds and the recipe."""
     whole = {"group_size": X.shape[1]} if method == "gpmvrfc" else {}
     started = time.process_time()
     fitted = METHODS[method](**whole, **settings).fit(X)
-    return time.process_time() - started, float(fitted.fitness_[0])
+    return time.process_time() - started, fitted.recipe_
 
 
 def warm_up(method: str) -> None:
     """Compile or load the kernels."""
-    fit(method, first_group("iris", method)[0], population_size=64, generations=2)
+    fit(method, sample_group("iris", method)[0], population_size=64, generations=2)
 
 
 def gplearn_seconds(method: str, X: pd.DataFrame) -> float:
@@ -56,7 +64,7 @@ def speed(datasets: Sequence[str], methods: Sequence[str]) -> Iterator[pd.DataFr
         warm_up(method)
         rows = []
         for dataset in datasets:
-            X, n_groups = first_group(dataset, method)
+            X, n_groups = sample_group(dataset, method)
             unit = yardstick()
             row = {"method": method, "dataset": dataset, "groups": n_groups, "yardstick s": unit}
             row["authors s"] = AUTHORS["cost_in_yardsticks"][method][dataset] * unit
@@ -81,8 +89,9 @@ def quality(
     rows = []
     for method, dataset in product(methods, datasets):
         if theirs := AUTHORS["best_fitness"][method].get(dataset):
-            X, _ = first_group(dataset, method)
-            ours = [fit(method, X, objective="release", random_state=s)[1] for s in range(seeds)]
+            X, _ = sample_group(dataset, method)
+            recipes = (fit(method, X, objective="release", random_state=s)[1] for s in range(seeds))
+            ours = [recipe.groups[0].fitness for recipe in recipes]
             rows.append(
                 {"method": method, "dataset": dataset, "seeds": seeds, "median": median(ours)}
                 | {"authors' median": median(theirs), "ratio": median(ours) / median(theirs)}
@@ -90,3 +99,46 @@ def quality(
             )
     if rows:
         yield pd.DataFrame(rows).set_index(["method", "dataset"])
+
+
+def versus(
+    datasets: Sequence[str], methods: Sequence[str], python: str, share: float = 1.0
+) -> Iterator[pd.DataFrame]:
+    """Time each dataset's middle group here and under `python`, which has another version.
+
+    The two take turns, at this `share` of the generations. "overall" weights by number of groups.
+    """
+    command = ["-c", "from benchmarks.search import serve; serve()"]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "bufsize": 1}
+    rows = {}
+    with ExitStack() as stack:
+        sides = [
+            stack.enter_context(subprocess.Popen([executable, *command], cwd=_ROOT, **pipes))
+            for executable in (python, sys.executable)
+        ]
+        for method, dataset in product(methods, datasets):
+            answers = []
+            for side in sides:
+                print(json.dumps([dataset, method, share]), file=side.stdin)
+                answers.append(json.loads(side.stdout.readline()))
+            (theirs, their_digest), (ours, our_digest) = answers
+            rows[method, dataset] = {"groups": sample_group(dataset, method)[1]}
+            rows[method, dataset] |= {"other s": theirs, "this s": ours}
+            rows[method, dataset] |= {"same recipe": their_digest == our_digest}
+    table = pd.DataFrame.from_dict(rows, orient="index")
+    totals = table[["other s", "this s"]].mul(table["groups"], axis=0).groupby(level=0).sum()
+    totals.loc["all"] = totals.sum()
+    table = pd.concat([table, totals.set_index([totals.index, ["overall"] * len(totals)])])
+    yield table.assign(ratio=table["other s"] / table["this s"])
+
+
+def serve() -> None:
+    """Answer each line from `versus` with the CPU seconds and a digest of the recipe's file."""
+    for line in sys.stdin:
+        dataset, method, share = json.loads(line)
+        warm_up(method)
+        X, _ = sample_group(dataset, method, 0.5)
+        seconds, recipe = fit(method, X, generations=round(share * METHODS[method]().generations))
+        with tempfile.TemporaryDirectory() as folder:
+            recipe.save(path := Path(folder, "recipe.json"))
+            print(json.dumps([seconds, hashlib.sha256(path.read_bytes()).hexdigest()]), flush=True)

@@ -177,7 +177,7 @@ def test_apply_warns_of_a_column_that_misses_its_checksum():
         ([[*HEADER[:-1], "a"], *rows()], "columns 3 and 11 repeat the name 'a'"),
         ([row[:3] + row[4:] for row in (HEADER, *rows())], "target 'CLASS' is not in the table"),
         ([row[1:] for row in (HEADER, *rows())], "excluded column 'ID' is not in the table"),
-        ([[f"c{i}" for i in range(10_001)], ["1"] * 10_001], "the limit is 10,000"),
+        ([[f"c{i}" for i in range(10_002)], ["1"] * 10_002], "the limit is 10,000"),
     ],
 )
 def test_bad_tables_are_refused_and_nothing_is_written(table, message):

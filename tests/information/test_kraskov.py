@@ -134,3 +134,12 @@ def test_compiled_z_scores_are_the_plain_ones_to_the_bit():
     out = np.empty(999)
     standardise(levels, 1e5, out)
     np.testing.assert_array_equal(out, z_scores(levels / 1e5))
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_the_order_of_the_scan_changes_no_bit(seed, monkeypatch):
+    rng = np.random.default_rng(seed)
+    x, y = awkward(rng, 600, 3), awkward(rng, 600, rng.choice([10, 25]))
+    ordered = joint_information(prepared(x, y), -np.inf)
+    monkeypatch.setattr("featforge.information.fixed_sources._nearby", lambda x, rows: rows)
+    assert joint_information(prepared(x, y), -np.inf) == ordered == pytest.approx(naive(x, y))

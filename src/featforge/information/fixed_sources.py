@@ -24,10 +24,15 @@ from featforge._simd import (
     store,
 )
 from featforge.information.marginal import (
+    STRIDE,
     Marginal,
+    Stride,
     count_closer,
+    element,
     gaps,
     new_marginal,
+    stride_at,
+    stride_gaps,
     update_buckets,
 )
 from featforge.information.neighbours import K, digamma_table, information, keep_nearest
@@ -42,7 +47,7 @@ class FixedSources(NamedTuple):
     x: np.ndarray  # standardised
     y: Marginal
     rows: np.ndarray  # the order of the scan, padded to whole blocks with the last row
-    neighbours: np.ndarray  # (block, neighbour, lane)
+    neighbours: np.ndarray  # (block, neighbour, lane): where its row starts in `y.points`
     distances: np.ndarray  # the same in X, and the distance of the first that was cut
     least: np.ndarray  # per block, a lower bound on the digammas of it and all later blocks
     psi: np.ndarray
@@ -54,22 +59,22 @@ def fixed_sources(x: np.ndarray, n_columns: int, max_entries: int = _MAX_ENTRIES
     """Prepare standardised sources for comparison with `n_columns` other columns."""
     n, psi = len(x), digamma_table(len(x))
     length = min(n - 1, max(K, max_entries // n))
-    # Equal rows have scans of equal length, so they share blocks.
-    rows = np.pad(np.lexsort(x.T), (0, -n % _BLOCK), mode="edge").reshape(-1, _BLOCK)
+    rows = np.pad(_nearby(x, np.arange(n)), (0, -n % _BLOCK), mode="edge").reshape(-1, _BLOCK)
+    y = new_marginal(n, n_columns)
     neighbours = np.empty((len(rows), length, _BLOCK), np.uint32)
     distances = aligned_zeros((len(rows), length + 1, _BLOCK))
     for block, members in enumerate(rows):
         apart = cdist(x[members], x, "chebyshev")
         apart[range(_BLOCK), members] = np.inf
         nearest = np.argsort(apart, axis=1)[:, : length + 1]
-        neighbours[block] = nearest[:, :length].T
+        neighbours[block] = nearest[:, :length].T * y.points.shape[1]
         distances[block] = np.take_along_axis(apart, nearest, axis=1).T
     # The radius is at least the fourth distance in X, and with ties ny can be 0.
     fewest = (distances[:, :K] < distances[:, K - 1 : K]).sum(axis=1).ravel()[:n]
     least = np.append(np.cumsum((psi[fewest] + psi[0])[::-1])[::-1][::_BLOCK], 0)
     return FixedSources(
         np.ascontiguousarray(x),
-        new_marginal(n, n_columns),
+        y,
         rows.ravel(),
         neighbours,
         distances,
@@ -78,6 +83,19 @@ def fixed_sources(x: np.ndarray, n_columns: int, max_entries: int = _MAX_ENTRIES
         radius=np.empty(rows.size),
         seen=aligned_zeros((length * _BLOCK,)),
     )
+
+
+def _nearby(x: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """Halve the rows along their widest source until they fit a block.
+
+    A block takes as long as its longest scan, and rows that are close have scans of like length.
+    """
+    if len(rows) <= _BLOCK:
+        return rows
+    own = x[rows]
+    rows = rows[np.lexsort((*own.T, own[:, np.ptp(own, axis=0).argmax()]))]
+    half = -(-len(rows) // (2 * _BLOCK)) * _BLOCK
+    return np.concatenate([_nearby(x, rows[:half]), _nearby(x, rows[half:])])
 
 
 @inline
@@ -111,17 +129,43 @@ def _scan_all(fixed: FixedSources, row: int) -> tuple[float, int]:
 
 
 @inline
+def _four_rows(points: np.ndarray, starts: Lanes) -> tuple[Stride, ...]:
+    return (
+        stride_at(points, lane(starts, 0)),
+        stride_at(points, lane(starts, 1)),
+        stride_at(points, lane(starts, 2)),
+        stride_at(points, lane(starts, 3)),
+    )
+
+
+@inline
+def _apart(
+    own: tuple[Stride, ...], points: np.ndarray, others: np.ndarray, at: int, start: int
+) -> Lanes:
+    """Return each lane's distance to its neighbour, in the stride of columns from `start`."""
+    return maxima(
+        stride_gaps(own[0], points, element(others, at) + start),
+        stride_gaps(own[1], points, element(others, at + 1) + start),
+        stride_gaps(own[2], points, element(others, at + 2) + start),
+        stride_gaps(own[3], points, element(others, at + 3) + start),
+    )
+
+
+@inline
 def _scan(fixed: FixedSources, block: int) -> tuple[Lanes, Lanes, Lanes, int]:
     """Return a block's radii, nx, the part of ny that was met, and the lanes that ran out."""
-    rows, y = fixed.rows[block * _BLOCK :], fixed.y
-    a, b, c, d = rows[0], rows[1], rows[2], rows[3]
+    points, width = fixed.y.points, fixed.y.points.shape[1]
+    rows = load(fixed.rows, block * _BLOCK, _BLOCK) * width
+    # The block's own rows stay in registers, as far as their first stride.
+    own = _four_rows(points, rows)
     others, distances, far = fixed.neighbours[block], fixed.distances[block], full(np.inf, _BLOCK)
     nearest, n_seen, dx = (far, far, far, far), 0, load(distances, 0, _BLOCK)
     while n_seen < len(others) and flags(dx < nearest[3]):
-        other = others[n_seen]
-        dy = maxima(
-            gaps(y, a, other[0]), gaps(y, b, other[1]), gaps(y, c, other[2]), gaps(y, d, other[3])
-        )
+        dy = _apart(own, points, others, n_seen * _BLOCK, 0)
+        if width > STRIDE:  # cheaper than entering an empty loop
+            for start in range(STRIDE, width, STRIDE):
+                rest = _four_rows(points, rows + start)
+                dy = larger(dy, _apart(rest, points, others, n_seen * _BLOCK, start))
         store(fixed.seen, n_seen * _BLOCK, dy)
         nearest = keep_nearest(nearest, larger(dx, dy))
         n_seen += 1

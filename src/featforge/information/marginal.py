@@ -25,10 +25,14 @@ from featforge._simd import (
 )
 
 # Rows are padded with zeros to a multiple of three vectors of four.
-_STRIDE = 12
+STRIDE = 12
 _BUCKETS = 128
+# Bit sets are intersected this many words at a time.
+_WORDS = 8
 # Buckets divide this many standard deviations on either side; the end ones take the rest.
 _SPREAD = 3.2
+
+Stride = tuple[Lanes, Lanes, Lanes]
 
 
 class Marginal(NamedTuple):
@@ -36,18 +40,21 @@ class Marginal(NamedTuple):
     below: np.ndarray  # (column, edge, word): a bit for each row in a bucket under the edge
     stale: np.ndarray  # per column, whether `below` is out of date
     counts: np.ndarray  # scratch for callers, per row
-    edges: np.ndarray  # scratch, (low or high, padded column)
+    starts: np.ndarray  # per padded column, where it starts in `below`
+    edges: np.ndarray  # scratch, (low or high, padded column): a position in `below`
     candidates: np.ndarray  # scratch: 64 words
 
 
 def new_marginal(n_rows: int, n_columns: int) -> Marginal:
     """Return room for a table, to be filled by `set_column`."""
-    padded = -(-n_columns // _STRIDE) * _STRIDE
+    padded = -(-n_columns // STRIDE) * STRIDE
+    n_words = -(-n_rows // (64 * _WORDS)) * _WORDS
     return Marginal(
         points=aligned_zeros((n_rows, padded)),
-        below=aligned_zeros((n_columns, _BUCKETS + 1, -(-n_rows // 256) * 4), np.int64),
+        below=aligned_zeros((n_columns, _BUCKETS + 1, n_words), np.int64),
         stale=np.ones(n_columns, np.bool_),
         counts=np.zeros(n_rows, np.int64),
+        starts=np.arange(padded, dtype=np.int32) * np.int32((_BUCKETS + 1) * n_words),
         edges=np.zeros((2, padded), np.int32),
         candidates=aligned_zeros((64,), np.int64),
     )
@@ -66,17 +73,30 @@ def gaps(marginal: Marginal, a: int, b: int) -> Lanes:
     """Return four lanes whose largest is the distance between two rows."""
     points, width = marginal.points, marginal.points.shape[1]
     a, b = a * width, b * width
-    widest = _gaps_from(points, a, b)
-    for start in range(_STRIDE, width, _STRIDE):
-        widest = larger(widest, _gaps_from(points, a + start, b + start))
+    widest = stride_gaps(stride_at(points, a), points, b)
+    if width > STRIDE:
+        for start in range(STRIDE, width, STRIDE):
+            widest = larger(widest, stride_gaps(stride_at(points, a + start), points, b + start))
     return widest
 
 
 @inline
-def _gaps_from(points: np.ndarray, a: int, b: int) -> Lanes:
-    first = abs(load(points, a, 4) - load(points, b, 4))
-    second = abs(load(points, a + 4, 4) - load(points, b + 4, 4))
-    return larger(larger(first, second), abs(load(points, a + 8, 4) - load(points, b + 8, 4)))
+def element(array: np.ndarray, position: int) -> int:
+    """Return an element by its flat position, with no test for a negative one."""
+    return np.int64(lane(load(array, position, 1), 0))
+
+
+@inline
+def stride_at(points: np.ndarray, start: int) -> Stride:
+    """Return a stride of one row's columns, by its flat position."""
+    return load(points, start, 4), load(points, start + 4, 4), load(points, start + 8, 4)
+
+
+@inline
+def stride_gaps(own: Stride, points: np.ndarray, start: int) -> Lanes:
+    """Return four lanes whose largest is the distance from `own` to the stride at `start`."""
+    a, b, c = stride_at(points, start)
+    return larger(larger(abs(own[0] - a), abs(own[1] - b)), abs(own[2] - c))
 
 
 @inline
@@ -94,13 +114,13 @@ def update_buckets(marginal: Marginal) -> None:
         marginal.stale[column] = False
         below = marginal.below[column]
         n_words = below.shape[1]
-        for word in range(0, below.size, 4):
-            store(below, word, full(0, 4))
+        for word in range(0, below.size, _WORDS):
+            store(below, word, full(0, _WORDS))
         for row in range(len(marginal.points)):
             bucket = lane(_bucket(full(marginal.points[row, column], 4)), 0)
             below[np.uint32(bucket + 1), row >> 6] |= 1 << (row & 63)
-        for word in range(n_words, below.size, 4):
-            store(below, word, load(below, word, 4) | load(below, word - n_words, 4))
+        for word in range(n_words, below.size, _WORDS):
+            store(below, word, load(below, word, _WORDS) | load(below, word - n_words, _WORDS))
 
 
 @inline
@@ -109,21 +129,20 @@ def count_closer(marginal: Marginal, row: int, radius: float) -> int:
     if radius == 0.0:
         return 0
     lows, highs, below = marginal.edges[0], marginal.edges[1], marginal.below
-    n_columns, n_edges, n_words = below.shape
+    n_columns, _, n_words = below.shape
     for column in range(0, len(lows), 4):
         centre = load(marginal.points[row], column, 4)
-        store(lows, column, _bucket(centre - radius) * n_words)
-        store(highs, column, (_bucket(centre + radius) + 1) * n_words)
+        starts = load(marginal.starts, column, 4)
+        store(lows, column, starts + _bucket(centre - radius) * n_words)
+        store(highs, column, starts + (_bucket(centre + radius) + 1) * n_words)
     count, candidates = 0, marginal.candidates
     for first in range(0, n_words, 64):
         occupied = 0
-        for word in range(0, min(64, n_words - first), 4):
-            inside, at = full(-1, 4), first + word
+        for word in range(0, min(64, n_words - first), _WORDS):
+            inside, at = full(-1, _WORDS), first + word
             for column in range(n_columns):
-                inside = inside & (
-                    load(below, at + highs[column], 4) ^ load(below, at + lows[column], 4)
-                )
-                at += n_edges * n_words
+                low, high = at + lows[column], at + highs[column]
+                inside = inside & (load(below, high, _WORDS) ^ load(below, low, _WORDS))
             store(candidates, word, inside)
             occupied |= flags(inside != 0) << word
         while occupied:

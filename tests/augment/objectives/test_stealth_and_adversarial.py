@@ -26,7 +26,7 @@ from featforge.gp.execute import execute, to_unit
 from featforge.gp.population import INVALID, trees_of
 from featforge.gp.settings import SearchSettings
 from featforge.problems.splits.protocol import prepare, split_rows
-from featforge.selection.filters import information_gain_ranking, mdl_information_gain
+from featforge.selection.filters.gain import information_gain_ranking, mdl_information_gain
 
 SETTINGS = SearchSettings(population_size=96, initial_depth=4)
 SMALL = {"population_size": 64, "generations": 8}

@@ -11,7 +11,12 @@ from featforge.gp.memo import mix, mix_all, new_memo, recall, remember
 from featforge.gp.outputs import Outputs, fetch
 from featforge.gp.population import Population
 from featforge.gp.trees import LEVELS
-from featforge.information.fixed_sources import FixedSources, fixed_sources, joint_information
+from featforge.information.fixed_sources import (
+    FixedSources,
+    ceiling,
+    fixed_sources,
+    joint_information,
+)
 from featforge.information.kraskov import z_scores
 from featforge.information.marginal import set_column
 from featforge.information.neighbours import standardise
@@ -149,6 +154,8 @@ def redundancy(
     bound_key = mix(key, 0)
     if not np.isnan(recall(terms.memo, key)) or recall(terms.memo, bound_key) < needed:
         return recall(terms.memo, key) / terms.base
+    if ceiling(terms.fixed) < needed:
+        return np.nan
     for t in range(len(keys)):
         if terms.loaded[t] != keys[t]:
             slot = fetch(outputs, population, i, t)
