@@ -5,8 +5,9 @@ import pytest
 from twins.tidy import make_run
 
 from featforge.evaluation.audit.criteria import MEASURES
-from featforge.reporting.audit import audit_summary, section
-from featforge.reporting.page import write_report
+from featforge.reporting.audit import summary_table
+from featforge.reporting.real.leaderboard import Judged
+from featforge.reporting.real.sections import appendix
 from featforge.reporting.results import Results
 
 ROWS = [
@@ -27,16 +28,18 @@ def results(audited):
 
 
 def test_the_summary_counts_columns_at_the_thresholds_as_passing():
-    stealth, linear = audit_summary(results(True)).to_dict("records")
+    stealth, linear = summary_table(results(True)).frame.to_dict("records")
     assert (stealth["seeds"], stealth["columns"], stealth["stealthy"]) == (2, 4, 0.25)
     assert stealth["visibility"] == pytest.approx(0.3)
     assert (stealth["caught_at_0.3"], stealth["caught_at_0.7"]) == (0.25, 0)
     assert (linear["caught_at_0.9"], linear["stealthy"]) == (1, 0)
 
 
-def test_the_page_has_the_section_only_with_an_audit(tmp_path):
-    assert section(results(False)) is None
-    write_report(results(True), tmp_path)
-    page = (tmp_path / "report.html").read_text(encoding="utf-8")
-    assert "How hard the columns are" in page
-    assert "&lt;b&gt;one&lt;/b&gt;" in page
+def test_the_page_has_each_columns_audit_only_if_there_is_one():
+    def parts(audited):
+        (section,) = (s for s in appendix(Judged(results(audited))) if "created" in s.title)
+        return {getattr(block, "title", ""): block for block in section.blocks[-1].blocks}
+
+    assert "The audit of each column" not in parts(False)
+    stealth, linear = parts(True)["The audit of each column"].blocks
+    assert [row[0] for row in stealth.cells() + linear.cells()] == ["<b>one</b>", "two", "one"]

@@ -1,14 +1,13 @@
-import csv
-import io
-import shutil
-import subprocess
-
 import numpy as np
 import pandas as pd
 import pytest
 from markdown_it import MarkdownIt
+from twins.tex import needs_tex, typeset
 
-from featforge.reporting.formats import Table, number, to_csv, to_latex, to_markdown, write_table
+from featforge.reporting.export import write_table
+from featforge.reporting.export.latex import to_latex
+from featforge.reporting.export.markdown import to_markdown
+from featforge.reporting.formats import Output, Table, number
 
 NAMES = [
     "a|b",
@@ -31,45 +30,53 @@ def test_a_markdown_parser_reads_names_back_as_plain_text():
 
 
 def test_a_line_break_in_a_name_does_not_break_the_row():
-    assert "| a b |" in to_markdown(Table("", pd.DataFrame({"name": ["a\r\n\nb"]})))
+    lines = to_markdown(Table("", pd.DataFrame({"name": ["a\r\n\nb"]}))).splitlines()
+    assert [line.strip("| ") for line in lines[2:]] == ["a b"]
 
 
-def test_spreadsheets_get_no_formulas_and_numbers_stay_numbers():
-    names = ["=1+1", "+a", "-a", "@a", " =1", "\tx", "a=b", 'q,"r"']
-    header, *rows = csv.reader(io.StringIO(to_csv(pd.DataFrame({"=h": names, "x": -1 / 3}))))
-    assert header == ["'=h", "x"]
-    assert [row[0] for row in rows] == [f"'{name}" for name in names[:6]] + names[6:]
-    assert float(rows[0][1]) == pytest.approx(-1 / 3)
+def test_markdown_keeps_names_that_look_like_numbers():
+    lines = to_markdown(Table("", pd.DataFrame({"name": ["007", "1e3"], "x": 0.5}))).splitlines()
+    assert [line.replace(" ", "") for line in lines[2:]] == ["|007|0.50|", "|1e3|0.50|"]
 
 
 def test_latex_is_escaped_booktabs():
-    text = to_latex(Table("5% & up", pd.DataFrame({"a_b": [r"\x{$}"], "n": [-1.0]})))
+    text = to_latex([Table("5% & up", pd.DataFrame({"a_b": [r"\x{$}"], "n": [-1.0]}))])
     assert r"\caption{5\% \& up}" in text
-    assert (
-        "\n".join(
-            [r"\toprule", r"a\_b & n \\", r"\midrule", r"\textbackslash{}x\{\$\} & $-$1.00 \\"]
-        )
-        in text
-    )
+    rows = [r"\toprule", r"a\_b & n \\", r"\midrule", r"\textbackslash{}x\{\$\} & $-$1.00 \\"]
+    assert "\n".join(rows) in text
 
 
-@pytest.mark.skipif(
-    not (shutil.which("pdflatex") and shutil.which("pdftotext")), reason="needs TeX and Poppler"
-)
+@needs_tex
 def test_tex_prints_names_as_they_are(tmp_path):
-    write_table(pd.DataFrame({"name": NAMES}), tmp_path / "names", caption=NAMES[4])
-    (tmp_path / "page.tex").write_text(
-        r"\documentclass{article}\usepackage{booktabs}\begin{document}\input{names}\end{document}"
-    )
-    subprocess.run(["pdflatex", "-halt-on-error", "page"], cwd=tmp_path, check=True, timeout=120)
-    text = subprocess.check_output(["pdftotext", "page.pdf", "-"], cwd=tmp_path, text=True)
+    (tmp_path / "names.tex").write_text(to_latex([Table(NAMES[4], pd.DataFrame({"name": NAMES}))]))
+    text, _ = typeset([tmp_path / "names.tex"], tmp_path)
     for part in ("a|b", "<b>x</b> &amp;", r"\textbf{x}\\", "50% $x", "#1 & {", "[1pt] a--b"):
         assert part in text
 
 
-def test_missing_values_are_empty_and_a_dot_in_the_stem_is_kept(tmp_path):
-    frame = pd.DataFrame({"x": [np.nan], "n": pd.array([None], dtype="Int64"), "name": "NA"})
-    write_table(frame, tmp_path / "v1.2")
-    assert (tmp_path / "v1.2.csv").read_text() == "x,n,name\n,,NA\n"
-    assert (tmp_path / "v1.2.md").read_text().endswith("|  |  | NA |\n")
+@needs_tex
+def test_tables_too_wide_long_or_many_for_a_page_fit_and_lose_no_cell(tmp_path):
+    numbers = 10_000 + np.arange(70 * 30).reshape(70, 30)
+    wide = pd.DataFrame(numbers).add_prefix("A rather long heading ")
+    wide.insert(0, "Name", [f"WWW_MMM_{'W' * (i % 50)}" for i in range(70)])
+    words = pd.DataFrame({"Claim": ["Many words in a row. " * 12] * 30, "Why": "m" * 120})
+    tables = [Table("A caption. " * 40, wide), Table("", words), *[Table("", words[:1])] * 60]
+    (tmp_path / "big.tex").write_text(to_latex(tables))
+    text, overflows = typeset([tmp_path / "big.tex"], tmp_path)
+    assert overflows == []
+    assert set(text.split()) >= set(map(str, numbers.ravel()))
+
+
+@needs_tex
+def test_tex_does_report_a_table_that_does_not_fit(tmp_path):
+    (tmp_path / "bad.tex").write_text(r"\begin{table}\mbox{" + "m" * 60 + r"}\end{table}")
+    assert typeset([tmp_path / "bad.tex"], tmp_path)[1]
+
+
+@pytest.mark.parametrize(("name", "cell"), [("NA", "NA"), ("=1+1", "'=1+1")])
+def test_missing_values_are_empty_and_a_dot_in_the_stem_is_kept(tmp_path, name, cell):
+    frame = pd.DataFrame({"x": [np.nan], "n": pd.array([None], dtype="Int64"), "name": name})
+    write_table(Output(frame, [Table("", frame)]), tmp_path / "v1.2")
+    assert (tmp_path / "v1.2.csv").read_text() == f"x,n,name\n,,{cell}\n"
+    assert (tmp_path / "v1.2.md").read_text().replace(" ", "").endswith(f"|||{name}|\n")
     assert number(-0.001) == "0.00"

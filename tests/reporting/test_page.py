@@ -1,131 +1,143 @@
-import html
-import json
-import os
 import re
-import shutil
-import subprocess
-from html.parser import HTMLParser
 
 import pandas as pd
 import pytest
-from twins.tidy import fail, make_run, store
+from twins.page import MARKUP, Page
+from twins.tex import needs_tex, typeset
+from twins.tidy import fail, make_planted, make_run
 
-from featforge.reporting.page import write_report
+from featforge.papers import report
+from featforge.reporting import outputs, run
 from featforge.reporting.results import Results
-from featforge.reporting.tables import write_tables
-
-MARKUP = '<i id="x">a & "b"</i> {{ 1 }}'
-
-
-class Page(HTMLParser):
-    def __init__(self, path):
-        super().__init__()
-        self.tags, self.text = [], []
-        self.feed(path.read_text(encoding="utf-8"))
-
-    def handle_starttag(self, tag, attributes):
-        self.tags.append((tag, dict(attributes)))
-
-    def handle_data(self, data):
-        self.text.append(data.strip())
+from featforge.reporting.style import Style
 
 
 @pytest.fixture(scope="module")
-def report(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("report")
-    selectors = ("sfs", MARKUP, "better", "broken")
-    run, frames = make_run(("mine",), ("original", "gpmvrfc"), selectors, population_size=64)
-    run["datasets"]["mine"]["title"] = run["run"] = MARKUP
-    scores = frames["scores"]
-    scores.loc[scores["selector"] == MARKUP, "accuracy"] -= 0.6
-    fail(frames, "selector == 'broken'", "crashed", f"died of {MARKUP}")
-    for name in ("columns", "examples"):
-        frames[name] = frames[name].replace({"x0_rf0": f"{MARKUP}_rf0"})
-    write_report(store(folder, run, frames), folder)
-    return folder / "report.html"
+def page(run_folder):
+    return Page(run_folder)
 
 
-def test_the_page_has_verdicts_failures_formulas_settings_and_versions(report):
-    text = Page(report).text
-    for expected in (
-        *("worse (6)", "reference", "crashed", f"died of {MARKUP}", "sin(x0 + x1)"),
-        *("population_size", "0.1.0", "Below the paper's budget: population 64 of 1,024."),
-    ):
-        assert any(expected in part for part in text), expected
+@pytest.fixture(params=["run_folder", "benchmark_folder"])
+def folder(request):
+    return request.getfixturevalue(request.param)
 
 
-def test_the_page_needs_no_other_file(report):
-    tags = Page(report).tags
-    links = [a[key] for _, a in tags for key in ("src", "href") if key in a]
-    assert all(link.startswith(("data:", "#")) for link in links)
-    assert {link[1:] for link in links if link[0] == "#"} <= {a.get("id") for _, a in tags}
-    # The figure, its supplement, the mappings and one group's plot.
-    assert [tag for tag, _ in tags].count("img") == 4
+@pytest.mark.parametrize(
+    "expected",
+    [
+        "worse (6)",
+        f"died of {MARKUP}",
+        "sin(x0 + x1)",
+        "population_size 64",
+        "featforge 0.1.0",
+        "Below the paper's budget: population 64 of 1,024.",
+        "Skipped: SBS.",
+        "tiny has no planted problems: it has 3 columns",
+        "Most fits of l1SVC didn't converge on GPMVRFC.",
+        "x0_rf1 of GPMVRFC has no value in 84% of rows",
+        "The majority class baseline 0.391",
+        "with 9 columns",
+        "They can be cheated",
+    ],
+)
+def test_the_page_says(page, expected):
+    assert expected in page.text
 
 
-def test_users_names_stay_text(report):
-    page = Page(report)
-    assert not {"i", "script"} & {tag for tag, _ in page.tags}
-    assert {MARKUP, f"{MARKUP}_rf0"} <= set(page.text)
-    assert not any("good" in a.get("class", "") for _, a in page.tags), "'better' is only a name"
+def test_planted_problems_open_the_page_and_surplus_is_far_down(page):
+    order = [
+        *("better has the best score", "The cost of redundancy", "Who beats whom"),
+        *("With real labels", "Accuracy against size", "Across datasets", "Surplus and recovery"),
+    ]
+    body = re.sub(r"(?s)<nav.*</nav>", "", page.html)
+    places = [body.index(text) for text in order]
+    assert places == sorted(places)
+
+
+def test_a_users_selector_with_a_built_ins_name_is_not_taken_for_it(page):
+    assert "jmi (yours)" in page.parts
+    assert "JMI" not in page.text
+
+
+def test_every_link_works_and_every_table_and_figure_has_one(folder):
+    page = Page(folder)
+    assert page.dead_links() == []
+    figures = re.findall(r"(?s)<figure.*?</figure>", page.html)
+    assert len(figures) > 5
+    for figure in figures:
+        assert (
+            ('.csv"' in figure and '.tex"' in figure) if "<table" in figure else '.pdf"' in figure
+        )
+    ids = [a["id"] for _, a in page.tags if "id" in a]
+    assert len(ids) == len(set(ids))
+
+
+def test_exactly_the_promised_files_are_written(run_folder, style):
+    formats, kinds = style.formats, {"real": True, "planted": True}
+    promised = outputs.table_files(**kinds) + outputs.overview_files(formats, **kinds)
+    promised += outputs.mappings_files(formats)
+    for dataset in Results.load(run_folder).datasets:
+        promised += outputs.dataset_files(dataset, formats)
+    written = [path for path in run_folder.glob("*/**/*") if path.is_file()]
+    assert sorted(path.relative_to(run_folder).as_posix() for path in written) == sorted(promised)
+
+
+def test_the_page_is_the_same_whether_or_not_the_figures_were_drawn(run_folder, style, tmp_path):
+    results = Results.load(run_folder, ["wdbc"])
+    twin = tmp_path / "twin"
+    twin.mkdir()
+    (twin / "figures").symlink_to(run_folder / "figures")
+    run.write_report(results, twin, style, drawn=True)
+    run.write_report(results, tmp_path, style)
+    assert Page(tmp_path).html == Page(twin).html
+
+
+def test_users_names_stay_text(folder):
+    page = Page(folder)
+    tags = [tag for tag, _ in page.tags]
+    assert ("i" in tags, tags.count("script")) == (False, 1)
+    assert MARKUP in page.parts
+    assert 'good">better<' not in page.html, "'better' is only a name"
+
+
+@needs_tex
+def test_every_latex_table_fits_an_article(folder, tmp_path):
+    text, overflows = typeset(sorted(folder.glob("tables/**/*.tex")), tmp_path)
+    assert overflows == []
+    assert "Information gain" in text
 
 
 def test_a_run_with_nothing_but_failures_still_gets_a_page(tmp_path):
-    run, frames = make_run(selectors=("mine",), seeds=1)
+    record, frames = make_run(variants=("original",), selectors=("mine",), seeds=1)
     fail(frames, "seed == 0", "timeout", "passed 60 s")
-    write_report(Results(run, scores=frames["scores"]), tmp_path)
-    assert "passed 60 s" in Page(tmp_path / "report.html").text
+    results, style = Results(record, scores=frames["scores"]), Style(formats=["svg"])
+    report.draw_overview(results, tmp_path, style)
+    report.write_report(results, tmp_path, style)
+    page = Page(tmp_path)
+    assert "passed 60 s" in page.text
+    assert "nothing is decided" in page.text
+    assert "figures/wine.svg" in page.links()
 
 
-def test_a_run_with_no_datasets_lists_both_papers_claims_as_undecided(tmp_path):
-    results = Results({"versions": {}, "datasets": {}}, tmp_path)
-    write_tables(results, tmp_path)
-    write_report(results, tmp_path)
-    claims = pd.read_csv(tmp_path / "tables/claims.csv")
-    assert (set(claims["paper"]), set(claims["outcome"])) == ({1, 2}, {"undecided"})
-    assert set(claims["claim"]) <= set(Page(tmp_path / "report.html").text)
+@pytest.mark.parametrize("rows", [0, 6])
+def test_a_run_with_no_datasets_writes_what_it_promised(tmp_path, rows):
+    planted = make_planted({"mine": 0.5}, twins=False)[:rows]
+    results = Results({"datasets": {}, "planted": {}}, tmp_path, planted=planted)
+    style = Style(formats=["pdf"])
+    report.write_tables(results, tmp_path)
+    report.draw_overview(results, tmp_path, style)
+    report.write_report(results, tmp_path, style)
+    kinds = {"real": False, "planted": True}
+    promised = outputs.table_files(**kinds) + outputs.overview_files(["pdf"], **kinds)
+    assert all((tmp_path / name).is_file() for name in promised)
+    assert set(pd.read_csv(tmp_path / "tables/claims.csv")["paper"]) == {1, 2}
+    assert Page(tmp_path).dead_links() == []
 
 
-# The report allows no script, so a page that frames it takes the measurements.
-PROBE = """<iframe src="report.html" style="width: %dpx; height: 800px"></iframe><pre></pre>
-<script>
-onload = () => {
-  const page = frames[0].document, all = query => [...page.querySelectorAll(query)];
-  const visible = () => all("table").filter(table => table.checkVisibility()).length;
-  const atFirst = visible();
-  all("details:not([open]) > summary").forEach(summary => summary.click());
-  document.querySelector("pre").textContent = JSON.stringify({
-    title: page.title,
-    tables: [atFirst, visible(), all("table").length],
-    images: all("img").map(image => image.naturalWidth),
-    overflow: page.documentElement.scrollWidth - page.documentElement.clientWidth,
-    worse: all(".bad").map(badge => frames[0].getComputedStyle(badge).backgroundColor)[0],
-  });
-};
-</script>"""
-
-
-@pytest.mark.browser
-@pytest.mark.parametrize("width", [1280, 400])
-def test_the_page_in_chromium(report, tmp_path, width):
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    assert chromium, "Chromium is not on the PATH"
-    shutil.copy(report, tmp_path)
-    (tmp_path / "probe.html").write_text(PROBE % width)
-    flags = [
-        *("--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"),
-        *("--disable-background-networking", "--disable-component-update"),
-        *("--allow-file-access-from-files", f"--user-data-dir={tmp_path / 'profile'}"),
-        *(["--no-sandbox"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []),
-    ]
-    command = [chromium, *flags, "--dump-dom", (tmp_path / "probe.html").as_uri()]
-    dom = subprocess.run(command, capture_output=True, text=True, check=True, timeout=180).stdout
-    seen = json.loads(html.unescape(re.search("<pre>(.*?)</pre>", dom)[1]))
-
-    assert seen["title"] == f"featforge report: {MARKUP}"
-    at_first, unfolded, in_all = seen["tables"]
-    assert 0 < at_first < unfolded == in_all
-    assert len(seen["images"]) == 4
-    assert min(seen["images"]) > 1000
-    assert seen["overflow"] == 0
-    assert seen["worse"] == "rgb(252, 225, 224)"
+def test_the_claims_are_one_open_list_by_paper_and_outcome(page, run_folder):
+    claims = pd.read_csv(run_folder / "tables/claims.csv").query("seeds > 0")
+    start = page.html.index('<section id="the-papers-claims">')
+    section = page.html[start : page.html.index("<h2>", page.html.index("</h2>", start))]
+    assert "<details" not in section
+    assert section.count("<li>") == len(claims) > 0
+    assert set(claims["claim"]) <= set(page.parts)

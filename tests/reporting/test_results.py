@@ -1,4 +1,5 @@
 import json
+import math
 
 import pytest
 from twins.tidy import make_run, store
@@ -30,6 +31,15 @@ def test_loading_one_dataset_leaves_out_the_others(folder):
 
 def test_an_absent_file_is_an_empty_table(folder):
     assert Results.load(folder)["audit"]["visibility"].empty
+
+
+def test_a_file_from_before_a_column_existed_opens_with_it_empty(folder):
+    (folder / "scores.csv").write_text(
+        "status,selector,seed,variant,dataset,accuracy\nok,'=1+1,0,original,NA,0.5\n"
+    )
+    (row,) = Results.load(folder)["scores"].to_dict("records")
+    assert (row["selector"], row["accuracy"], row["message"]) == ("=1+1", 0.5, "")
+    assert math.isnan(row["surplus"])
 
 
 def test_the_test_ratio_comes_from_the_stored_splits(folder):

@@ -4,10 +4,10 @@ import pandas as pd
 import pytest
 from twins.tidy import fail, make_results, make_run, store
 
+from featforge.papers.lensen.tables import table2
+from featforge.papers.report import write_tables
 from featforge.reporting import outputs
 from featforge.reporting.results import Results
-from featforge.reporting.summary import show_table2, table2
-from featforge.reporting.tables import write_tables
 
 
 @pytest.fixture(scope="module")
@@ -69,11 +69,11 @@ def test_table_2_shows_our_widths_beside_the_papers_without_forcing_a_match():
     run, frames = make_run(("iris", "wine", "vehicle"), selectors=("sfs",), seeds=1)
     run["datasets"]["vehicle"]["bundled"] = False
     results = Results(run, **frames)
-    table = table2(results).set_index("dataset")
+    table = table2(results).frame.set_index("dataset")
     assert list(table.loc["iris"]) == [1, 4, 4, 24, 24, 24, 28]
     assert list(table.loc["wine"]) == [1, 13, 13, 52, 52, 78, 78]
     assert table.loc["vehicle"].filter(like="paper").isna().all()
-    assert "not six times" in show_table2(results, table2(results))[0].caption
+    assert "not six times" in table2(results).shown[0].caption
 
 
 def test_a_run_in_which_everything_failed_still_gets_its_tables(tmp_path):

@@ -4,6 +4,7 @@ from twins.combined import as_claimed, store
 
 from featforge.papers.bratu_potolea import section as combined
 from featforge.papers.bratu_potolea.figure import worths_figure
+from featforge.papers.bratu_potolea.outputs import combined_table_files
 from featforge.papers.bratu_potolea.results import CombinedResults
 from featforge.reporting.style import Style
 
@@ -31,7 +32,7 @@ def test_tables_put_the_papers_value_beside_ours(folder):
         [73, 3, 68, -2], abs=0.02
     )
     sixth = (folder / "tables/combined_table6.md").read_text()
-    assert "| Heart | 8 (13) | 3 (4) |" in sixth
+    assert "| Heart | 8 (13) | 3 (4) |" in " ".join(sixth.split())
     assert "seed 7" in sixth
     assert "gap from the paper is 5.7" in sixth  # the mean of 10.19 and 1.26
 
@@ -39,10 +40,9 @@ def test_tables_put_the_papers_value_beside_ours(folder):
 def test_tables_that_have_lost_their_results_are_removed(folder):
     combined.write_tables(folder)
     store(folder, gain, as_claimed, names=["heart", "pima"], learners=["c45"], nested=False)
-    announced = []
-    combined.write_tables(folder, announced.append)
+    combined.write_tables(folder)
     left = sorted(path.relative_to(folder).as_posix() for path in folder.glob("tables/*"))
-    assert left == sorted(announced)
+    assert left == sorted(combined_table_files(["c45"], nested=False))
     assert {name.split(".")[0][-6:] for name in left} == {"table1", "table6"}
 
 
@@ -55,8 +55,7 @@ def test_the_heat_map_shows_worths_and_kept_columns(folder):
 
 
 def test_the_report_has_a_section_only_with_results(folder):
-    assert combined.section(folder).title == "The combined approach"
+    assert combined.section(folder).title == "The second paper's tables"
     assert combined.section(folder / "empty") is None
-    assert len(combined.claims(folder / "empty")) == len(combined.claims(folder)) == 20
     combined.draw(folder / "empty", Style())
     assert not (folder / "empty").exists()

@@ -6,21 +6,21 @@ from PIL import Image
 from twins.tidy import fail, make_results, make_run
 
 from featforge import InputError
-from featforge.papers.lensen.figures import (
-    dataset_figures,
-    draw_dataset,
-    draw_mappings,
-    mappings_figure,
-)
+from featforge.papers.lensen.figures import main_figure, mappings_figure, supplement_figure
 from featforge.papers.lensen.panels import RED
+from featforge.papers.report import draw_dataset, draw_mappings
 from featforge.reporting import outputs
 from featforge.reporting.results import Results
-from featforge.reporting.style import Style, looks
+from featforge.reporting.style import Style, lay_out, looks
 
 EVERY_VARIANT = (
     *("original", "gpmvrfc", "gprfc", "trimmed"),
     *("linear", "noise", "stealth", "adversarial"),
 )
+
+
+def dataset_figures(*arguments):
+    return main_figure(*arguments), supplement_figure(*arguments)
 
 
 def titles(figure):
@@ -40,14 +40,20 @@ def paper():
 def test_the_papers_panels_in_the_papers_order(paper):
     _, main, supplement = paper
     assert titles(main) == [
-        *("(a) Ranking, KNN", "(b) Decision tree", "(c) SFFS"),
+        *("(a) Information gain, KNN", "(b) Decision tree", "(c) SFFS"),
         *("(d) SFBS", "(e) l1SVC", "(f) JMI"),
     ]
     assert titles(supplement)[:4] == [
-        *("(a) Ranking, naive Bayes", "(b) Ranking, decision tree", "(c) SFS", "(d) SBS")
+        *(
+            "(a) Information gain, naive Bayes",
+            "(b) Information gain, decision tree",
+            "(c) SFS",
+            "(d) SBS",
+        )
     ]
     assert "Wine: 6 seeds" in words(main)
     assert "budget" not in words(main)
+    assert "except that Decision tree is scored by its own predictions" in words(main)
 
 
 def test_a_point_is_a_seeds_score_and_a_curve_a_seeds_ranking(paper):
@@ -86,9 +92,10 @@ def test_users_selectors_get_panels_and_all_text_stays_on_the_page(style):
     names = (r"$\nonsense{$", "a very long name " * 6)
     results = make_results(("my $data$",), EVERY_VARIANT, ("sfs", *names), seeds=1)
     main, supplement = dataset_figures(results, "my $data$", style)
-    assert titles(main)[0] == f"(a) {names[0]}"
+    assert titles(main)[0] == f"(a) {names[0]} (yours)"
     assert len(main.axes) == 3
     for figure in (main, supplement):
+        lay_out(figure, style)
         with style.applied():
             box = figure.get_tightbbox(FigureCanvasAgg(figure).get_renderer())
         assert figure.bbox_inches.padded(0.02).count_contains(box.corners()) == 4
@@ -102,7 +109,7 @@ def test_every_variant_has_its_own_colour_and_marker():
 
 def test_the_promised_files_with_the_same_bytes_whatever_the_time_or_rc(tmp_path, monkeypatch):
     results = make_results(("v1.2",), ("original",), ("sfs",), seeds=2)
-    style = Style(width=4, formats=["pdf", "png", "svg"], dpi=50)
+    style = Style(width=4, formats=["png", "pdf", "svg"], dpi=50)
     written = []
     for clock, colour in (("0", "white"), ("1000000000", "red")):
         monkeypatch.setenv("SOURCE_DATE_EPOCH", clock)
@@ -110,7 +117,9 @@ def test_the_promised_files_with_the_same_bytes_whatever_the_time_or_rc(tmp_path
         with matplotlib.rc_context({"axes.facecolor": colour}):
             draw_dataset(results, "v1.2", folder, style)
             draw_mappings(folder, style)
-        written.append({f"figures/{p.name}": p.read_bytes() for p in folder.glob("*/*")})
+        written.append(
+            {p.relative_to(folder).as_posix(): p.read_bytes() for p in folder.rglob("*.*")}
+        )
     promised = outputs.dataset_files("v1.2", style.formats) + outputs.mappings_files(style.formats)
     assert sorted(written[0]) == sorted(promised)
     assert written[0] == written[1]

@@ -1,13 +1,12 @@
 """The sections on real labels."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 from featforge.evaluation.verdicts.statistics import MIN_SEEDS
 from featforge.problems.measures import measures_of
 from featforge.reporting import audit, labels, outputs
 from featforge.reporting.blocks import Block, Picture, Section, Terms
-from featforge.reporting.formats import Table
 from featforge.reporting.labels import Cast
 from featforge.reporting.real import across, columns, layout, record
 from featforge.reporting.real.curves import curves_figure
@@ -118,20 +117,17 @@ def _across(results: Results) -> Section:
         blocks.append(Picture(caption, build, outputs.CRITICAL_DIFFERENCE))
     else:
         blocks.append(across.TOO_FEW)
-    lead = labels.variant_title(focus(results)[0])
-    for title, table in (
+    lead = focus(results)[0]
+    for title, (frame, shown) in (
         ("Wins, ties and losses", across.wins_table(results)),
         ("Mean ranks", across.ranks_table(results)),
     ):
-        if table.shown:
-            blocks.append(Section(title, list(_by_variant(table.shown, lead))))
+        parts = [
+            Section(labels.variant_title(variant), [table], folded=variant != lead)
+            for variant, table in zip(frame["variant"].unique(), shown, strict=True)
+        ]
+        blocks += [Section(title, parts)] if parts else []
     return Section("Across datasets", blocks)
-
-
-def _by_variant(tables: Sequence[Table], lead: str) -> Iterator[Section]:
-    for table in tables:
-        variant = table.caption.partition(":")[0]
-        yield Section(variant, [table], folded=variant != lead)
 
 
 def _redundancy(judged: Judged) -> Section | None:

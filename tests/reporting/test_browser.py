@@ -1,0 +1,107 @@
+"""The page in Chromium, on runs with failed, skipped and users' selectors."""
+
+import html
+import json
+import os
+import re
+import shutil
+import subprocess
+
+import pytest
+from twins.page import MARKUP
+
+pytestmark = pytest.mark.browser
+
+# The report allows only its own script, so a page that frames it takes the measurements.
+PROBE = """<iframe src="%s#%s" style="width: 390px; height: 844px; border: 0"></iframe><pre></pre>
+<script>
+onload = () => {
+  const frame = document.querySelector("iframe"), page = frames[0].document;
+  const all = query => [...page.querySelectorAll(query)], box = e => e.getBoundingClientRect();
+  const overflow = () => page.documentElement.scrollWidth - page.documentElement.clientWidth;
+  const seen = { title: page.title };
+  const target = page.getElementById(frames[0].location.hash.slice(1));
+  seen.linked = target.querySelector("table").checkVisibility();
+
+  all("details").forEach(fold => (fold.open = true));
+  seen.images = all("img").map(image => [image.naturalWidth, box(image).width]);
+  seen.overflow = [overflow()];
+  const scroller = page.querySelector("table.compact").parentNode;
+  const name = scroller.querySelector("tbody th"), before = box(name).left;
+  scroller.scrollLeft = 80;
+  seen.scrolled = [scroller.scrollLeft, box(name).left - before];
+
+  const table = page.querySelector("#the-cost-of-redundancy table");
+  const column = i => [...table.tBodies[0].rows].map(row => row.cells[i].textContent);
+  seen.sorted = [3, 3, 0].map(i => {
+    table.tHead.rows[0].cells[i].querySelector("button").click();
+    return column(i);
+  });
+
+  frame.style.width = "1280px";
+  frames[0].scrollTo(0, 0);
+  seen.overflow.push(overflow());
+  const mine = page.querySelector("#answer .row.user"), track = box(mine.querySelector(".track"));
+  const dot = box(mine.querySelector(".dot"));
+  seen.mine = [mine.textContent, (dot.left + dot.width / 2 - track.left) / track.width, dot.bottom];
+  seen.finding = box(page.querySelector(".finding")).bottom;
+  document.querySelector("pre").textContent = JSON.stringify(seen);
+};
+</script>"""
+
+
+def chromium(tmp_path, *arguments):
+    program = shutil.which("chromium") or shutil.which("chromium-browser")
+    assert program, "Chromium is not on the PATH"
+    flags = [
+        *("--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"),
+        *("--disable-background-networking", "--disable-component-update"),
+        *("--allow-file-access-from-files", f"--user-data-dir={tmp_path / 'profile'}"),
+        *(["--no-sandbox"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []),
+    ]
+    command = [program, *flags, *arguments]
+    return subprocess.run(command, capture_output=True, text=True, check=True, timeout=180).stdout
+
+
+@pytest.mark.parametrize(
+    ("fixture", "anchor"),
+    [("run_folder", "surplus-and-recovery-wdbc"), ("benchmark_folder", "failed-problems")],
+)
+def test_on_a_phone_and_a_desktop(request, tmp_path, fixture, anchor):
+    report = request.getfixturevalue(fixture) / "report.html"
+    (tmp_path / "probe.html").write_text(PROBE % (report.as_uri(), anchor))
+    dom = chromium(tmp_path, "--dump-dom", (tmp_path / "probe.html").as_uri())
+    seen = json.loads(html.unescape(re.search("<pre>(.*?)</pre>", dom)[1]))
+
+    assert seen["title"] == f"featforge report: {MARKUP}"
+    assert seen["linked"], "a link unfolds its section"
+    assert seen["overflow"] == [0, 0]
+    assert len(seen["images"]) >= 2
+    assert all(pixels > 1000 and shown >= 600 for pixels, shown in seen["images"])
+    assert seen["scrolled"] == [80, 0], "the names stay in view"
+
+    falling, rising, names = seen["sorted"]
+    costs = [float(text.split()[0].replace("\N{MINUS SIGN}", "-")) for text in falling]
+    assert costs == sorted(costs, reverse=True) != sorted(costs)
+    assert [text.split()[0] for text in rising] == [text.split()[0] for text in falling][::-1]
+    names = [name.lower() for name in names if name[0].isalpha()]
+    assert names == sorted(names)
+
+    text, place, bottom = seen["mine"]
+    assert "yours" in text
+    assert place == pytest.approx(float(text.split()[-1]), abs=0.01)
+    assert max(bottom, seen["finding"]) < 800, "the answer is on the first screen"
+
+
+@pytest.mark.parametrize(
+    ("fixture", "expected"),
+    [
+        ("run_folder", ["Surplus verdict", "population_size", "Seconds", "Stability"]),
+        ("benchmark_folder", ["Table O", "Cost with Stealth", "Seconds", "passed 60 s"]),
+    ],
+)
+def test_print_has_the_folded_sections_and_the_last_columns(request, tmp_path, fixture, expected):
+    report = request.getfixturevalue(fixture) / "report.html"
+    chromium(tmp_path, f"--print-to-pdf={tmp_path / 'page.pdf'}", report.as_uri())
+    text = subprocess.check_output(["pdftotext", "-raw", tmp_path / "page.pdf", "-"], text=True)
+    assert [part for part in expected if part not in " ".join(text.split())] == []
