@@ -1,40 +1,28 @@
-step = flow.step("evaluate_selectors")
+job = Directives(flow, "evaluate_selectors")
 
 
 rule evaluate_selectors:
     """Select and score on every variant of one seed: the built-in selectors, or one of yours."""
     input:
-        step.needs,
+        table=job.table,
+        recipes=lambda wildcards: expand(
+            "<results>/augmented/{dataset}/{variant}/seed-{seed}.recipe.json",
+            variant=DATASETS[wildcards.dataset].variants,
+            allow_missing=True,
+        ),
+        settings=job.settings,
     output:
-        touch(step.flag),
+        "<results>/rows/{dataset}/seed-{seed}/{batch}.json",
     log:
-        step.log,
-    threads: 1
+        "<results>/logs/evaluate_selectors/{dataset}/seed-{seed}/{batch}.log",
+    conda:
+        "../envs/jobs.yaml"
     resources:
-        **step.resources,
+        **job.resources,
     # One more start than there are attempts, to record a selector that the scheduler killed.
-    retries: step.retries + 1
-    priority: step.priority
+    retries: job.retries + 1
+    priority: job.priority
     group:
-        step.group
+        job.group
     shell:
-        step.command
-
-
-step = flow.step("store_scores")
-
-
-rule store_scores:
-    """Pack a dataset's rows into its store, and merge all stores into scores.csv and the rest."""
-    input:
-        step.needs,
-    output:
-        touch(step.flag),
-    log:
-        step.log,
-    localrule: True
-    resources:
-        **step.resources,
-    priority: step.priority
-    shell:
-        step.command
+        run_script("workflow/scripts/evaluate_selectors.py")

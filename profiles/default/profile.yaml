@@ -3,8 +3,7 @@ keep-going: true        # one failed job doesn't stop the rest
 show-failed-logs: true
 scheduler: greedy       # cheaper than the default, and starts long jobs first
 
-# Each job's stamp says whether it is done, and results are written whole or not at all. So
-# Snakemake's own records would only have finished jobs run again after a kill.
-drop-metadata: true
+# Files are written whole or not at all, and a job that was killed has no stamp.
 ignore-incomplete: true
+# Settings and versions reach a rule as an input file, so editing a comment runs nothing.
 rerun-triggers: [mtime]

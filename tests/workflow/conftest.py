@@ -24,6 +24,8 @@ SNAKEMAKE = [sys.executable, "-m", "snakemake", "--snakefile", str(ROOT / "Snake
 TABLE = "my data; $(touch oops) {x}"
 SELECTOR = "mine & `touch oops`"
 
+SELECTING = r"Selecting(?:: (\S+)\.\w{12})?"
+
 TINY = {
     "run": "tiny run",
     "datasets": {
@@ -130,11 +132,19 @@ class Project:
 
     def jobs(self, output):
         """Read the jobs that Snakemake listed, as `rule name`."""
-        flag = r"flags/" + re.escape(self.config["run"]) + r"/(\w+)/(\S+)\.[0-9a-f]{12}"
-        named = re.findall(
-            rf"(?:output:|Missing output files:|Touching output file) \S*{flag}", output
-        )
-        return {f"{rule} {name}" for rule, name in named}
+        logs = re.escape(f"log: results/{self.config['run']}/logs/")
+        return {" ".join(job) for job in re.findall(rf"{logs}(\w+)/(.+)\.log$", output, re.M)}
+
+    def costly_work(self):
+        """Return, and clear, what the jobs' logs say was evolved and selected."""
+        work = []
+        for log in sorted(self.results.glob("logs/**/*.log")):
+            job = log.relative_to(self.results / "logs").with_suffix("")
+            text = log.read_text()
+            work += [f"evolved {job}"] * text.count("Evolving")
+            work += [f"selected {name or job}" for name in re.findall(SELECTING, text)]
+            log.unlink()
+        return work
 
     def would_run(self, *arguments):
         return self.jobs(self.run(*arguments, "--dry-run"))
@@ -159,7 +169,8 @@ class Project:
 
     def snapshot(self, *patterns):
         """Return the results' content, less the columns that hold times."""
-        patterns = patterns or ("*.csv", "run.json", "store/*", "augmented/**/*", "figures/*")
+        usual = ("*.csv", "run.json", "store/*", "recipes/*", "augmented/**/*", "figures/**/*")
+        patterns = patterns or usual
         paths = [path for pattern in patterns for path in self.results.glob(pattern)]
         return {
             path.relative_to(self.results).as_posix(): _timeless(path.name, path.read_bytes())
@@ -172,7 +183,11 @@ def _timeless(name, content):
     if name.endswith(".zip"):
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             return {each: _timeless(each, archive.read(each)) for each in archive.namelist()}
-    if name in ("scores.csv", "repeats.csv", "generation.csv"):
+    if name == "recipes.json":
+        return {recipe: row["cached"] for recipe, row in json.loads(content).items()}
+    if name == "pieces.json":  # where the rows start follows the length of their times
+        return list(json.loads(content))
+    if name in ("scores.csv", "repeats.csv", "generation.csv", "planted.csv"):
         return [row | {"seconds": ""} for row in csv.DictReader(io.StringIO(content.decode()))]
     return json.loads(content) if name == "run.json" else content
 
@@ -210,8 +225,8 @@ def finished(tmp_path_factory):
 
 @pytest.fixture
 def project(finished, tmp_path):
-    """A copy of the finished run, without Snakemake's own records."""
-    skipped = shutil.ignore_patterns(".snakemake", "calls.txt")
+    """A copy of the finished run, without its logs and Snakemake's own records."""
+    skipped = shutil.ignore_patterns(".snakemake", "calls.txt", "logs")
     return Project(shutil.copytree(finished.folder, tmp_path / "copy", ignore=skipped))
 
 

@@ -1,18 +1,14 @@
 """Configs: what is refused, what is filled in, and what is never inherited."""
 
 import re
-import sys
 from pathlib import Path
 
 import pytest
 import yaml
 
 from featforge import GPMVRFC, GPRFC, InputError
-from featforge.experiment import requests
 from featforge.experiment.config import as_yaml, resolve
 from featforge.experiment.datasets import Dataset
-from featforge.experiment.graph import Experiment
-from featforge.experiment.jobs import with_needs
 from featforge.problems.tasks import TASKS
 from featforge.selection.catalogue import BUILT_IN
 
@@ -178,93 +174,3 @@ def test_files_are_found_beside_the_config(unrun, monkeypatch):
     Path("mine.py").touch()
     with pytest.raises(InputError, match=r"mine\.py could be"):
         resolve(unrun.config, [unrun.folder / "config.yaml"])
-
-
-@pytest.mark.parametrize(
-    "preset", sorted((ROOT / "workflow/presets").glob("*.yaml")), ids=lambda path: path.stem
-)
-def test_each_preset_has_jobs_in_a_folder_of_its_own(preset):
-    experiment = Experiment(read(preset))
-    assert experiment.target("all")
-    assert experiment.results.name == {"starter": "first"}.get(preset.stem, preset.stem)
-
-
-def test_the_quick_preset_covers_the_papers_experiment():
-    quick, paper = read("workflow/presets/quick.yaml"), read("config.yaml")
-    assert list(quick["datasets"]) == list(paper["datasets"])
-    for dataset in Experiment(quick).datasets.values():
-        assert dataset.variants == paper["variants"]
-        assert {entry.name for entry in dataset.entries} >= set(paper["selectors"])
-
-
-def test_retries_ask_for_more_and_the_paper_takes_hundreds_of_submissions():
-    jobs = with_needs(Experiment(read("config.yaml")).target("all"))
-    profile = yaml.safe_load((ROOT / "profiles/slurm/profile.yaml").read_text())
-    sizes = profile["group-components"]
-    submitted = [job for job in jobs if f"short_{job.rule}" in sizes]
-    count = sum(1 / sizes[f"short_{j.rule}"] if requests.is_short(j) else 1 for j in submitted)
-    assert len(submitted) > 7 * 40 * 3 and count < 500
-    for ask in (requests.memory_mb, requests.minutes):
-        assert all(ask(job, 1) < ask(job, 2) < ask(job, 3) for job in submitted)
-
-
-def counts(output):
-    return {rule: int(n) for rule, n in re.findall(r"^(\w+) +(\d+)\b", output, re.MULTILINE)}
-
-
-def test_the_papers_experiment_is_planned_as_snakemake_would_run_it(new_project):
-    folder = new_project("paper")
-    folder.write("config.yaml", (ROOT / "config.yaml").read_text())
-    listed, planned = counts(folder.run("-n", "--quiet", "rules")), counts(folder.featforge("plan"))
-    assert (listed["augment_table"], listed["evaluate_selectors"]) == (7 * 40 * 2, 7 * 40)
-    assert listed["combined_validate"] == 11
-    assert planned | {"all": 1, "total": planned["total"] + 1} == listed
-    assert not (folder.folder / "results").exists()
-
-
-def test_a_users_config_inherits_nothing_from_the_papers_beside_it(new_project):
-    folder = new_project("checkout")
-    folder.write("config.yaml", (ROOT / "config.yaml").read_text())
-    folder.write("my.yaml", "{run: paper, datasets: [wine], seeds: 1, selectors: [jmi]}")
-    direct = folder.jobs(folder.run("-n", "--configfile", "my.yaml"))
-    assert folder.jobs(folder.featforge("run", "-n", "--configfile", "my.yaml")) == direct
-    assert {job.split()[1].split("/")[0] for job in direct} == {"wine", "figure1", "all"}
-
-    folder.write("my.yaml", "{run: mine, selectors: [jmi]}")
-    output = folder.run("--configfile", "my.yaml", ok=False)
-    assert "no `datasets`" in output and "Traceback" not in output
-
-
-@pytest.mark.parametrize(
-    ("change", "message"),
-    [({"target": "klass"}, "klass"), ({"path": "gone.csv"}, "there is no file gone.csv")],
-)
-def test_an_unusable_table_stops_the_run_before_any_job(unrun, change, message):
-    unrun.change(unrun.table, **change)
-    output = unrun.run(ok=False)
-    assert message in output.splitlines()[-1] and "Traceback" not in output
-    assert not (unrun.folder / "results").exists()
-
-
-def test_init_writes_a_small_config_and_run_needs_one(new_project):
-    folder = new_project("empty")
-    assert "featforge init" in folder.featforge("run", ok=False)
-    folder.featforge("init", ".")
-    assert "already exists" in folder.featforge("init", ".", ok=False)
-    assert 10 < len(folder.jobs(folder.featforge("run", "-n"))) < 25
-
-
-def test_building_the_jobs_imports_nothing_heavy(new_project):
-    folder = new_project("paper")
-    folder.write("config.yaml", (ROOT / "config.yaml").read_text())
-    assert folder.call(sys.executable, "-c", _IMPORTS).strip() == "nothing heavy"
-
-
-_IMPORTS = """
-import sys, yaml
-from featforge.experiment.config import as_yaml, resolve
-from featforge.experiment.datasets import Dataset
-from featforge.experiment.graph import Experiment
-Experiment(resolve(yaml.safe_load(open("config.yaml")))).target("all")
-print(*{"numpy", "pandas", "sklearn", "numba"} & set(sys.modules) or ["nothing heavy"])
-"""

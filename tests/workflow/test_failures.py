@@ -1,10 +1,16 @@
 """Kills, full disks and selectors that fail."""
 
+import json
 import os
+import re
 import resource
 import signal
 import subprocess
 import time
+
+import pytest
+
+from featforge.experiment.stamps import Stamp
 
 FAULTY = """
 import os
@@ -63,7 +69,7 @@ def test_kills_are_retried_and_only_the_last_attempt_becomes_a_row(unrun):
 
 def test_a_failure_is_shown_and_can_be_run_again_alone(unrun):
     configure_faults(unrun, "sound", "raises")
-    output = unrun.run()
+    output = unrun.featforge("run")
     [row] = unrun.rows(selector="raises")
     assert (row["status"], row["accuracy"]) == ("error", "")
     assert "no good" in row["message"]
@@ -71,13 +77,21 @@ def test_a_failure_is_shown_and_can_be_run_again_alone(unrun):
     for shown in (output, unrun.featforge("status"), (unrun.results / "report.html").read_text()):
         assert "no good" in shown
     assert sorted(unrun.calls()) == ["raises", "sound"]
+    # One bar, the failure with its remedy, and where the report is.
+    *bar, failure, remedy, report = output.strip().splitlines()
+    assert len(bar) < 12 and re.match(r"100%\|.+\| (\d+) of \1 jobs, .* left", bar[-1])
+    assert "no good" in failure and "retry_failed" in remedy
+    assert report == "The report is results/faults/report.html"
     assert unrun.would_run() == set()
 
     unrun.write("mended", "")
     unrun.run("retry_failed", "--until", "store_scores")
     assert unrun.calls() == ["raises"]
     assert [row["status"] for row in unrun.rows()] == ["ok", "ok"]
-    assert unrun.would_run() == {"draw_figures iris", "write_report all"}
+    assert {job.split()[0] for job in unrun.would_run()} == {
+        *("draw_figures", "merge_stores", "draw_overview", "write_tables", "write_report"),
+        "record_run",
+    }
 
 
 def test_a_run_killed_at_several_moments_ends_with_the_same_bytes(unrun, finished):
@@ -114,12 +128,107 @@ def test_a_full_disk_names_the_file_and_leaves_earlier_results_intact(project):
     def no_file_past_20_kb():
         resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000))
 
-    before = project.snapshot()
+    before, config = project.snapshot(), project.config
     project.change("iris", variants=["noise"], gp={"n_trees": 20}, seeds=1)
     project.change(attempts=1)
-    output = project.run(ok=False, preexec_fn=no_file_past_20_kb)
+    output = project.featforge("run", ok=False, preexec_fn=no_file_past_20_kb)
 
     assert "File too large: 'results/tiny run/augmented/iris/noise/seed-0.csv'" in output
     assert "seed-0.csv" in project.featforge("status")
-    assert project.snapshot() == before
     assert not list(project.results.rglob(".partial*"))
+    # Snakemake removes the failed job's own files, and the cache brings them back.
+    lost = ("augmented/iris/noise/seed-0.csv", "augmented/iris/noise/seed-0.recipe.json")
+    assert project.snapshot() == {name: file for name, file in before.items() if name not in lost}
+    project.costly_work()
+    project.configure(config)
+    project.run("--until", "augment_table")
+    assert (project.snapshot(), project.costly_work()) == (before, [])
+
+
+def test_any_damaged_result_is_noticed(project):
+    stamps = [json.loads(path.read_text()) for path in project.results.glob("jobs/**/*.json")]
+    files = {path for path in project.results.rglob("*") if path.is_file()}
+    results = [p for p in files if p.relative_to(project.results).parts[0] not in ("jobs", "work")]
+    assert len(results) > 50
+    jobs = [Stamp(project.results, s["rule"], s["name"], s["key"]) for s in stamps]
+    for path in (each for each in results if project.table not in each.name):
+        whole = path.read_bytes()
+        path.write_bytes(whole[: len(whole) // 2])
+        assert not all(job.holds() for job in jobs), path
+        path.write_bytes(whole)
+    assert all(job.holds() for job in jobs)
+
+
+def test_damaged_results_and_cache_entries_are_repaired(project):
+    before = project.snapshot() | project.snapshot("config.yaml", "report.html")
+    deleted = (
+        "augmented/iris/noise/seed-0.recipe.json",
+        "work/my*/seed-0/mine*/scores.*",
+        "run.json",
+    )
+    emptied = ("jobs/store_scores/iris.json", "recipes/iris.zip", "figures/iris.png", "config.yaml")
+    truncated = ("augmented/iris/gpmvrfc/seed-1.csv", "work/iris/seed-1/gpmvrfc.*", "scores.csv")
+    truncated += ("store/my*.zip", "rows/my*/seed-0/own-*.json")
+    for pattern in (*deleted, *emptied, *truncated):
+        [path] = project.results.glob(pattern)
+        os.truncate(path, path.stat().st_size // 2 if pattern in truncated else 0)
+        if pattern in deleted:
+            path.unlink()
+    assert "Traceback" not in project.featforge("status")
+    project.run()
+
+    assert project.snapshot() | project.snapshot("config.yaml", "report.html") == before
+    assert project.costly_work() == []
+
+
+NO_FLOCK = """
+import fcntl
+
+def refuse(*arguments):
+    raise OSError(524, "Unknown error 524")
+
+fcntl.flock = refuse
+"""
+WAITS = """
+import time
+from pathlib import Path
+
+from mine import First
+
+
+class Waits(First):
+    def fit(self, X, y):
+        Path("waiting").touch()
+        while not Path("go on").exists():
+            time.sleep(0.1)
+        return super().fit(X, y)
+"""
+
+
+@pytest.mark.parametrize("flock", [True, False], ids=["flock", "no flock"])
+def test_a_second_run_in_the_folder_is_refused_and_harms_nothing(unrun, monkeypatch, flock):
+    if not flock:
+        (unrun.folder / "site").mkdir()
+        unrun.write("site/sitecustomize.py", NO_FLOCK)
+        monkeypatch.setenv("PYTHONPATH", str(unrun.folder / "site"), prepend=os.pathsep)
+    unrun.write("waits.py", WAITS)
+    selectors = {"waits": {"class": "waits.py:Waits"}}
+    small = {"seeds": 1, "variants": [], "selectors": selectors}
+    unrun.configure({"run": "one", "datasets": ["iris", "wine"], **small})
+    with subprocess.Popen(
+        [*unrun.snakemake, "-c1", "results/one/store/iris.zip"], cwd=unrun.folder
+    ) as first:
+        try:
+            while not (unrun.folder / "waiting").exists():
+                assert first.poll() is None
+                time.sleep(0.1)
+            # The two have no file in common, so Snakemake's own lock would let this one in.
+            other = ("results/one/store/wine.zip", "--config", "seeds=2")
+            for second in (other, ["--delete-all-output"]):
+                assert "another run is using results/one/" in unrun.run(*second, ok=False)
+        finally:
+            unrun.write("go on", "")
+
+    assert first.returncode == 0
+    assert [(row["dataset"], row["status"]) for row in unrun.rows()] == [("iris", "ok")]
+    assert "seeds: 1" in (unrun.results / "config.yaml").read_text()

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[2]
-SOURCES = ("Snakefile", "profiles", "rules", "workflow")
+SOURCES = ("Snakefile", "envs", "profiles", "rules", "workflow")
 
 
 @pytest.fixture(scope="module")

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import zipfile
 
 import numpy as np
 import pandas as pd
@@ -70,6 +71,14 @@ def test_apply_rebuilds_a_table_from_its_recipe_and_confirms_the_checksums(proje
     assert (project.folder / "again.csv").read_bytes() == stem.with_suffix(".csv").read_bytes()
 
 
+def test_the_pack_holds_every_seeds_recipe(finished):
+    folder = finished.results / "augmented/iris"
+    with zipfile.ZipFile(finished.results / "recipes/iris.zip") as pack:
+        packed = {name: pack.read(name) for name in pack.namelist() if name != "recipes.json"}
+    assert len(packed) == 4
+    assert packed == {str(p.relative_to(folder)): p.read_bytes() for p in folder.glob("*/*.json")}
+
+
 def test_figures_tables_and_report_are_written(finished):
     for dataset in ("iris", finished.table):
         for name in (f"{dataset}.png", f"{dataset}_supplement.png"):
@@ -91,7 +100,7 @@ def test_the_run_record_has_config_checksums_versions_and_each_jobs_cost(finishe
 
     ran = finished.jobs((finished.folder / "output.txt").read_text())
     usage = {f"{row['rule']} {row['job']}": row for row in finished.rows("jobs")}
-    assert set(usage) == ran
+    assert set(usage) == ran - {"record_run all"}
     assert all(float(row["cpu_seconds"]) > 0 < float(row["memory_mb"]) for row in usage.values())
     logs = [log for log in finished.results.glob("logs/**/*.log") if "selectors" not in log.parts]
     assert len(logs) == len(ran)

@@ -1,6 +1,8 @@
 """What each kind of change runs again, and what it leaves alone."""
 
+import json
 import os
+import re
 import shutil
 import sys
 import time
@@ -12,9 +14,13 @@ OWN = "my_data____touch_oops___x_"
 MINE = "own-mine____touch_oops_"
 
 
-def summaries(*datasets):
+REPORT = {"write_report all", "record_run all"}
+MERGED = REPORT | {"merge_stores all", "draw_overview all", "write_tables all"}
+
+
+def summaries(*datasets, packed=()):
     steps = {f"{rule} {name}" for rule in ("store_scores", "draw_figures") for name in datasets}
-    return steps | {"write_report all"}
+    return steps | {f"pack_recipes {name}" for name in packed} | MERGED
 
 
 def seed_jobs(dataset, seeds, variants):
@@ -25,30 +31,60 @@ def seed_jobs(dataset, seeds, variants):
 OWN_JOBS = seed_jobs(OWN, [0], ["gpmvrfc"]) | {f"evaluate_selectors {OWN}/seed-0/{MINE}"}
 
 
-def test_touching_files_or_editing_comments_runs_nothing(project):
-    assert project.would_run() == set()
+def test_editing_comments_runs_nothing(project):
     project.replace("mine.py", "import os", "# A comment.\nimport os")
     project.replace("helper.py", "def note", "# Another.\ndef note")
     project.replace("config.yaml", "seeds: 2", "seeds: 2  # and a third")
+    (project.folder / "my table.csv").touch()
     # The workflow's own files too, in a copy.
-    for name in ("rules", "workflow", "profiles"):
+    for name in ("rules", "workflow", "profiles", "envs"):
         shutil.copytree(project.root / name, project.folder / name)
     shutil.copy(project.root / "Snakefile", project.folder)
     project.replace("workflow/scripts/augment_table.py", "import time", "import time  # why")
-    for place, path in enumerate(sorted(project.folder.rglob("*"), reverse=True)):
-        os.utime(path, (time.time() + place,) * 2)
     assert "Nothing to be done" in project.call(sys.executable, "-m", "snakemake", "--cores=1")
+
+
+def scramble_times(project):
+    """Date every file in the future, and most outputs before their inputs."""
+    for place, path in enumerate(sorted(project.folder.rglob("*"))):
+        os.utime(path, (time.time() + 1000 + place * (-1) ** place,) * 2)
+
+
+def test_scrambled_times_evolve_and_select_nothing_and_hide_no_change(project):
+    before, scores = project.snapshot("augmented/**/*"), project.rows(dataset="iris")
+    project.change(
+        project.table, selectors=[{"three": {"class": "mine.py:First", "params": {"k": 3}}}]
+    )
+    scramble_times(project)
+    project.run("--until", "store_scores")
+
+    assert project.costly_work() == [
+        f"selected {OWN}/seed-0/three/{v}" for v in ("original", "gpmvrfc")
+    ]
+    assert [row["n_selected"] for row in project.rows(dataset=project.table)] == ["3", "3"]
+    assert (project.snapshot("augmented/**/*"), project.rows(dataset="iris")) == (before, scores)
+
+    project.change("iris", gp={"n_trees": 3})
+    for table in project.results.glob("augmented/iris/*/*"):
+        os.utime(table, (time.time() + 1000,) * 2)
+    assert project.would_run() > seed_jobs("iris", [0, 1], ["gpmvrfc", "noise"])
+
+
+def test_a_dry_run_with_other_settings_leaves_nothing_to_do(project):
+    assert project.would_run("--config", "generations=4")
+    assert project.would_run() == set()
 
 
 def test_one_more_seed_and_dataset_run_only_their_jobs_and_the_summaries(project):
     project.change(seeds=3, datasets=project.config["datasets"] | {"wine": {"seeds": 1}})
     new = seed_jobs("iris", [2], ["gpmvrfc", "noise"]) | seed_jobs("wine", [0], ["gpmvrfc"])
-    assert project.would_run() == new | summaries("iris", "wine")
+    assert project.would_run() == new | summaries("iris", "wine", packed=["iris", "wine"])
 
 
 def test_a_gp_setting_runs_what_depends_on_it(project):
     project.change("iris", generations={"gpmvrfc": 4})
-    assert project.would_run() == seed_jobs("iris", [0, 1], ["gpmvrfc"]) | summaries("iris")
+    evolved = seed_jobs("iris", [0, 1], ["gpmvrfc"])
+    assert project.would_run() == evolved | summaries("iris", packed=["iris"])
 
 
 def test_another_methods_setting_evolves_and_selects_nothing(project):
@@ -61,13 +97,17 @@ def test_an_input_files_content_runs_what_depends_on_it(project):
     before = table.stat()
     project.replace(table.name, "14,23", "14,24")
     os.utime(table, ns=(before.st_atime_ns, before.st_mtime_ns))
-    assert project.would_run() == OWN_JOBS | summaries(OWN)
+    assert project.would_run() == OWN_JOBS | summaries(OWN, packed=[OWN])
 
 
 @pytest.mark.parametrize(
     ("edit", "variants"),
     [
-        ("from featforge.augment.versions import VERSIONS as v; v['noise'] += 1", ["noise"]),
+        (
+            "from featforge.augment.catalogue import VARIANTS as v; "
+            "v['noise'] = v['noise']._replace(version=v['noise'].version + 1)",
+            ["noise"],
+        ),
         (
             "from featforge.selection.catalogue import BUILT_IN as b; "
             "b['sfs'] = b['sfs']._replace(version=b['sfs'].version + 1)",
@@ -78,7 +118,10 @@ def test_an_input_files_content_runs_what_depends_on_it(project):
 def test_an_algorithms_version_runs_what_depends_on_it(project, edit, variants):
     code = f"{edit}; from snakemake.cli import main; main()"
     output = project.call(sys.executable, "-c", code, *project.snakemake[3:], "--dry-run")
-    assert project.jobs(output) == seed_jobs("iris", [0, 1], variants) | summaries("iris")
+    packed = ["iris"] if variants else []
+    assert project.jobs(output) == seed_jobs("iris", [0, 1], variants) | summaries(
+        "iris", packed=packed
+    )
 
 
 def test_editing_a_module_that_a_selector_imports_runs_only_that_selector(project):
@@ -126,12 +169,13 @@ def test_forcing_one_dataset_redoes_it_alone_and_gives_the_same_bytes(project):
     recipes = project.times("augmented/my*/*/*.json")
     output = project.run(project.table, "--forceall")
 
-    assert project.jobs(output) == OWN_JOBS | summaries(OWN) - {"write_report all"}
+    assert project.jobs(output) == OWN_JOBS | summaries(OWN, packed=[OWN]) - MERGED
     assert len(project.calls()) == 2
+    assert [work.split()[0] for work in project.costly_work()] == ["evolved"] + ["selected"] * 4
     assert project.times("augmented/my*/*/*.json") != recipes
     assert project.rows(dataset="iris") == iris
     assert project.snapshot() == before
-    assert project.would_run() == {"write_report all"}
+    assert project.would_run() == MERGED
 
 
 def test_going_back_to_a_setting_does_not_keep_the_other_settings_table(project):
@@ -143,19 +187,18 @@ def test_going_back_to_a_setting_does_not_keep_the_other_settings_table(project)
     project.change(
         datasets=project.config["datasets"] | {"iris": {"variants": ["gpmvrfc", "noise"]}}
     )
-    assert project.would_run() == seed_jobs("iris", [0], ["noise"]) | summaries("iris")
+    assert project.would_run() == seed_jobs("iris", [0], ["noise"]) | summaries(
+        "iris", packed=["iris"]
+    )
+    project.costly_work()
+    project.run("--until", "augment_table")
+    assert (project.snapshot("augmented/**/*"), project.costly_work()) == (before, [])
 
 
 def test_a_figures_style_runs_only_plots(project):
     project.change(figures={"width": 5, "font": "DejaVu Serif", "formats": ["svg"]})
-    plots = {"draw_figures iris", f"draw_figures {OWN}", "draw_mappings figure1"}
-    assert project.would_run() == plots
-
-
-def test_lost_summaries_are_made_again(project):
-    (project.results / "scores.csv").unlink()
-    (project.results / "figures/iris.png").write_bytes(b"")
-    assert project.would_run() == {"write_report all", "draw_figures iris"}
+    plots = {"draw_figures iris", f"draw_figures {OWN}", "draw_mappings all", "draw_overview all"}
+    assert project.would_run() == plots | REPORT
 
 
 def test_the_stores_alone_redraw_everything_under_the_settings_that_made_them(project, finished):
@@ -169,11 +212,13 @@ def test_the_stores_alone_redraw_everything_under_the_settings_that_made_them(pr
     project.change(population_size=1024, generations=200, seeds=40, repeats=30)
     output = project.run("figures", "report")
 
-    assert project.jobs(output) == {"redraw_figures stored", "write_report stored"}
+    assert project.jobs(output) == {"figures all", "report all"}
     assert not (project.results / "augmented").exists()
     # The same bytes mean the same labels, and the same panels for the user's selector.
-    made = ("figures/*", "tables/*", "report.html", "scores.csv", "run.json")
-    assert project.snapshot(*made) == finished.snapshot(*made)
+    made = ("figures/**/*", "tables/**/*", "report.html", "scores.csv", "run.json")
+    # Snakemake knows a figure with braces in its name by a copy without them.
+    expected = {name: file for name, file in finished.snapshot(*made).items() if OWN not in name}
+    assert project.snapshot(*made) == expected
 
 
 def test_figures_follow_the_configs_style_and_all_notices(project):
@@ -183,24 +228,40 @@ def test_figures_follow_the_configs_style_and_all_notices(project):
     assert "draw_figures iris" in project.would_run()
 
 
-def test_a_run_goes_on_from_what_is_committed(project):
-    shutil.rmtree(project.results / "work")
-    for table in project.results.glob("augmented/**/*.csv"):
-        table.unlink()
-    assert project.would_run() == set()
+def test_a_clone_of_the_stores_and_packs_runs_only_an_added_selector(project, finished):
+    for path in project.results.iterdir():
+        if path.name not in ("store", "recipes"):
+            shutil.rmtree(path) if path.is_dir() else path.unlink()
+    three = {"three": {"class": "mine.py:First", "params": {"k": 3}}}
+    project.change(selectors=[*project.config["selectors"], three])
+    plan = project.featforge("plan")
+    assert re.search(r"augment_table +5 +5 ", plan) and re.search(
+        r"evaluate_selectors +6 +4 ", plan
+    )
+    project.run("--until", "store_scores", "pack_recipes")
 
-    project.change(datasets=project.config["datasets"] | {"wine": {"seeds": 1}})
-    assert project.would_run() == seed_jobs("wine", [0], ["gpmvrfc"]) | summaries("wine")
+    tables = [f"seed-{seed}/three/{v}" for seed in "01" for v in ("original", "gpmvrfc", "noise")]
+    assert project.costly_work() == [f"selected iris/{table}" for table in tables]
+    assert len(project.calls()) == 6
+    for name in ("scores", "selections", "curves", "columns", "examples", "generation"):
+        kept = [row for row in project.rows(name) if row.get("selector") != "three"]
+        assert kept == finished.rows(name)
+    made = ("augmented/**/*", "recipes/*")
+    assert project.snapshot(*made) == finished.snapshot(*made)
 
 
-def test_a_lost_table_comes_back_from_its_recipe(project, finished):
-    table = project.results / "augmented/iris/gpmvrfc/seed-0.csv"
-    table.unlink()
-    recipes = project.times("augmented/**/*.json")
-    project.change("iris", metric="f1_macro")
-    project.run("--until", "augment_table")
-    assert project.snapshot("augmented/**/*") == finished.snapshot("augmented/**/*")
-    assert project.times("augmented/**/*.json") == recipes
+def test_renaming_a_dataset_and_the_run_keeps_every_row_and_selects_nothing(project):
+    before, config = project.rows(dataset=project.table), project.config
+    project.results.rename(project.results.with_name("renamed"))
+    config |= {"run": "renamed", "datasets": {OWN: config["datasets"][project.table]}}
+    project.configure(config)
+    assert project.would_run() >= MERGED
+    project.run("--until", "store_scores")
+
+    assert project.rows(dataset=OWN) == [row | {"dataset": OWN} for row in before]
+    assert project.rows("columns", dataset=OWN) and not project.rows(dataset=project.table)
+    assert json.loads((project.results / "run.json").read_text())["run"] == "renamed"
+    assert project.costly_work() == []
 
 
 def test_an_audit_is_added_without_selecting_again(project):

@@ -21,6 +21,9 @@ audit: {seeds: 0}
 population_size: 128
 generations: 15
 
+# On each of the five tables that have enough numeric columns.
+planted: {problems: 6}
+
 combined:
   datasets: [breast-cancer]
   repeats: 2

@@ -3,11 +3,11 @@
 run: first
 
 datasets:
-  iris:
+  wine:
   # mine:
   #   path: mine.csv        # CSV, TSV, ARFF, xlsx or Parquet
   #   target: class         # the column to predict
-  #   exclude: [id]         # columns not to build on
+  #   hide: [id]            # columns that selectors never see
 
 selectors:
   ranking:
@@ -22,6 +22,10 @@ selectors:
 reference: ranking          # verdicts compare every other selector with this one
 variants: [gpmvrfc, noise]  # also gprfc, linear, trimmed, stealth and adversarial
 metric: accuracy            # or balanced_accuracy
+
+# Problems with each table's look and a planted target, which tell selectors apart far better than
+# its own labels can. A table needs six numeric columns with ten distinct values or more.
+planted: {problems: 40}
 
 # A quick budget. Delete these lines for the paper's: 40 seeds, 30 repeats, 1024 x 200.
 seeds: 5                    # a verdict needs five or more

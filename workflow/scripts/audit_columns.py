@@ -1,23 +1,32 @@
 """Measure how hard the created columns of one seed's variants are."""
 
-from featforge.experiment.jobs import write_json
-from featforge.experiment.running import run_job
+from featforge.experiment.cache import write_json
+from featforge.experiment.rows import as_piece
+from featforge.experiment.running import run_script
 
 
-def main(job):
+def measure(job, recipes):
     import pandas as pd
 
     from featforge.augment.recipe import Recipe
     from featforge.evaluation.audit.columns import audit
-    from featforge.experiment.tidy import as_text
 
     X, _ = job.dataset.table
     frames = {}
-    for table in job.tables:
-        recipe = Recipe.load(job.results / table.recipe)
-        frames[table.variant, job.seed] = audit(recipe.apply(X), recipe, random_state=job.seed)
+    for variant, path in recipes.items():
+        recipe = Recipe.load(path)
+        frames[variant, job.seed] = audit(recipe.apply(X), recipe, random_state=job.seed)
     rows = pd.concat(frames, names=["variant", "seed"]).reset_index(level=["variant", "seed"])
-    write_json(job.output(job.rows), as_text({"audit": rows}, job.dataset.name))
+    return as_piece(job.dataset.name, audit=rows)
 
 
-run_job(main)
+def main(call):
+    job, [output] = call.job, call.outputs
+    recipes = {path.parent.name: path for path in call.read("*.recipe.json")}
+    texts = {variant: path.read_bytes().decode() for variant, path in recipes.items()}
+    name = job.rows_name(job.digests(texts))
+    rows = call.cache.fetch(name, lambda: measure(job, recipes))
+    write_json(output, [{"place": [job.seed], "cached": name, "rows": rows}])
+
+
+run_script(main)

@@ -2,9 +2,41 @@
 
 import time
 
-from featforge._files import whole_file
-from featforge.commands import apply
-from featforge.experiment.running import run_job
+from featforge._files import write_text
+from featforge.experiment.cache import write_json
+from featforge.experiment.running import run_script
+
+
+def evolve(job, threads):
+    from featforge.augment.recipe.format import to_json
+    from featforge.augment.variants import make_variant
+    from featforge.problems.splits.protocol import split_rows
+
+    dataset = job.dataset
+    X, y = dataset.table
+    search = dataset.search(job.variant)
+    if "engine" in search:
+        warm_up(job.variant, search)
+    print("Evolving", flush=True)
+    started = time.process_time()
+    table, recipe = make_variant(
+        job.variant,
+        X,
+        y,
+        seed=job.seed,
+        leftover=dataset.settings["leftover"],
+        exclude=dataset.exclude,
+        train_rows=split_rows(y, job.seed, dataset.task)[0],
+        n_jobs=threads,
+        **search,
+    )
+    fitness = [group.fitness for group in recipe.groups if group.fitness is not None]
+    notes = {
+        "n_columns": table.shape[1],
+        "fitness": sum(fitness) / len(fitness) if fitness else None,
+        "seconds": round(time.process_time() - started, 3),
+    }
+    return {"recipe": to_json(vars(recipe)), "notes": notes}
 
 
 def warm_up(variant, search):
@@ -18,51 +50,17 @@ def warm_up(variant, search):
     make_variant(variant, X.iloc[:, :2], y, seed=0, leftover="keep", train_rows=X.index, **toy)
 
 
-def evolve(job):
-    from featforge.augment.variants import make_variant
-    from featforge.problems.splits.protocol import split_rows
+def main(call):
+    from featforge.augment.applying import apply_to_file
+    from featforge.augment.recipe import Recipe
 
-    dataset = job.dataset
-    X, y = dataset.table
-    search = dataset.search(job.variant)
-    if "engine" in search:
-        warm_up(job.variant, search)
-    started = time.process_time()
-    table, recipe = make_variant(
-        job.variant,
-        X,
-        y,
-        seed=job.seed,
-        leftover=dataset.settings["leftover"],
-        exclude=dataset.exclude,
-        train_rows=split_rows(y, job.seed)[0],
-        n_jobs=job.threads,
-        **search,
-    )
-    fitness = [group.fitness for group in recipe.groups if group.fitness is not None]
-    return recipe, {
-        "n_columns": table.shape[1],
-        "fitness": sum(fitness) / len(fitness) if fitness else None,
-        "seconds": round(time.process_time() - started, 3),
-    }
+    job, (recipe, table, row) = call.job, call.outputs
+    made = call.cache.fetch(job.cached, lambda: evolve(job, call.threads))
+    write_text(recipe, made["recipe"])
+    apply_to_file(Recipe.load(recipe), job.dataset.path, table)
+    keys = {"variant": job.variant, "seed": job.seed}
+    write_json(row, {"cached": job.cached, **keys, "notes": made["notes"]})
+    return made["notes"]
 
 
-def write_table(job, recipe_path):
-    apply.command.callback(recipe_path, str(job.dataset.path), job.output(job.table))
-
-
-def main(job):
-    if job.is_intact(job.recipe):
-        # Only the table is gone, as in a fresh clone.
-        notes = job.notes()
-        write_table(job, job.output(job.recipe))
-        return notes
-    recipe, notes = evolve(job)
-    # The recipe lands last, so that a full disk leaves the earlier pair as it was.
-    with whole_file(job.output(job.recipe)) as scratch:
-        recipe.save(scratch)
-        write_table(job, scratch)
-    return notes
-
-
-run_job(main)
+run_script(main)

@@ -1,16 +1,13 @@
 """Draw the heat map of worths from the stored results."""
 
-from featforge.experiment.running import run_job
+from featforge.experiment.running import run_drawing
 
 
-def main(job):
-    from featforge.papers.bratu_potolea.section import FIGURE, draw_worths
+def main(call):
+    from featforge.papers.bratu_potolea.section import draw_worths
     from featforge.reporting.style import Style
 
-    style = Style(**job.spec["figures"])
-    for suffix in style.formats:
-        job.output(f"{FIGURE}.{suffix}")
-    draw_worths(job.results, style)
+    draw_worths(call.results, Style(**call.settings["figures"]))
 
 
-run_job(main)
+run_drawing(main)

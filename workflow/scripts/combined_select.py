@@ -1,16 +1,22 @@
 """Run the four searches on one dataset, on all rows or inside each training set."""
 
 from featforge._files import write_text
-from featforge.experiment.running import run_job
+from featforge.experiment.running import run_script
 
 
-def main(job):
+def search(settings):
     from featforge import load_dataset
     from featforge.papers.bratu_potolea.experiment import select
 
-    X, y = load_dataset(job.spec["dataset"])
-    selections = select(X, y, job.spec["protocol"], job.spec["seed"])
-    write_text(job.output(f"work/combined/{job.name}.csv"), selections.to_csv(index=False))
+    print("Selecting", flush=True)
+    X, y = load_dataset(settings["dataset"])
+    rows = select(X, y, settings["protocol"], settings["seed"])
+    rows.insert(0, "dataset", settings["dataset"])
+    return rows.to_csv(index=False, float_format="%.10g", lineterminator="\n")
 
 
-run_job(main)
+def main(call):
+    write_text(call.outputs[0], call.cache.fetch(call.job.cached, lambda: search(call.settings)))
+
+
+run_script(main)

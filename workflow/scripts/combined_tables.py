@@ -1,12 +1,12 @@
 """Write the second paper's tables from the stored results."""
 
-from featforge.experiment.running import run_job
+from featforge.experiment.running import run_drawing
 
 
-def main(job):
+def main(call):
     from featforge.papers.bratu_potolea.section import write_tables
 
-    write_tables(job.results, announce=job.output)
+    write_tables(call.results)
 
 
-run_job(main)
+run_drawing(main)

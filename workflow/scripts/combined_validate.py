@@ -1,33 +1,40 @@
 """Cross-validate every learner on one dataset's subsets, and store the dataset's results."""
 
+import io
+
 from featforge._files import write_text
-from featforge.experiment.jobs import write_json
-from featforge.experiment.running import run_job
+from featforge.experiment.cache import checksum, write_json
+from featforge.experiment.running import run_script
 
 
-def main(job):
+def cross_validate(settings, selections):
     import pandas as pd
 
     from featforge import load_dataset
     from featforge.papers.bratu_potolea.experiment import validate
 
-    spec, name = job.spec, job.spec["dataset"]
-    X, y = load_dataset(name)
-    selections = pd.concat(
-        pd.read_csv(need.files()[0], keep_default_na=False) for need in job.needs
+    X, y = load_dataset(settings["dataset"])
+    chosen = pd.read_csv(io.StringIO(selections), keep_default_na=False).drop(columns="dataset")
+    rows = pd.concat(
+        validate(X, y, chosen, learner, settings["repeats"], settings["seed"])
+        for learner in settings["learners"]
     )
-    accuracies = pd.concat(
-        validate(X, y, selections, learner, spec["repeats"], spec["seed"])
-        for learner in spec["learners"]
-    )
-    # Readers take only datasets with settings, so they never see old and new files together.
-    settings = job.output(f"combined/{name}/settings.json")
-    settings.unlink(missing_ok=True)
-    for stem, rows in (("selections", selections), ("accuracies", accuracies)):
-        rows.insert(0, "dataset", name)
-        text = rows.to_csv(index=False, float_format="%.10g", lineterminator="\n")
-        write_text(job.output(f"combined/{name}/{stem}.csv"), text)
-    write_json(settings, spec, indent=1)
+    rows.insert(0, "dataset", settings["dataset"])
+    return rows.to_csv(index=False, float_format="%.10g", lineterminator="\n")
 
 
-run_job(main)
+def main(call):
+    first, *rest = (path.read_bytes().decode() for path in call.read("*.csv"))
+    selections = first + "".join(text.partition("\n")[2] for text in rest)
+    accuracies = call.cache.fetch(
+        call.job.cached, lambda: cross_validate(call.settings, selections)
+    )
+    *files, settings = call.outputs
+    for path, text in zip(files, (selections, accuracies), strict=True):
+        write_text(path, text)
+    # Readers take only datasets with settings, so these come last.
+    checksums = {path.name: checksum(path) for path in files}
+    write_json(settings, call.settings | {"checksums": checksums}, indent=1)
+
+
+run_script(main)

@@ -1,19 +1,28 @@
-"""Draw one dataset's figure and its supplement."""
+"""Draw one dataset's figures, from its store alone."""
 
-from featforge.experiment.running import run_job
-from featforge.experiment.store import load_results
-from featforge.reporting.outputs import dataset_files
+import shutil
+import tempfile
+from pathlib import Path
+
+from featforge.experiment.merging import merge
+from featforge.experiment.running import run_drawing
 
 
-def main(job):
-    from featforge.papers.lensen.figures import draw_dataset
+def main(call):
+    from featforge.papers.report import draw_dataset
+
+    from featforge.reporting.outputs import dataset_files
+    from featforge.reporting.results import Results
     from featforge.reporting.style import Style
 
-    dataset, style = job.spec["dataset"], Style(**job.spec["figures"])
-    results = load_results(job.results, [dataset])
-    for name in dataset_files(dataset, style.formats):
-        job.output(name)
-    draw_dataset(results, dataset, job.results, style)
+    dataset, style = call.settings["dataset"], Style(**call.settings["figures"])
+    with tempfile.TemporaryDirectory() as folder:
+        merge(call.results, call.read("store/*.zip"), into=Path(folder))
+        draw_dataset(Results.load(folder), dataset, call.results, style)
+    # These differ only for a name that Snakemake can't hold, such as one with braces.
+    for drawn, declared in zip(dataset_files(dataset, style.formats), call.outputs, strict=True):
+        if call.results / drawn != declared:
+            shutil.copyfile(call.results / drawn, declared)
 
 
-run_job(main)
+run_drawing(main)

@@ -1,13 +1,32 @@
-"""Pack a dataset's rows into its store, and merge it with the other datasets'."""
+"""Gather the rows of a dataset, or of a track of the suite, into its store."""
 
-from featforge.experiment.running import run_job
-from featforge.experiment.store import merge, write_store
+import json
+
+from featforge.experiment.rows import as_csv
+from featforge.experiment.running import run_script
+from featforge.experiment.store import package_versions, write_store
+
+GENERATION = ("n_columns", "fitness", "seconds")
 
 
-def main(job):
-    write_store(job)
-    merge(job.results)
-    return {"failures": [row for each in job.evaluations for row in each.failures()]}
+def main(call):
+    record = call.settings["record"]
+    part = record.get("dataset") or record["planted"]
+    part["versions"] = package_versions() | part["versions"]
+    generation = [("dataset", "variant", "seed", *GENERATION)]
+    pieces = []
+    for path in call.inputs:
+        if path.is_relative_to(call.results):
+            rows = json.loads(path.read_bytes())
+            if path.name.startswith("seed-"):
+                notes = map(rows["notes"].get, GENERATION)
+                generation.append((record["name"], rows["variant"], rows["seed"], *notes))
+            else:
+                pieces += rows
+    named = [(each["cached"], each["rows"]) for each in sorted(pieces, key=lambda p: p["place"])]
+    if "dataset" in record:
+        named.append(("", {"generation": as_csv(generation)}))
+    write_store(call.outputs[0], record, named)
 
 
-run_job(main)
+run_script(main)

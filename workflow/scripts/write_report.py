@@ -1,21 +1,16 @@
-"""Write the tables and the report."""
+"""Write report.html."""
 
-from featforge.experiment.running import run_job
-from featforge.experiment.store import load_results, merge, store_paths
-from featforge.reporting.outputs import REPORT, table_files
+from featforge.experiment.running import run_drawing
 
 
-def main(job):
-    from featforge.reporting.page import write_report
-    from featforge.reporting.tables import write_tables
+def main(call):
+    from featforge.papers.report import write_report
 
-    # These count as the job's files, so that it runs again if a dataset comes or goes.
-    stores = [path.relative_to(job.results) for path in store_paths(job.results)]
-    for name in (*stores, *merge(job.results), *table_files(), REPORT):
-        job.output(name)
-    results = load_results(job.results)
-    write_tables(results, job.results)
-    write_report(results, job.results)
+    from featforge.reporting.results import Results
+    from featforge.reporting.style import Style
+
+    style = Style(**call.settings["figures"])
+    write_report(Results.load(call.results), call.results, style, drawn=True)
 
 
-run_job(main)
+run_drawing(main)

@@ -1,15 +1,18 @@
-"""What `plan` and `status` share: naming a config and targets as Snakemake does."""
+"""What `run`, `plan` and `status` share: starting Snakemake on the workflow, in this process."""
 
+import io
+import sys
 from collections.abc import Callable, Sequence
+from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
 from featforge._errors import InputError
 
 if TYPE_CHECKING:
-    from featforge.experiment.jobs import Job
+    from featforge.experiment.flow import Flow
 
 
 def config_options(function: Callable[..., None]) -> Callable[..., None]:
@@ -34,24 +37,32 @@ def config_options(function: Callable[..., None]) -> Callable[..., None]:
     return function
 
 
-def jobs_of(targets: Sequence[str], files: Sequence[Path], settings: Sequence[str]) -> list["Job"]:
-    """Return the targets' jobs, under the config that Snakemake would read."""
-    from snakemake.cli import parse_config
-    from snakemake.common.configfile import load_configfile
-    from snakemake.exceptions import WorkflowError
-    from snakemake.utils import update_config
+def call_snakemake(arguments: Sequence[str]) -> int:
+    """Run Snakemake, and return its exit code. Bad input ends the program with its message."""
+    from snakemake.cli import main
 
-    from featforge.experiment.config import resolve, retyped
-    from featforge.experiment.graph import Experiment
+    from featforge.experiment.config import workflow_folder
+
+    sys.argv = ["snakemake", f"--snakefile={workflow_folder() / 'Snakefile'}", *arguments]
+    try:
+        main()
+    except SystemExit as end:
+        if isinstance(end.code, str):
+            raise
+        return end.code or 0
+    return 0
+
+
+def dry_run(targets: Sequence[str], files: Sequence[Path], settings: Sequence[str]) -> "Flow":
+    """Have Snakemake work out the targets' jobs."""
+    from featforge.experiment.flow import Flow
 
     # As in `--config seeds=5 repeats=2`.
     settings = [*settings, *(target for target in targets if "=" in target)]
-    config: dict[str, Any] = {}
-    try:
-        for layer in (*map(load_configfile, files), retyped(parse_config(settings))):
-            update_config(config, layer)
-    except (WorkflowError, ValueError) as error:
-        raise InputError(str(error)) from error
-    experiment = Experiment(resolve(config, files))
-    names = [target for target in targets if "=" not in target] or ["all"]
-    return [job for name in names for job in experiment.target(name)]
+    arguments = [target for target in targets if "=" not in target]
+    arguments += ["--dry-run", "--quiet", "rules", "progress", "--configfile", *map(str, files)]
+    with redirect_stdout(printed := io.StringIO()), redirect_stderr(printed):
+        code = call_snakemake(arguments + (["--config", *settings] if settings else []))
+    if code or Flow.latest is None:
+        raise InputError(printed.getvalue().strip())
+    return Flow.latest

@@ -1,12 +1,15 @@
 """Finding the user's files behind a class, without running any of them."""
 
 import ast
+import re
 import sys
 import sysconfig
 from collections.abc import Iterator, Mapping
 from functools import cache
 from importlib import metadata
 from pathlib import Path
+
+from featforge.plugins.search_path import added_folders
 
 
 def split_target(target: str) -> tuple[str, str]:
@@ -28,7 +31,9 @@ def local_files(target: str) -> list[Path]:
     else:
         found = list(_module_files(place, roots))
     for path in found:  # grows as imports are met
-        for module, level in _imports(path):
+        tree = _parse(path)
+        roots += added_folders(tree, path) if tree else []
+        for module, level in _imports(tree):
             folders = list(path.parents)[level - 1 : level] if level else roots
             found.extend(file for file in _module_files(module, folders) if file not in found)
     return found
@@ -76,13 +81,22 @@ def _module_files(module: str, roots: list[Path]) -> Iterator[Path]:
         paths = [path for stem in stems for path in (stem / "__init__.py", Path(f"{stem}.py"))]
         files = [path for path in paths if path.is_file()]
         if files:
-            yield from files
+            yield from () if parts[0] in _installed_in(root) else files
             return
 
 
-def _imports(path: Path) -> Iterator[tuple[str, int]]:
+@cache
+def _installed_in(folder: Path) -> set[str]:
+    """Return the packages that pip put in a folder, as it does for one on PYTHONPATH.
+
+    An editable install has its record elsewhere, so it stays the user's code.
+    """
+    records = (path.read_text(encoding="utf-8") for path in folder.glob("*.dist-info/RECORD"))
+    return {re.split("[/.,]", line)[0] for text in records for line in text.splitlines()}
+
+
+def _imports(tree: ast.Module | None) -> Iterator[tuple[str, int]]:
     """Yield each module that a file may import, with its number of leading dots."""
-    tree = _parse(path)
     for node in ast.walk(tree) if tree else ():
         if isinstance(node, ast.Import):
             yield from ((alias.name, 0) for alias in node.names)

@@ -1,0 +1,169 @@
+"""Where a config's planted problems come from: its datasets, or the frozen suite."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from featforge._errors import InputError
+from featforge.augment.catalogue import VARIANTS
+from featforge.evaluation.runner.entries import Entry
+from featforge.experiment.datasets import Dataset
+from featforge.experiment.settings import entries_of
+from featforge.experiment.stages.job import batches, versions_of
+from featforge.problems.frozen import design
+from featforge.selection.catalogue import BUILT_IN
+
+if TYPE_CHECKING:
+    from featforge.problems.planting.population import Population
+    from featforge.problems.planting.problem import PlantedProblem
+
+
+def batch_size(batch: str) -> int:
+    """Return how many problems a job has. One of the user's selectors may be slow."""
+    return 20 if batch == "built-in" else 10
+
+
+class Planting:
+    """Planted problems and the selectors to run on them: a dataset's, or a track's."""
+
+    name: str
+    slug: str
+    settings: Mapping[str, Any]
+    task: str
+    wide: bool
+    count: int  # with the twins
+    left_out: Sequence[str]
+    evolved: Sequence[str] = ()  # the variants that need a recipe
+    refusal = ""  # why there are no problems
+
+    @cached_property
+    def entries(self) -> list[Entry]:
+        """The config's selectors that suit these problems, and the baselines."""
+        listed = [replace(entry, repeats=1) for entry in entries_of(self.settings, "planted")]
+        names, targets = {entry.name for entry in listed}, {entry.target for entry in listed}
+        baselines = [
+            Entry(f"{name} (built-in)" if name in names else name, name)
+            for name, selector in BUILT_IN.items()
+            if selector.baseline and "planted" in selector.problems and name not in targets
+        ]
+        return [
+            entry
+            for entry in (*listed, *baselines)
+            if entry.name not in self.left_out
+            if entry.target not in BUILT_IN or self.task in BUILT_IN[entry.target].tasks
+        ]
+
+    @cached_property
+    def fingerprints(self) -> dict[str, str]:
+        """A digest of each selector."""
+        return {entry.name: entry.fingerprint() for entry in self.entries}
+
+    def jobs(self) -> list[dict[str, Any]]:
+        """Return the batch of selectors and the first problem of each job."""
+        return [
+            {"batch": batch, "first": first}
+            for batch in (batches(self.entries) if not self.refusal else ())
+            for first in range(0, self.count, batch_size(batch))
+        ]
+
+    def describe(self) -> dict[str, Any]:
+        """Return the planted part of a store's record."""
+        from featforge.problems.planting.problems import PLANTED_VERSION
+
+        block = self.settings["planted"]
+        record = {"settings": block, "selectors": [entry.name for entry in self.entries]}
+        record["versions"] = versions_of(self.entries) | {"planted": PLANTED_VERSION}
+        record |= {"suite": block["suite"]} if "suite" in block else {}
+        return record | ({"skipped": self.refusal} if self.refusal else {})
+
+    def identity(self) -> list[Any]:
+        """Return all that decides the problem at each place, besides the recipes."""
+        raise NotImplementedError
+
+    def width(self) -> int:
+        """Return about how many columns a narrow problem has."""
+        raise NotImplementedError
+
+    def problems(self, recipes: Mapping[str, Path]) -> Sequence["PlantedProblem"]:
+        """Return the problems, given each variant's recipe."""
+        raise NotImplementedError
+
+
+class OfDataset(Planting):
+    """Problems that look like one of the config's datasets."""
+
+    def __init__(self, dataset: Dataset) -> None:
+        self.dataset, self.name, self.slug = dataset, dataset.name, dataset.slug
+        self.settings, self.task, self.left_out = dataset.settings, dataset.task, dataset.skipped
+        self.block = block = dataset.settings["planted"]
+        self.wide, self.count = block["wide"], block["problems"] * (2 if block["twins"] else 1)
+        # Problems go through the shapes before they move on to the next variant.
+        self.variants = block["variants"][: -(-block["problems"] // len(block["shapes"]))]
+        try:
+            self.population  # noqa: B018
+            self.evolved = [name for name in self.variants if name in VARIANTS]
+        except (InputError, OSError) as error:  # A missing file is refused by the other jobs.
+            self.refusal = str(error)
+
+    @cached_property
+    def population(self) -> "Population":
+        """What the problems' rows are drawn from."""
+        from featforge.data.roles import find_columns
+        from featforge.problems.planting.population import Population
+
+        X = self.dataset.table[0]
+        excluded = find_columns(X, self.dataset.exclude, "excluded column")
+        return Population.fit(X.drop(columns=list(excluded)), self.block["seed"])
+
+    def origin(self) -> list[Any]:
+        """Return all that decides the population."""
+        from featforge.problems.planting.problems import PLANTED_VERSION
+
+        source = {key: value for key, value in self.dataset.source().items() if key != "leftover"}
+        return [source, self.block["seed"], PLANTED_VERSION]
+
+    def identity(self) -> list[Any]:
+        return [self.origin(), self.task, self.wide, self.variants, self.block["shapes"]]
+
+    def width(self) -> int:
+        sources = len(self.population.columns)
+        widths = (VARIANTS[name].width(sources, self.dataset.search(name)) for name in self.evolved)
+        return 2 * max(widths, default=sources)
+
+    def problems(self, recipes: Mapping[str, Path]) -> Sequence["PlantedProblem"]:
+        from featforge.augment.recipe import Recipe
+        from featforge.problems.planting.bed import ORIGINAL, Bed
+        from featforge.problems.planting.problems import plant
+
+        beds = [
+            Bed(self.name, name, self.population, Recipe.load(recipes[name]))
+            if name in recipes
+            else Bed(self.name, ORIGINAL, self.population, None)
+            for name in self.variants
+        ]
+        options = {key: self.block[key] for key in ("shapes", "wide", "twins")}
+        return plant(beds, self.block["problems"], self.task, self.block["seed"], **options)
+
+
+class OfTrack(Planting):
+    """A track of the frozen suite."""
+
+    def __init__(self, config: Mapping[str, Any], name: str) -> None:
+        track = design.TRACKS[name]
+        self.track, self.settings = name, config
+        self.name = self.slug = f"suite.{name}"  # No dataset's slug has a dot.
+        self.task, self.wide, self.count = track.task, track.wide, track.size * 3 // 2
+        self.left_out = track.too_costly
+
+    def identity(self) -> list[Any]:
+        return [self.settings["planted"]["suite"], self.track]
+
+    def width(self) -> int:
+        return 110
+
+    def problems(self, recipes: Mapping[str, Path]) -> Sequence["PlantedProblem"]:
+        from featforge.problems.frozen.suite import suite
+
+        return suite(self.settings["planted"]["suite"], self.track)

@@ -1,0 +1,165 @@
+"""The presets, `plan`, and what is asked of a scheduler."""
+
+import re
+import sys
+from pathlib import Path
+
+import pytest
+import yaml
+
+from featforge.experiment.config import resolve
+from featforge.experiment.stages import Experiment
+from featforge.selection.catalogue import BUILT_IN
+
+ROOT = Path(__file__).parents[2]
+NO_LIMITS = {"hours": None, "memory_gb": None}
+
+
+def read(name):
+    return resolve(yaml.safe_load((ROOT / name).read_text()))
+
+
+def counts(output):
+    return {rule: int(n) for rule, n in re.findall(r"^(\w+) +(\d+)\b", output, re.MULTILINE)}
+
+
+def seed_jobs(experiment, name):
+    wildcards = {"dataset": name, "seed": "0"}
+    variants = experiment.datasets[name].variants
+    return [
+        *(experiment.job("augment_table", wildcards | {"variant": each}) for each in variants),
+        experiment.job("evaluate_selectors", wildcards | {"batch": "built-in"}),
+    ]
+
+
+@pytest.mark.parametrize(
+    "preset", sorted((ROOT / "workflow/presets").glob("*.yaml")), ids=lambda path: path.stem
+)
+def test_each_preset_has_jobs_in_a_folder_of_its_own(preset):
+    experiment = Experiment(read(preset))
+    assert experiment.stores
+    assert all(seed_jobs(experiment, name) for name in experiment.datasets)
+    assert experiment.results.name == {"starter": "first"}.get(preset.stem, preset.stem)
+
+
+def test_the_quick_preset_covers_the_papers_experiment():
+    quick, paper = read("workflow/presets/quick.yaml"), read("config.yaml")
+    assert list(quick["datasets"]) == list(paper["datasets"])
+    for dataset in Experiment(quick).datasets.values():
+        assert dataset.variants == paper["variants"]
+        assert {entry.name for entry in dataset.entries} >= set(paper["selectors"])
+
+
+def test_the_reference_preset_is_the_whole_paper_with_a_control_and_a_wider_audit():
+    reference, paper = (
+        Experiment(read(n)) for n in ("workflow/presets/reference.yaml", "config.yaml")
+    )
+    assert reference.config["combined"] == paper.config["combined"]
+    assert list(reference.datasets) == list(paper.datasets)
+    for name, dataset in reference.datasets.items():
+        expected = paper.datasets[name].describe()
+        expected["settings"]["variants"].append("trimmed")
+        assert dataset.describe() == expected
+        assert dataset.settings["audit"]["seeds"] == 5
+
+
+def test_the_suite_preset_has_every_built_in_on_every_track():
+    tracks = Experiment(read("workflow/presets/suite.yaml")).tracks
+    running = {name: {entry.target for entry in track.entries} for name, track in tracks.items()}
+    planted = {name for name, selector in BUILT_IN.items() if "planted" in selector.problems}
+    assert running["suite.classification"] == running["suite.regression"] == planted - {"combined"}
+    assert {"sfs", "parents"} < running["suite.wide"] and "sfbs" not in running["suite.wide"]
+
+
+def test_the_starters_table_can_be_planted():
+    experiment = Experiment(read("workflow/presets/starter.yaml"))
+    assert [experiment.planting(name).refusal for name in experiment.datasets] == [""]
+
+
+def test_retries_ask_for_more_and_the_paper_takes_hundreds_of_submissions():
+    experiment = Experiment(read("config.yaml"))
+    jobs = [job for name in experiment.datasets for job in seed_jobs(experiment, name)]
+    profile = yaml.safe_load((ROOT / "profiles/slurm/profile.yaml").read_text())
+    sizes = profile["group-components"]
+    assert 40 * sum(1 / sizes[f"short_{j.rule}"] if j.cost.is_short else 1 for j in jobs) < 450
+    for job in jobs:
+        for ask in (job.cost.request_mb, job.cost.request_minutes):
+            assert ask(1, NO_LIMITS) < ask(2, NO_LIMITS) < ask(3, NO_LIMITS)
+
+
+def shaped(rows, columns, **settings):
+    experiment = Experiment(resolve({"run": "x", "datasets": ["iris"], **settings}))
+    experiment.datasets["iris"].shape = rows, columns
+    return seed_jobs(experiment, "iris")
+
+
+def test_a_long_table_asks_for_what_a_cluster_has_and_no_more_than_the_users_caps():
+    *evolutions, evaluation = shaped(100_000, 10)
+    assert all(job.cost.request_mb(1, NO_LIMITS) < 8000 for job in (*evolutions, evaluation))
+    # Only a sample is evolved on.
+    for long, short in zip(evolutions, shaped(5000, 10)[:2], strict=True):
+        assert long.cost.seconds < 1.5 * short.cost.seconds
+    caps = {"hours": 0.5, "memory_gb": 1.5}
+    assert (evaluation.cost.request_minutes(3, caps), evaluation.cost.request_mb(3, caps)) == (
+        30,
+        1500,
+    )
+
+
+def test_the_papers_experiment_is_planned_as_snakemake_would_run_it(new_project):
+    folder = new_project("paper")
+    folder.write("config.yaml", (ROOT / "config.yaml").read_text())
+    plan = folder.featforge("plan")
+    listed, planned = counts(folder.run("-n", "--quiet", "rules")), counts(plan)
+    assert (listed["augment_table"], listed["evaluate_selectors"]) == (7 * 40 * 2, 7 * 40)
+    assert listed["combined_validate"] == 11
+    assert planned | {"all": 1, "total": planned["total"] + 1} == listed
+    assert "To make it cheaper" in plan and "gp.max_groups" in plan
+    assert not (folder.folder / "results").exists()
+
+
+def test_a_users_config_inherits_nothing_from_the_papers_beside_it(new_project):
+    folder = new_project("checkout")
+    folder.write("config.yaml", (ROOT / "config.yaml").read_text())
+    folder.write("my.yaml", "{run: paper, datasets: [wine], seeds: 1, selectors: [jmi]}")
+    direct = folder.jobs(folder.run("-n", "--configfile", "my.yaml"))
+    assert folder.jobs(folder.featforge("run", "-n", "--configfile", "my.yaml")) == direct
+    assert {job.split()[1].split("/")[0] for job in direct} == {"wine", "all"}
+
+    folder.write("my.yaml", "{run: mine, selectors: [jmi]}")
+    output = folder.run("--configfile", "my.yaml", ok=False)
+    assert "no `datasets`" in output and "Traceback" not in output
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [({"target": "klass"}, "klass"), ({"path": "gone.csv"}, "there is no file gone.csv")],
+)
+def test_an_unusable_table_stops_the_run_before_any_job(unrun, change, message):
+    unrun.change(unrun.table, **change)
+    output = unrun.featforge("run", ok=False)
+    assert message in output.splitlines()[-1] and "Traceback" not in output
+    assert not (unrun.folder / "results").exists()
+
+
+def test_init_writes_a_small_config_and_run_needs_one(new_project):
+    folder = new_project("empty")
+    assert "featforge init" in folder.featforge("run", ok=False)
+    folder.featforge("init", ".")
+    assert "already exists" in folder.featforge("init", ".", ok=False)
+    jobs = folder.jobs(folder.featforge("run", "-n"))
+    assert 10 < len(jobs) < 35 and any(job.startswith("evaluate_planted") for job in jobs)
+
+
+def test_building_the_jobs_imports_nothing_heavy(new_project):
+    folder = new_project("paper")
+    folder.write("config.yaml", (ROOT / "config.yaml").read_text())
+    assert folder.call(sys.executable, "-c", _IMPORTS).strip() == "nothing heavy"
+
+
+_IMPORTS = """
+import sys
+from featforge.commands._experiment import dry_run
+assert dry_run([], ["config.yaml"], ["seeds=1"]).scheduled()
+print(*{"pandas", "sklearn", "numba"} & set(sys.modules) or ["nothing heavy"])
+"""
