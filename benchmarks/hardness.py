@@ -21,11 +21,11 @@ from featforge.augment.catalogue import VARIANTS
 from featforge.augment.variants import make_variant, original_table
 from featforge.evaluation.audit.columns import GROUP_LEAF, measure_group, pooled_r2
 from featforge.evaluation.audit.criteria import MEASURES, MIN_GROUP_R2, is_stealthy
-from featforge.evaluation.registry import CLASSIFIERS
 from featforge.information.ranks import centred_ranks, correlations, sibling_correlations
 from featforge.problems.splits.performance import Performance
 from featforge.problems.splits.protocol import column_order, prepare, split_rows
 from featforge.problems.splits.truth import VariantTable
+from featforge.problems.tasks import TASKS
 from featforge.selection.filters.gain import information_gain_ranking
 
 WIDE = ("wine", "dermatology", "vehicle", "segmentation", "wdbc", "libras")
@@ -110,7 +110,7 @@ def _top_five(folder, dataset, variant, seed):
     top = order[information_gain_ranking(data.X_train[:, order], data.y_train)[:5]]
     return {
         name: 100 * Performance(data, name, "accuracy", seed).of_subset(tuple(sorted(top.tolist())))
-        for name in CLASSIFIERS
+        for name in TASKS["classification"].models
     }
 
 

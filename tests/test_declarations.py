@@ -4,7 +4,6 @@ import sys
 from types import SimpleNamespace
 
 import pytest
-from featforge.reporting.run import write_report
 
 from featforge import InputError
 from featforge.augment.catalogue import OBJECTIVES, VARIANTS
@@ -16,6 +15,7 @@ from featforge.experiment.datasets import Dataset
 from featforge.problems.measures import MEASURES, Measure
 from featforge.problems.splits.truth import VariantTable
 from featforge.reporting.results import Results
+from featforge.reporting.run import write_report
 from featforge.reporting.style import Style
 from featforge.selection.catalogue import BUILT_IN, BuiltIn
 from featforge.selection.contract import Choice

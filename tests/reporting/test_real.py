@@ -129,7 +129,7 @@ def test_a_new_selector_variant_and_measure_need_only_their_declarations(monkeyp
 
 
 def test_a_benchmark_with_real_labels_opens_with_its_own_leaderboard(tmp_path):
-    run, frames = make_run(("soil",), ("original", "linear"), SELECTORS)
+    _, frames = make_run(("soil",), ("original", "linear"), SELECTORS)
     scores = frames["scores"].assign(metric="r2", accuracy_constant=-0.01)
     scores["role"] = ["built-in", "built-in", "user", "baseline"] * 12
     scores.loc[scores["selector"] != "mine", "accuracy"] -= 0.5

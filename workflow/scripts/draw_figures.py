@@ -10,7 +10,6 @@ from featforge.experiment.running import run_drawing
 
 def main(call):
     from featforge.papers.report import draw_dataset
-
     from featforge.reporting.outputs import dataset_files
     from featforge.reporting.results import Results
     from featforge.reporting.style import Style

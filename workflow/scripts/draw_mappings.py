@@ -5,7 +5,6 @@ from featforge.experiment.running import run_drawing
 
 def main(call):
     from featforge.papers.report import draw_mappings
-
     from featforge.reporting.style import Style
 
     draw_mappings(call.results, Style(**call.settings["figures"]))

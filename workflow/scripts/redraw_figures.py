@@ -5,9 +5,8 @@ from featforge.experiment.running import run_drawing
 
 
 def main(call):
-    from featforge.papers.report import draw_dataset, draw_mappings, draw_overview
-
     from featforge.papers.bratu_potolea.section import draw_worths, write_tables
+    from featforge.papers.report import draw_dataset, draw_mappings, draw_overview
     from featforge.reporting.results import Results
     from featforge.reporting.style import Style
 

@@ -5,9 +5,8 @@ from featforge.experiment.running import run_drawing
 
 
 def main(call):
-    from featforge.papers.report import write_report, write_tables
-
     from featforge.papers.bratu_potolea.section import write_tables as write_combined_tables
+    from featforge.papers.report import write_report, write_tables
     from featforge.reporting.results import Results
     from featforge.reporting.style import Style
 

@@ -5,7 +5,6 @@ from featforge.experiment.running import run_drawing
 
 def main(call):
     from featforge.papers.report import write_report
-
     from featforge.reporting.results import Results
     from featforge.reporting.style import Style
 

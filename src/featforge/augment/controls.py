@@ -68,4 +68,5 @@ noise = partial(_copies, _noise)
 
 def trimmed(variant: Variant, X: pd.DataFrame, labels: np.ndarray | None, **given: Any) -> Recipe:
     """Create nothing, and always drop the leftovers, since it would otherwise be the original."""
-    return linear(variant, X, labels, **given | {"leftover": "drop"})
+    given["leftover"] = "drop"
+    return linear(variant, X, labels, **given)

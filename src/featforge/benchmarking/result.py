@@ -95,8 +95,9 @@ class BenchmarkResult:
         A selector that several have, with the same choices, appears once. Another one of the same
         name is numbered.
         """
+        results: list[BenchmarkResult] = [self, *others]
         merged: dict[str, pd.DataFrame] = {}
-        for place, result in enumerate((self, *others), start=1):
+        for place, result in enumerate(results, start=1):
             if "problem" not in result.scores:
                 raise InputError("only results on planted problems can be merged")
             ours, theirs = set(self.scores["problem"]), set(result.scores["problem"])

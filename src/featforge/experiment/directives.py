@@ -50,8 +50,8 @@ class Directives:
         if not flow.workflow.is_main_process:
             return str(path)
         head = {"results": str(job.results), "rule": job.rule, "name": job.name, "key": job.key}
-        head |= {"wildcards": dict(wildcards.items()), "settings": job.settings}
-        text = json.dumps(head) + "\n"
+        body = {"wildcards": dict(wildcards.items()), "settings": job.settings}
+        text = json.dumps(head | body) + "\n"
         if not (path.is_file() and path.read_text().startswith(text)):
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_text(text)

@@ -83,7 +83,7 @@ def gaps(marginal: Marginal, a: int, b: int) -> Lanes:
 @inline
 def element(array: np.ndarray, position: int) -> int:
     """Return an element by its flat position, with no test for a negative one."""
-    return np.int64(lane(load(array, position, 1), 0))
+    return np.int64(lane(load(array, position, 1), 0))  # type: ignore[return-value]
 
 
 @inline

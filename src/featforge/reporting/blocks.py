@@ -38,7 +38,9 @@ class Chart(NamedTuple):
         numbers = self.rows[["value", "low", "high"]].to_numpy()
         shown = {
             "Selector": self.rows["title"],
-            self.axis: [with_interval(*row, decimals=self.decimals) for row in numbers],
+            self.axis: [
+                with_interval(value, low, high, self.decimals) for value, low, high in numbers
+            ],
             "Note": self.rows["note"],
         }
         frame = without_empty_columns(pd.DataFrame(shown))

@@ -143,7 +143,7 @@ def sheet(
     if lines:
         size = 0.75 * style.font_size
         figure.supxlabel("\n".join(lines), x=0.008, ha="left", size=size, color="#444444")
-    return figure, figure.subfigures()
+    return figure, figure.add_subfigure(figure.add_gridspec()[0])
 
 
 def notice(axes: Axes, text: str, width: int = 70) -> None:

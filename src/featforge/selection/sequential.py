@@ -123,7 +123,7 @@ class SequentialSelector(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
             raise InputError(f"floating must be True or False, not {self.floating!r}")
         for name in ("n_features_to_select", "max_features"):
             size = getattr(self, name)
-            if size is not None and not (isinstance(size, Integral) and size >= 1):
+            if size is not None and not (isinstance(size, Integral) and int(size) >= 1):
                 raise InputError(f"{name} must be a whole number of 1 or more, not {size!r}")
 
     def _task(self, y: Any) -> str:

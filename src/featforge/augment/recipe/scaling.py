@@ -56,7 +56,8 @@ class MinMax:
 
     def scale(self, values: np.ndarray) -> np.ndarray:
         unit = _unit(self)
-        return (values * unit - self.low * unit) / (self.high * unit - self.low * unit)
+        low, high = unit * self.low, unit * self.high
+        return (values * unit - low) / (high - low)
 
 
 @dataclass(frozen=True)

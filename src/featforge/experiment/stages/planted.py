@@ -18,8 +18,12 @@ class Evolution(CachedJob):
 
     def __init__(self, results: Path, planting: OfDataset, variant: str) -> None:
         self.planting, self.variant, self.shelf = planting, variant, planting.slug
-        settings = {"origin": planting.origin(), "search": planting.dataset.search(variant)}
-        settings |= {"variant": variant, "version": VARIANTS[variant].version}
+        settings = {
+            "origin": planting.origin(),
+            "search": planting.dataset.search(variant),
+            "variant": variant,
+            "version": VARIANTS[variant].version,
+        }
         super().__init__(results, "evolve_planted", f"{planting.slug}/{variant}", settings)
         self.cached = f"{planting.slug}/planted/{variant}.{self.key}.recipe.json"
 

@@ -66,7 +66,15 @@ def _of_numbers(name: str, meaning: str) -> Measure:
     _, title, _, better, bounds = METRICS[name]
     compute = f"{_PREDICTION}:{name}"
     return Measure(
-        name, title, meaning, compute, "real", better, bounds, leaderboard=True, tasks=("regression",)
+        name,
+        title,
+        meaning,
+        compute,
+        "real",
+        better,
+        bounds,
+        leaderboard=True,
+        tasks=("regression",),
     )
 
 

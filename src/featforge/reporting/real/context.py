@@ -41,7 +41,8 @@ def constant(results: Results, dataset: str) -> str:
 
 def scored_with(results: Results, *datasets: str) -> str:
     """Name the model behind the scores, and any selector that is its own model."""
-    models, trees = {}, False
+    models: dict[str, None] = {}
+    trees = False
     for dataset in datasets:
         model = results.settings(dataset).get("classifier", "knn")
         name = model if isinstance(model, str) else model["class"]

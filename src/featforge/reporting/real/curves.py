@@ -42,22 +42,28 @@ def curves_figure(results: Results, dataset: str, style: Style) -> Figure:
         figure, body = sheet(style, height, title, [_HOW, *context.footer(results, dataset)])
         panels = body.subplots(down, across, sharey=True, squeeze=False)
         for axes, variant in zip(panels.flat, variants, strict=False):
-            own = (rows[rows["variant"] == variant] for rows in (scores, curves))
-            _draw(axes, *own, looks)
+            points, lines = (rows[rows["variant"] == variant] for rows in (scores, curves))
+            _draw(axes, points, lines, looks)
             axes.set_title(labels.variant_title(variant))
         for axes in panels.flat[len(variants) :]:
             axes.remove()
         for axes in panels[:, 0]:
             axes.set_ylabel(f"Test {context.metric_title(results, dataset)}")
         with_curve = set(curves["selector"])
-        keys = [
-            Line2D([], [], **(look | ({} if name in with_curve else {"linestyle": ""})))
-            for name, look in looks.items()
-        ]
+        keys = [Line2D([], [], **look) for look in looks.values()]
+        for name, key in zip(looks, keys, strict=True):
+            if name not in with_curve:
+                key.set_linestyle("")
         if keys:
             names = [cast.marked(name, 24) for name in looks]
-            place = {"loc": "outside upper left", "ncols": keys_across, "handlelength": 3}
-            body.legend(keys, names, fontsize=style.font_size - 1, **place)
+            body.legend(
+                keys,
+                names,
+                fontsize=style.font_size - 1,
+                loc="outside upper left",
+                ncols=keys_across,
+                handlelength=3,
+            )
     return figure
 
 
@@ -86,9 +92,11 @@ def _draw(
     for name, rows in curves.groupby("selector", sort=False):
         if name in looks:
             by_seed = rows.pivot(index="n", columns="seed", values="accuracy").dropna()
-            axes.plot(by_seed.mean(axis=1), label=name, **(looks[name] | {"marker": ""}))
+            line: dict[str, Any] = looks[name] | {"marker": ""}
+            axes.plot(by_seed.mean(axis=1), label=name, **line)
     for name, rows in scores.groupby("selector", sort=False):
-        point = looks[name] | {"linestyle": "", "zorder": looks[name].get("zorder", 2) + 3}
+        point: dict[str, Any] = looks[name] | {"linestyle": ""}
+        point["zorder"] = point.get("zorder", 2) + 3
         # An axis of sizes has no 0.
         axes.plot(max(rows["n_selected"].mean(), 1), rows["accuracy"].mean(), label=name, **point)
     widest = max(2.0, axes.dataLim.x1)

@@ -30,7 +30,7 @@ def predict(
     """Give the neighbours' commonest label, the lowest on ties, or their mean in row order."""
     found = nearest_rows(X_train, X_test, k)
     if task == "regression":
-        return sum(y[rows] for rows in np.sort(found).T) / np.float64(found.shape[1])
+        return sum(y[np.sort(found).T], np.zeros(len(found))) / found.shape[1]
     votes = y[found]
     return (votes[:, :, None] == np.arange(y.max() + 1)).sum(axis=1).argmax(axis=1)
 
