@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 from twins.page import MARKUP, Page
 from twins.tex import needs_tex, typeset
-from twins.tidy import fail, make_planted, make_run
+from twins.tidy import fail, make_planted, make_run, store
 
 from featforge.papers import report
 from featforge.reporting import outputs, run
@@ -134,8 +134,11 @@ def test_a_run_with_no_datasets_writes_what_it_promised(tmp_path, rows):
     assert Page(tmp_path).dead_links() == []
 
 
-def test_the_claims_are_one_open_list_by_paper_and_outcome(page, run_folder):
-    claims = pd.read_csv(run_folder / "tables/claims.csv").query("seeds > 0")
+def test_the_claims_are_one_open_list_by_paper_and_outcome(tmp_path, style):
+    results = store(tmp_path, *make_run(("wine",), selectors=("ranking", "l1svc")))
+    report.write_tables(results, tmp_path)
+    report.write_report(results, tmp_path, style)
+    page, claims = Page(tmp_path), pd.read_csv(tmp_path / "tables/claims.csv").query("seeds > 0")
     start = page.html.index('<section id="the-papers-claims">')
     section = page.html[start : page.html.index("<h2>", page.html.index("</h2>", start))]
     assert "<details" not in section

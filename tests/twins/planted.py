@@ -47,7 +47,7 @@ def _in_order(column):
 # What one column might give away, from its values and its place.
 CHEATS = {
     "decimals": lambda column, place: np.mean(np.isclose(column, column.round(5), 0, 1e-12)),
-    "spacing": lambda column, place: np.diff(np.sort(column)).std().round(12),
+    "spacing": lambda column, place: round(np.diff(np.unique(column)).min() / np.ptp(column), 12),
     "ties": lambda column, place: len(np.unique(column)),
     "shape": lambda column, place: round(abs(skew(column)) + abs(kurtosis(column)), 9),
     "position": lambda column, place: place,

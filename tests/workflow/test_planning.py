@@ -133,7 +133,7 @@ def test_a_users_config_inherits_nothing_from_the_papers_beside_it(new_project):
 
 @pytest.mark.parametrize(
     ("change", "message"),
-    [({"target": "klass"}, "klass"), ({"path": "gone.csv"}, "there is no file gone.csv")],
+    [({"target": "klass"}, "klass"), ({"path": "gone.csv"}, "gone.csv: there is no such file")],
 )
 def test_an_unusable_table_stops_the_run_before_any_job(unrun, change, message):
     unrun.change(unrun.table, **change)
@@ -159,6 +159,8 @@ def test_building_the_jobs_imports_nothing_heavy(new_project):
 
 _IMPORTS = """
 import sys
+import snakemake.cli, snakemake_executor_plugin_slurm
+del sys.modules["pandas"]  # Slurm's plugin imports it, so forget it to see whether we do too.
 from featforge.commands._experiment import dry_run
 assert dry_run([], ["config.yaml"], ["seeds=1"]).scheduled()
 print(*{"pandas", "sklearn", "numba"} & set(sys.modules) or ["nothing heavy"])

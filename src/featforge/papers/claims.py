@@ -90,7 +90,6 @@ def show_claims(table: pd.DataFrame) -> list[Table]:
         if (rows := [(c.claim, c.outcome, c.details) for c in _members(claims, key)])
     ]
     rules = pd.DataFrame({"Claim": table["claim"], "Rule": table["rule"]})
-    findings = [Table("Claims.", pd.concat(found.frame for found in findings))]
     return [*findings, Table("How each is decided.", rules)]
 
 

@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import nullcontext
 from pathlib import Path
 
 import numpy as np
@@ -56,7 +57,8 @@ def write(fit, file="mine.py", head=""):
 
 def run(target, variants=VARIANTS, worker=None, **block):
     entry = Entry.from_config("mine", {"class": target, **block})
-    return select(entry, variants, Y, 0, log="logs/mine.log", worker=worker)
+    with nullcontext(worker) if worker else Worker() as process:
+        return select(entry, variants, Y, 0, log="logs/mine.log", worker=process)
 
 
 def test_rfe_and_select_k_best():

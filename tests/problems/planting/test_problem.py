@@ -129,7 +129,7 @@ def test_a_selection_that_names_no_columns_is_refused(chosen):
 
 @pytest.fixture(scope="module")
 def evolved():
-    return [problem for problem in problems.suite(draw=1)[:36] if len(problem.X)]
+    return list(problems.suite(draw=1)[:36])
 
 
 @pytest.mark.parametrize("cheat", CHEATS)
