@@ -22,7 +22,10 @@ def strongest(X, y, k):
 
 def unsteady(X, y, k):
     if X.shape[1] > 20:
-        os._exit(3) if y.max() == 1 else time.sleep(60)
+        if os.path.exists("hung"):
+            os._exit(3)
+        open("hung", "w").close()
+        time.sleep(60)
     return [0]
 """
 TABLE = ["--table", "soil.csv", "--target", "TYPE", "--variant", "linear", "--problems", "4"]

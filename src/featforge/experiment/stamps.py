@@ -54,7 +54,7 @@ class Stamp:
         """Replace it."""
         write_json(self.path, self._head | content, indent=1)
 
-    def finish(self, files: Iterable[Path], **content: Any) -> None:
+    def finish(self, files: Iterable[Path], /, **content: Any) -> None:
         """Record that the job is done, with those of its files that are in the results folder."""
         inside = [path for path in files if path.is_relative_to(self.results)]
         marks = {path.relative_to(self.results).as_posix(): _mark(path) for path in inside}
