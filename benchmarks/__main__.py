@@ -18,7 +18,16 @@ def _experiment(datasets, methods, results) -> Iterator[pd.DataFrame]:
 
 
 def _wrappers() -> Iterator[pd.DataFrame]:
-    yield pd.DataFrame.from_dict(wrappers.measure()["searches"], orient="index")
+    for task in ("classification", "regression"):
+        found = wrappers.measure(task=task)["searches"]
+        yield pd.DataFrame.from_dict(found, orient="index").rename_axis(task)
+
+
+def _versus(datasets, methods, python) -> Iterator[pd.DataFrame]:
+    if python:
+        yield from search.versus(datasets, methods, python)
+    else:
+        click.echo("Skipped: it needs --python")
 
 
 def _weka() -> Iterator[pd.DataFrame]:
@@ -32,6 +41,7 @@ def _weka() -> Iterator[pd.DataFrame]:
 # Each part is a generator of tables, and is given those of the options that it names.
 PARTS = {
     "speed": search.speed,
+    "versus": _versus,
     "quality": search.quality,
     "experiment": _experiment,
     "wrappers": _wrappers,
@@ -54,7 +64,8 @@ PARTS = {
     type=click.Path(exists=True, file_okay=False, path_type=Path),
     help="Read the experiment's cost from this finished run, in place of running a seed.",
 )
-def main(parts, datasets, methods, results):
+@click.option("--python", help="For `versus`: a Python that has another version of featforge.")
+def main(parts, datasets, methods, results, python):
     reads = {part: set(inspect.signature(measure).parameters) for part, measure in PARTS.items()}
     # Naming a dataset or a method leaves out the parts that have no use for it.
     named = {name for name, value in (("datasets", datasets), ("methods", methods)) if value}
@@ -62,6 +73,7 @@ def main(parts, datasets, methods, results):
         "datasets": datasets or search.DATASETS,
         "methods": methods or tuple(search.METHODS),
         "results": results,
+        "python": python,
     }
     with threadpool_limits(1):
         for part in parts or [part for part in PARTS if named <= reads[part]]:
