@@ -8,7 +8,7 @@ import click
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from benchmarks import costs, experiment, filters, reading, scaling, search, weka, wrappers
+from benchmarks import costs, experiment, filters, l1svc, reading, scaling, search, weka, wrappers
 
 
 def _experiment(datasets, methods, results) -> Iterator[pd.DataFrame]:
@@ -46,6 +46,7 @@ PARTS = {
     "experiment": _experiment,
     "wrappers": _wrappers,
     "filters": filters.measure,
+    "l1svc": l1svc.measure,
     "costs": costs.declared,
     "weka": _weka,
     "reading": reading.limits,

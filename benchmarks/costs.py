@@ -1,10 +1,9 @@
-"""Each built-in selector's declared cost against its CPU time, and l1SVC against liblinear.
+"""Each built-in selector's declared cost against its CPU time.
 
 Run it alone with `python -m benchmarks.costs`.
 """
 
 import time
-import warnings
 from collections.abc import Iterator, Sequence
 from pkgutil import resolve_name
 
@@ -12,10 +11,8 @@ import numpy as np
 import pandas as pd
 from scipy.stats import rankdata
 from sklearn.model_selection import KFold
-from sklearn.svm import LinearSVC
 from threadpoolctl import threadpool_limits
 
-from featforge.selection.built_in.sparse_svm import fit_sparse_svm
 from featforge.selection.catalogue import BUILT_IN
 from featforge.selection.contract import Given
 
@@ -56,33 +53,6 @@ def declared(
                     ratio = (time.process_time() - start) / expected
                     ratios.setdefault(f"{rows} x {columns}", {})[selector.name] = ratio
         yield pd.DataFrame(ratios).rename_axis(task)
-
-
-def against_liblinear(X: np.ndarray, labels: np.ndarray, **params: float) -> dict[str, float]:
-    """Return the objective, columns and CPU seconds of l1SVC's solver and of `LinearSVC`."""
-    targets = 2 * np.eye(labels.max() + 1)[labels].T - 1
-    targets = targets[1:] if len(targets) == 2 else targets
-    start = time.process_time()
-    ours, converged = fit_sparse_svm(X, targets, 1.0)
-    middle = time.process_time()
-    with warnings.catch_warnings(action="ignore"):
-        peer = LinearSVC("l1", random_state=0, **({"max_iter": 5000} | params)).fit(X, labels)
-    end = time.process_time()
-    theirs = np.column_stack([peer.coef_, peer.intercept_])
-
-    def objective(weights: np.ndarray) -> float:
-        gaps = 1 - targets * (weights[:, :-1] @ X.T + weights[:, -1:])
-        return np.abs(weights).sum() + (np.maximum(gaps, 0) ** 2).sum()
-
-    return {
-        "converged": converged,
-        "liblinear_converged": peer.n_iter_ < peer.max_iter,
-        "objective": objective(ours),
-        "liblinear_objective": objective(theirs),
-        "differing_columns": (ours.any(axis=0) != theirs.any(axis=0))[:-1].sum(),
-        "seconds": middle - start,
-        "liblinear_seconds": end - middle,
-    }
 
 
 if __name__ == "__main__":

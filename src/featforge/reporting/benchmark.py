@@ -37,7 +37,6 @@ def write_benchmark(
     *,
     title: str = "featforge benchmark",
     notes: Iterable[str] = (),
-    curves: pd.DataFrame | None = None,
 ) -> None:
     """Write report.html, with the tables and figures that it links to.
 
@@ -49,12 +48,10 @@ def write_benchmark(
     title : str
     notes : iterable of str
         Shown at the top of the page.
-    curves : DataFrame, optional
-        With real labels, the rows of curves.csv.
     """
     notes = list(notes)
     if _has_real_labels(scores):
-        results = _as_run(scores, curves)
+        results = _as_run(scores)
         contest, judged = RealContest(scores, results), Judged(results)
         answer, sections = contest.answer(), contest.sections()
         sections += [*findings(judged), *appendix(judged)]
@@ -95,9 +92,8 @@ def _has_real_labels(scores: pd.DataFrame) -> bool:
     return "accuracy" in scores
 
 
-def _as_run(scores: pd.DataFrame, curves: pd.DataFrame | None = None) -> Results:
+def _as_run(scores: pd.DataFrame) -> Results:
     """Make up the record that a workflow run would have of these rows."""
-    frames = {"scores": scores} | ({} if curves is None else {"curves": curves})
     roles = dict(zip(scores["selector"], scores["role"], strict=True))
     reference = next(
         (name for name, role in roles.items() if role != "baseline"), next(iter(roles))
@@ -115,4 +111,4 @@ def _as_run(scores: pd.DataFrame, curves: pd.DataFrame | None = None) -> Results
                 "metric": metric,
             },
         }
-    return Results({"datasets": datasets, "roles": roles}, **frames)
+    return Results({"datasets": datasets, "roles": roles}, scores=scores)
