@@ -168,14 +168,14 @@ class Project:
         return found
 
     def snapshot(self, *patterns):
-        """Return the results' content, less the columns that hold times."""
+        """Return the results' content, less the columns, files and figures that hold times."""
         usual = ("*.csv", "run.json", "store/*", "recipes/*", "augmented/**/*", "figures/**/*")
         patterns = patterns or usual
         paths = [path for pattern in patterns for path in self.results.glob(pattern)]
         return {
             path.relative_to(self.results).as_posix(): _timeless(path.name, path.read_bytes())
             for path in paths
-            if path.is_file() and path.name != "jobs.csv" and not path.name.startswith(".partial")
+            if path.is_file() and not path.name.startswith(("jobs.csv", "time.", ".partial"))
         }
 
 
