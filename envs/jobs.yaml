@@ -1,7 +1,6 @@
 # What a job needs under `snakemake --sdm conda`. The rules put featforge itself on the path.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python >=3.11,<3.14
   - click >=8.2
