@@ -123,10 +123,10 @@ def _cell(text: str, width: int, level: str, numeric: bool) -> str:
 
 def _lines(text: str, width: int) -> int:
     lines, used = 1, 0.0
-    for word in _words(text):
-        if used and used + _width(word) > width:
+    for piece in re.findall("[^\0 ]+ ?", _breakable(text)):
+        if used and used + _width(piece.rstrip()) > width:
             lines, used = lines + 1, 0
-        used += _width(f"{word} ")
+        used += _width(piece)
     return lines
 
 
