@@ -88,10 +88,10 @@ def versions_of(entries: Iterable[Entry]) -> dict[str, int]:
     }
 
 
-def forget_selections(cache: Cache, folder: str, failures_only: bool) -> None:
-    """Drop a selector's entries from a folder of the cache, or those in which it failed."""
-    cache.drop(f"{folder}/*.failed.json" if failures_only else f"{folder}/*.json")
-    for path in cache.folder.glob(f"{folder}/scores.*.json"):
+def forget_selections(cache: Cache, prefix: str, failures_only: bool) -> None:
+    """Drop a selector's entries whose names start so, or those in which it failed."""
+    cache.drop(f"{prefix}*.failed.json" if failures_only else f"{prefix}*.json")
+    for path in cache.folder.glob(f"{prefix}scores.*.json"):
         if failed_rows(read_json(path) or {}):
             path.unlink()
 

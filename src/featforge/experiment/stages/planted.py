@@ -68,7 +68,7 @@ class Evaluation(Job):
         """Return the name of a selector's rows in the cache."""
         own = {"selectors": [entry.name, self.settings["selectors"][entry.name]]}
         key = digest([self.settings | own, _sums(recipes)])
-        return f"{self._own(entry)}/scores.{key}.json"
+        return f"{self._own(entry)}/from-{self.places.start}/scores.{key}.json"
 
     def seconds_left(self, cache: Cache) -> float:
         return self._cost(self._unscored(cache)).seconds
@@ -85,10 +85,15 @@ class Evaluation(Job):
 
     def forget(self, cache: Cache, *, failures_only: bool = False) -> None:
         for entry in self.entries:
-            forget_selections(cache, self._own(entry), failures_only)
+            for start in (
+                f"from-{self.places.start}/",
+                *(f"{self._label(p)}." for p in self.places),
+            ):
+                forget_selections(cache, f"{self._own(entry)}/{start}", failures_only)
 
     def _own(self, entry: Entry) -> str:
-        return f"{self.folder}/{slug(entry.name)}/from-{self.places.start}"
+        # Not by job: a twin moves to another when more problems are planted.
+        return f"{self.folder}/{slug(entry.name)}"
 
     def _label(self, place: int) -> str:
         """Name a problem by what stays the same if more are planted: twins come last."""

@@ -180,7 +180,7 @@ class Evaluation(_OnTables):
 
     def forget(self, cache: Cache, *, failures_only: bool = False) -> None:
         for entry in self.entries:
-            forget_selections(cache, f"{self.folder}/{slug(entry.name)}", failures_only)
+            forget_selections(cache, f"{self.folder}/{slug(entry.name)}/", failures_only)
 
     def _running(self) -> list[Entry]:
         return [entry for entry in self.entries if entry.name not in self.dataset.skipped]
