@@ -8,7 +8,7 @@ from featforge.problems.measures import measures_of
 from featforge.reporting import audit, labels, outputs
 from featforge.reporting.blocks import Block, Picture, Section, Terms
 from featforge.reporting.labels import Cast
-from featforge.reporting.real import across, columns, layout, record
+from featforge.reporting.real import across, columns, context, layout, record
 from featforge.reporting.real.curves import curves_figure
 from featforge.reporting.real.leaderboard import Judged
 from featforge.reporting.real.overview import focus
@@ -53,12 +53,15 @@ def appendix(judged: Judged) -> list[Section]:
     """Return the sections that end the page."""
     results = judged.results
     failures: Sequence[Block] = record.failures_table(results).shown
-    settings = zip(results.datasets, record.settings_table(results).shown, strict=True)
+    settings = [
+        Section(results.title(d), [*filter(None, [context.evolution(results, d)]), table], True)
+        for d, table in zip(results.datasets, record.settings_table(results).shown, strict=True)
+    ]
     found = [
         _redundancy(judged),
         _created_columns(results),
         Section("Failures", failures or ["No selector failed or was skipped."]),
-        Section("Settings", [Section(results.title(d), [table], True) for d, table in settings]),
+        Section("Settings", settings),
     ]
     return [section for section in found if section]
 
