@@ -101,7 +101,7 @@ def test_exported_problems_score_as_in_python_and_merge():
     listed, lines = pd.read_csv("problems/problems.csv"), ["Problem;Column"]
     assert list(listed) == ["problem", "file", "task", "k"]
     for problem in listed[1:].itertuples():
-        table = pd.read_csv(Path("problems", problem.file), float_precision="round_trip")
+        table = pd.read_csv(Path("problems", problem.file))
         y = table.pop("y")
         lines += [
             f"{problem.problem};{name}" for name in table.columns[strongest(table, y, problem.k)]

@@ -43,7 +43,8 @@ def test_if_nothing_is_decided_it_says_so_and_what_would_decide():
 
 def test_as_many_problems_as_advised_do_decide_such_a_gap():
     rng = np.random.default_rng(0)
-    needed = int(problems_needed(pd.Series(rng.normal(0.05, 0.2, 100_000)), n_pairs=3))
+    seen = pd.Series([0.05 - 0.2, 0.05 + 0.2] * 10)  # of just that mean and spread
+    needed = int(problems_needed(seen, n_pairs=3))
     p = sign_flip_test(rng.normal(0.05, 0.2, (needed, 300)), flips=2000)
     assert 0.72 < np.mean(p < 0.05 / 3) < 0.92
 

@@ -29,6 +29,8 @@ STORED = Path(__file__).with_name("stored_outputs.json")
 SEED = 0
 # Their first digests were stored before they gave an order, so the order has a digest of its own.
 ORDERED_LATER = ("sfs", "sbs", "tree")
+# Which of two linear copies these put first depends on the CPU.
+PARTED_BY_ROUNDING = ("anova", "lasso", "rfe", "hsic_lasso")
 
 
 @cache
@@ -46,14 +48,15 @@ def made(variant, engine="compiled"):
     return make_variant(variant, X, y, seed=SEED, leftover="drop", train_rows=train, **budget)
 
 
-def tables():
-    return {"original": VariantTable(data()[0]), "linear": VariantTable(*made("linear"))}
+def tables(variant="linear"):
+    return {"original": VariantTable(data()[0]), variant: VariantTable(*made(variant))}
 
 
 @cache
 def selections(selector, task):
     entry = Entry.from_config(selector, repeats=2 if BUILT_IN[selector].default else 1)
-    return select(entry, tables(), data(task)[1], SEED, task=task)
+    variant = "noise" if selector in PARTED_BY_ROUNDING else "linear"
+    return select(entry, tables(variant), data(task)[1], SEED, task=task)
 
 
 def as_text(frame):
