@@ -111,6 +111,10 @@ def shortfall(results: Results, dataset: str) -> str:
             if generations < method.generations:
                 of = f"{method.generations} {variant_title(name)}"
                 parts.append(f"{generations} of {of} generations")
+            if groups := settings.get("gp", {}).get("max_groups"):
+                parts.append(f"at most {count(groups, 'group')} evolved")
+    if columns := settings.get("max_features"):
+        parts.append(f"rankings and forward searches stopped at {count(columns, 'column')}")
     built_in = Cast.of(results, dataset).having("built-in")
     repeated = any(BUILT_IN[name].stochastic for name in built_in if name in BUILT_IN)
     if repeated and settings.get("repeats", PAPER_REPEATS) < PAPER_REPEATS:

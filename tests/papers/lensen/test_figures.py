@@ -71,6 +71,13 @@ def test_a_point_is_a_seeds_score_and_a_curve_a_seeds_ranking(paper):
     assert faint[..., 1].ravel() == pytest.approx(curves.query("variant == 'gpmvrfc'")["accuracy"])
 
 
+def test_a_figure_owns_up_to_limits_on_groups_and_columns():
+    run, frames = make_run(selectors=("tree",), seeds=3)
+    run["datasets"]["wine"]["settings"] |= {"gp": {"max_groups": 1}, "max_features": 9}
+    text = words(next(iter(dataset_figures(Results(run, **frames), "wine", Style()))))
+    assert "at most 1 group evolved, rankings and forward searches stopped at 9 columns" in text
+
+
 def test_a_figure_owns_up_to_a_small_budget_and_to_gaps():
     run, frames = make_run(
         selectors=("tree", "sffs", "jmi"), seeds=3, population_size=64, repeats=2, skipped=["sfbs"]
