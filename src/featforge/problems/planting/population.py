@@ -77,11 +77,14 @@ def usable_columns(X: Any) -> pd.DataFrame:
     numeric = numeric.where(np.isfinite(numeric))
     usable = numeric.loc[:, (numeric.nunique() >= MIN_DISTINCT).to_numpy()]
     if usable.shape[1] < MIN_COLUMNS:
+        causes = (
+            f": of its {frame.shape[1]} columns, {frame.shape[1] - numeric.shape[1]} are not "
+            f"numeric and {numeric.shape[1] - usable.shape[1]} have too few distinct values"
+        )
         raise InputError(
             f"planted problems need {MIN_COLUMNS} numeric columns with {MIN_DISTINCT} distinct "
-            f"values or more, and the table has {usable.shape[1]}: of its {frame.shape[1]} "
-            f"columns, {frame.shape[1] - numeric.shape[1]} are not numeric and "
-            f"{numeric.shape[1] - usable.shape[1]} have too few distinct values"
+            f"values or more, and the table has {usable.shape[1]}"
+            + (causes if usable.shape[1] < frame.shape[1] else "")
         )
     return usable
 
