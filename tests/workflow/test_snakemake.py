@@ -27,6 +27,13 @@ def test_the_report_named_as_a_target_is_made_from_what_is_there(project):
     assert project.would_run("results/tiny run/report.html") == {"write_report all"}
 
 
+@pytest.mark.parametrize("flags", [(), ("--max-jobs-per-timespan", "50/1s")])
+def test_only_a_users_own_rate_limit_is_kept(unrun, flags):
+    output = unrun.run(TABLE, "--verbose", *flags)
+    free = int(re.search(r"after job selection: .*'_job_count': (\d+)", output)[1])
+    assert free == 50 if flags else free > 100
+
+
 def summary(project):
     lines = project.run("--summary").splitlines()
     start = next(place for place, line in enumerate(lines) if line.startswith("output_file"))

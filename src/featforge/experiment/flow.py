@@ -106,6 +106,7 @@ class Flow:
     def start(self) -> None:
         """Take the lock, record the config, and ready the cache."""
         self._lock()
+        _lift_default_rate_limit(self.workflow)
         self._scheduled = self.scheduled()
         if not self._only_redraws():
             write_text(self.results / "config.yaml", as_yaml(self.config))
@@ -188,3 +189,14 @@ class Flow:
 
     def _only_redraws(self) -> bool:
         return bool(self.asked) and self.asked <= REDRAWING
+
+
+def _lift_default_rate_limit(workflow: Any) -> None:
+    """Drop Snakemake's limit of 100 jobs a second, which no flag can turn off.
+
+    Under any limit, each finished job leaves one more timer that goes through all the waiting jobs
+    every second. A hundred jobs into a long run, that takes half a core.
+    """
+    limit = workflow.scheduling_settings.max_jobs_per_timespan
+    if limit and (limit.max_jobs, limit.timespan) == (100, 1):
+        workflow.scheduler.job_rate_limiter = None
