@@ -14,9 +14,11 @@ selectors:
   tree: {}
   all_columns: {}
   true_sources: {}
+max_features: null
 reference: null
 repeats: 30
 time_limit: 3600
+task: null
 classifier: knn
 metric: accuracy
 audit:
@@ -38,6 +40,7 @@ gp:
     gpmvrfc: 10
     gprfc: 5
   group_size: null
+  max_groups: null
   max_rows: 5000
   offset: 0.001
   jitter:
@@ -63,7 +66,7 @@ datasets:
   wine:
     seeds: 40
   wdbc:
-    seeds: 1
+    seeds: 6
   dermatology:
     seeds: 6
   vehicle:
@@ -71,8 +74,11 @@ datasets:
   segmentation:
     seeds: 6
   libras:
-    seeds: 1
+    seeds: 6
 attempts: 3
+limits:
+  hours: null
+  memory_gb: null
 figures:
   width: 7.0
   font: DejaVu Sans
