@@ -49,3 +49,21 @@ def test_without_the_compiler_a_search_says_that_it_cannot_run(tmp_path):
     assert result.returncode == 1
     assert "unset NUMBA_DISABLE_JIT" in result.stderr
     assert "Traceback" not in result.stderr
+
+
+def test_without_the_compiler_knn_searches_walk_the_same_paths():
+    program = """
+from featforge import load_dataset
+from featforge.selection import SequentialSelector
+X, y = (part[::5] for part in load_dataset("iris"))
+for target in (y, X.pop(X.columns[0])):
+    print(SequentialSelector(direction="backward", cv=2).fit(X, target).path_)
+"""
+    compiled, plain = (
+        subprocess.check_output(
+            [sys.executable, "-c", program], env=os.environ | {"NUMBA_DISABLE_JIT": off}, text=True
+        )
+        for off in "01"
+    )
+    assert plain == compiled
+    assert plain.count("Step") == 6

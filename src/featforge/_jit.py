@@ -69,8 +69,9 @@ def _cached(function: Function, dispatcher: Any) -> Function:
 
 
 def _needs_compiler(module: str) -> bool:
-    # The search's integers must wrap round, and vectors have no plain form.
-    return module.startswith("featforge.gp.") or "featforge._simd" in _sources(module)
+    # The search's integers must wrap round, and only KNN's vectors have a plain form.
+    vectors = "featforge._simd" in _sources(module) and ".knn." not in module
+    return vectors or module.startswith("featforge.gp.")
 
 
 def _refuse(*arguments: Any) -> None:

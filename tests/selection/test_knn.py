@@ -77,6 +77,24 @@ def test_every_prediction_on_a_random_walk(kind, k, task):
 
 
 @pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize(("n_voters", "k"), [(2, 3), (8, 3), (65, 3), (65, 11)])
+@pytest.mark.parametrize("task", ["classification", "regression"])
+def test_moves_and_voters_that_fill_no_whole_vector(kind, n_voters, k, task):
+    X, y = make(kind, n_rows=n_voters + 10, n_columns=37)
+    plain = twin.predict
+    if task == "regression":
+        y, plain = np.random.default_rng(0).normal(size=len(y)), twin.average
+    train, test = np.arange(n_voters), np.arange(n_voters, len(X))
+    neighbours = knn.Neighbours(X, y, [(train, test)], k, task)
+    for subset, add in (((), True), ((5, 30), True), (tuple(range(19)), False)):
+        columns = sorted({*range(37)} - {*subset}) if add else subset
+        [predicted] = neighbours.predict(subset, columns, add)
+        parts = [X[:, sorted({*subset} ^ {column})] for column in columns]
+        expected = [plain(part[train], y[train], part[test], min(k, n_voters)) for part in parts]
+        assert np.array_equal(predicted.T, expected)
+
+
+@pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize("forward", [True, False])
 def test_floating_paths_with_and_without_the_short_cuts(kind, forward):
     X, y = make(kind)

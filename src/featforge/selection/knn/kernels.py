@@ -26,11 +26,11 @@ def find_nearest(
             for j in range(n_voters):
                 difference = value - voter_columns[column, j]
                 distances[j] += difference * difference
-        find_smallest(distances, found[i])
+        _find_smallest(distances, found[i])
 
 
 @inline
-def find_smallest(values: np.ndarray, found: np.ndarray) -> None:
+def _find_smallest(values: np.ndarray, found: np.ndarray) -> None:
     """Fill `found` with the places of the smallest values in order, the earliest on ties."""
     last = len(found) - 1
     for j in range(last + 1):

@@ -6,9 +6,11 @@ import numpy as np
 
 from featforge._errors import InputError
 from featforge.selection.costs import MAX_KEPT_PAIRS
+from featforge.selection.knn.blocks import Block, new_block, shift
 from featforge.selection.knn.kernels import find_nearest
+from featforge.selection.knn.lanes import padded
 from featforge.selection.knn.means import average
-from featforge.selection.knn.steps import Block, Moves, shift
+from featforge.selection.knn.steps import Moves
 from featforge.selection.knn.votes import classify
 from featforge.selection.search import Subset
 
@@ -67,7 +69,8 @@ class Neighbours:
     def predict(self, subset: Subset, columns: Sequence[int], add: bool) -> list[np.ndarray]:
         """Return, for each split, predictions with each of `columns` added or removed in turn."""
         self._move_to(subset)
-        moved = _indices(columns)
+        asked = len(columns)
+        moved = np.resize(_indices(columns), padded(asked))
         # One addition errs by half an epsilon of its result at most. The running distance took
         # `_additions` + 1 of them and a fresh one takes no more than that.
         ceilings = self._ceiling + self._spans[moved] * add
@@ -77,7 +80,7 @@ class Neighbours:
             self._blocks(split, subset) for split in self._splits
         )
         return [
-            np.concatenate([self._predict(block, y, moves, self._k) for block in blocks])
+            np.vstack([self._predict(block, y, moves, self._k) for block in blocks])[:, :asked]
             for blocks, y in zip(groups, self._targets, strict=True)
         ]
 
@@ -113,9 +116,7 @@ class Neighbours:
         voters = self._X[train]
         height = max(1, BLOCK_PAIRS // len(train))
         for start in range(0, len(test), height):
-            queries = self._X[test[start : start + height]]
-            shape = (len(queries), len(voters))
-            block = Block(queries, voters, np.zeros(shape), np.zeros(shape))
+            block = new_block(self._X[test[start : start + height]], voters)
             shift(block, _indices(subset), 1.0)
             yield block
 

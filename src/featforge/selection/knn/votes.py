@@ -1,27 +1,29 @@
 """Classification under every subset one step from the current one."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from featforge._jit import inline, lean_kernel
-from featforge.selection.knn.steps import Block, Moves, Work, find_afresh, make_work, shortlist
-
-
-class _Tally(NamedTuple):
-    """The votes on the query in hand."""
-
-    votes: np.ndarray  # (classes, moves)
-    present: np.ndarray  # (classes,): which have a kept voter
-    top: np.ndarray  # (moves,): the winner's
-    second: np.ndarray  # (moves,): the runner-up's
+from featforge.selection.knn.blocks import Block
+from featforge.selection.knn.lanes import (
+    WIDTH,
+    Lanes,
+    flags,
+    full,
+    lane,
+    larger,
+    load,
+    lowest_bit,
+    smaller,
+    store,
+    where,
+)
+from featforge.selection.knn.steps import Moves, Work, find_afresh, line_up, make_work, walk
 
 
 def classify(block: Block, labels: np.ndarray, moves: Moves, k: int) -> np.ndarray:
     """Return the class of each query under each move, with shape (queries, moves)."""
-    n_classes, m = int(labels.max()) + 1, len(moves.columns)
-    tally = _Tally(np.zeros((n_classes, m)), np.zeros(n_classes, bool), np.empty(m), np.empty(m))
-    predictions = np.empty((len(block.queries), m), np.int64)
+    tally = np.zeros((int(labels.max()) + 1, WIDTH))
+    predictions = np.empty((len(block.queries), len(moves.columns)), np.int64)
     _classify(block, labels, moves, make_work(block, moves, k), tally, predictions)
     return predictions
 
@@ -32,51 +34,51 @@ def _classify(
     labels: np.ndarray,
     moves: Moves,
     work: Work,
-    tally: _Tally,
+    tally: np.ndarray,
     predictions: np.ndarray,
 ) -> None:
-    k = len(work.best)
     for i in range(len(block.queries)):
-        kept = work.kept[: shortlist(block, moves, work, i)]
-        _vote(block.distances[i], labels, kept, moves.sign, work, tally, predictions[i])
-        for c in range(len(moves.columns)):
-            extra = work.cast[c] - k
-            if extra > 0 and tally.top[c] - extra <= tally.second[c]:
-                find_afresh(block, moves, work, kept, i, c)
-                predictions[i, c] = _commonest(labels, work.found)
+        n = line_up(block, moves, work, i)
+        first, alike = labels[work.queue[0]], 1
+        while alike < n and labels[work.queue[alike]] == first:
+            alike += 1
+        for start in range(0, len(moves.columns), WIDTH):
+            store(predictions[i], start, full(first, WIDTH))
+            if alike == n:
+                continue
+            walked, limits = walk(block.distances[i], moves, work, n, start)
+            if walked <= alike:
+                continue
+            winners, in_doubt = _vote(labels, work, tally, walked, limits)
+            store(predictions[i], start, winners)
+            while in_doubt:
+                c, in_doubt = lowest_bit(in_doubt), in_doubt & (in_doubt - 1)
+                find_afresh(block, moves, work, i, start + c, walked, lane(limits, c))
+                predictions[i, start + c] = _commonest(labels, work.found)
 
 
 @inline
 def _vote(
-    distances: np.ndarray,
-    labels: np.ndarray,
-    kept: np.ndarray,
-    sign: float,
-    work: Work,
-    tally: _Tally,
-    winners: np.ndarray,
-) -> None:
-    """Give a vote to everyone within the limit. A tie goes to the lowest class."""
-    for j in kept:
-        tally.present[labels[j]] = True
-        votes, values, distance = tally.votes[labels[j]], work.values[j], distances[j]
-        for c in range(len(winners)):
-            difference = work.query[c] - values[c]
-            votes[c] += distance + sign * (difference * difference) <= work.limits[c]
-    for c in range(len(winners)):
-        work.cast[c] = tally.top[c] = tally.second[c] = 0.0
-    for label in range(len(tally.present)):
-        if tally.present[label]:
-            tally.present[label] = False
-            votes = tally.votes[label]
-            for c in range(len(winners)):
-                winners[c] = label if votes[c] > tally.top[c] else winners[c]
-            for c in range(len(winners)):
-                count, top = votes[c], tally.top[c]
-                tally.top[c] = max(top, count)
-                tally.second[c] = max(tally.second[c], min(top, count))
-                work.cast[c] += count
-                votes[c] = 0.0
+    labels: np.ndarray, work: Work, tally: np.ndarray, walked: int, limits: Lanes
+) -> tuple[Lanes, int]:
+    """Give a vote to everyone within the limit. A tie goes to the lowest class.
+
+    Return the winners, and a bit for each lane where the votes beyond k could have decided it.
+    """
+    zeros, lowest, highest = full(0.0, WIDTH), len(tally), 0
+    for place in range(walked):
+        label = labels[np.uint64(work.queue[place])]
+        vote = where(load(work.trials, place * WIDTH, WIDTH) <= limits, 1.0, zeros)
+        store(tally, label * WIDTH, load(tally, label * WIDTH, WIDTH) + vote)
+        lowest, highest = min(lowest, label), max(highest, label)
+    winners, top, second, cast = full(0, WIDTH), zeros, zeros, zeros
+    for label in range(lowest, highest + 1):
+        votes = load(tally, label * WIDTH, WIDTH)
+        store(tally, label * WIDTH, zeros)
+        winners = where(votes > top, label, winners)
+        top, second, cast = larger(top, votes), larger(second, smaller(top, votes)), cast + votes
+    extra = cast - len(work.found)
+    return winners, flags((extra > 0.0) & (top - extra <= second))
 
 
 @inline
