@@ -9,11 +9,14 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import matplotlib.style
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure, SubFigure
 from matplotlib.font_manager import FontProperties, findfont, get_font
 from matplotlib.text import Text
+from matplotlib.transforms import Bbox
+from numpy.typing import ArrayLike
 from PIL import Image
 
 from featforge._errors import InputError
@@ -169,6 +172,22 @@ def lay_out(figure: Figure, style: Style) -> None:
             FigureCanvasAgg(figure)
             engine.execute(figure)
             figure.set_layout_engine(None)
+            _round_positions(figure)
+
+
+def _round_positions(figure: Figure | SubFigure) -> None:
+    """Drop the layout's last bits: they vary from run to run, and a PDF would keep them."""
+
+    def rounded(position: ArrayLike) -> np.ndarray:
+        return np.round(np.multiply(position, 2**24)) / 2**24
+
+    for text in figure.texts:
+        text.set_position(tuple(rounded(text.get_position())))
+    for axes in figure.axes:
+        axes.set_position(Bbox(rounded(axes.get_position(original=True).get_points())))
+    for part in figure.subfigs:
+        part.bbox_relative.set_points(rounded(part.bbox_relative.get_points()))
+        _round_positions(part)
 
 
 def render(figure: Figure, style: Style) -> Image.Image:

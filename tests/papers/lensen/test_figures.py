@@ -1,7 +1,11 @@
+import filecmp
+
 import matplotlib
 import numpy as np
 import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import SubFigure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 from PIL import Image
 from twins.tidy import fail, make_results, make_run
 
@@ -11,7 +15,7 @@ from featforge.papers.lensen.panels import RED
 from featforge.papers.report import draw_dataset, draw_mappings
 from featforge.reporting import outputs
 from featforge.reporting.results import Results
-from featforge.reporting.style import Style, lay_out, looks
+from featforge.reporting.style import Style, lay_out, looks, save
 
 EVERY_VARIANT = (
     *("original", "gpmvrfc", "gprfc", "trimmed"),
@@ -132,6 +136,26 @@ def test_the_promised_files_with_the_same_bytes_whatever_the_time_or_rc(tmp_path
     assert written[0] == written[1]
     assert b"Type3" not in written[0]["figures/v1.2.pdf"]
     assert Image.open(tmp_path / "0/figures/v1.2.png").width == 200
+
+
+def test_the_last_bits_of_the_layout_do_not_reach_the_file(tmp_path, monkeypatch):
+    results = make_results(("d",), ("original", "gpmvrfc"), ("sfs",), seeds=2)
+    solve = ConstrainedLayoutEngine.execute
+
+    def solve_with_error(engine, figure):
+        solve(engine, figure)
+        for axes in figure.axes:
+            axes.set_position(axes.get_position(original=True).translated(1e-12, 1e-12))
+        for part in figure.findobj(SubFigure):
+            part.bbox_relative.set_points(part.bbox_relative.get_points() + 1e-12)
+            for text in part.texts:
+                text.set_y(text.get_position()[1] + 1e-12)
+
+    style = Style(formats=["pdf"])
+    save(main_figure(results, "d", style), tmp_path / "first", style)
+    monkeypatch.setattr(ConstrainedLayoutEngine, "execute", solve_with_error)
+    save(main_figure(results, "d", style), tmp_path / "second", style)
+    assert filecmp.cmp(tmp_path / "first.pdf", tmp_path / "second.pdf", shallow=False)
 
 
 def test_figure_1_shows_what_the_paper_says_of_it():
