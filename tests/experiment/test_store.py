@@ -2,6 +2,7 @@
 
 import csv
 import json
+import zlib
 from pathlib import Path
 
 import pytest
@@ -71,5 +72,22 @@ def test_a_damaged_store_is_named_and_holds_nothing_for_the_cache():
     path = store("a", {"scores": "a\n1\n"})
     path.write_bytes(path.read_bytes()[:100])
     assert stored_pieces(path) == {}
+    with pytest.raises(InputError, match=r"results/x/store/a\.zip is damaged"):
+        merge(RESULTS)
+
+
+def test_a_large_table_packs_tighter_than_deflate_and_its_damage_is_seen():
+    rows = (f"a,{repeat},column_{n * n % 997}\n" for repeat in range(300) for n in range(300))
+    piece = {"selections": "dataset,repeat,column\n" + "".join(rows)}
+    path = store("a", piece)
+    assert path.stat().st_size < len(zlib.compress(piece["selections"].encode(), 9)) / 2
+    assert stored_pieces(path)["piece 0"]() == piece
+    merge(RESULTS)
+    assert len(merged("selections")) == 1 + 300 * 300
+
+    damaged = bytearray(path.read_bytes())
+    damaged[1000:1100] = bytes(100)
+    path.write_bytes(damaged)
+    assert stored_pieces(path)["piece 0"]() is None
     with pytest.raises(InputError, match=r"results/x/store/a\.zip is damaged"):
         merge(RESULTS)

@@ -6,6 +6,7 @@ cache can be filled again from these two files alone, as in a fresh clone.
 """
 
 import json
+import lzma
 import platform
 import zipfile
 import zlib
@@ -23,7 +24,9 @@ from featforge.experiment.cache import Stored
 from featforge.experiment.rows import Piece, body_under, header_of, union
 
 FORMAT = 1
-DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError)
+DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, KeyError, ValueError)
+# LZMA halves a large table, but `unzip` can't read it, so recipes and small tables are deflated.
+_LARGE_TABLE = 1_000_000
 _PACKAGES = ("numpy", "scipy", "pandas", "scikit-learn", "numba", "gplearn", "snakemake")
 
 
@@ -108,4 +111,6 @@ def _write_zip(path: Path, members: Mapping[str, str]) -> None:
         for name, text in members.items():
             member = zipfile.ZipInfo(name)  # undated, so that equal content gives equal bytes
             member.external_attr = 0o644 << 16
-            archive.writestr(member, text, zipfile.ZIP_DEFLATED, compresslevel=9)
+            large = name.endswith(".csv") and len(text) > _LARGE_TABLE
+            method = zipfile.ZIP_LZMA if large else zipfile.ZIP_DEFLATED
+            archive.writestr(member, text, method, compresslevel=9)
