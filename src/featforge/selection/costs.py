@@ -17,9 +17,9 @@ def free(n: int, p: int, size: int) -> float:
 
 def sfs(n: int, p: int, size: int) -> float:
     # In the first steps the distances so far rule out few neighbours.
-    first_steps = min(size, 3) * p * n**2 * 2e-9
+    first_steps = min(size, 3) * p * n**2 * 1.2e-9
     candidates = size * (p - size / 2)
-    return _cut(n, size) + first_steps + candidates * (n * 1e-7 + n**2 * 1.4e-10)
+    return _cut(n, size) + first_steps + candidates * (n * 6e-8 + n**2 * 9e-11)
 
 
 def sbs(n: int, p: int, size: int) -> float:
@@ -126,7 +126,7 @@ def _pairs(n: int) -> float:
 
 def _cut(n: int, size: int) -> float:
     """Return the seconds for the inner scores of `size` subsets, each a column larger."""
-    per_pair = 1e-8 if _pairs(n) <= MAX_KEPT_PAIRS else 2e-8 + size * 2.5e-10
+    per_pair = 6e-9 if _pairs(n) <= MAX_KEPT_PAIRS else 1.3e-8 + size * 2.5e-10
     return size * (1.2e-3 + _pairs(n) * per_pair)
 
 
