@@ -9,8 +9,6 @@ from pathlib import Path
 import pandas as pd
 import yaml
 
-from benchmarks.yardstick import STANDARD_SECONDS, yardstick
-
 _CONFIG = yaml.safe_load((Path(__file__).parents[1] / "config.yaml").read_text())
 
 
@@ -27,7 +25,10 @@ def one_seed(datasets: Sequence[str], methods: Sequence[str]) -> Iterator[pd.Dat
 
 
 def of_results(results: Path, methods: Sequence[str]) -> Iterator[pd.DataFrame]:
-    """Scale the mean cost of a run's seeds to config.yaml's."""
+    """Scale the mean cost of a run's seeds to config.yaml's.
+
+    An evaluation that was last read back from the cache counts as next to nothing.
+    """
     jobs = pd.read_csv(results / "jobs.csv")
     jobs = jobs[jobs["rule"].isin(["augment_table", "evaluate_selectors"])].copy()
     jobs["dataset"] = jobs["job"].str.split("/").str[0]
@@ -38,7 +39,7 @@ def of_results(results: Path, methods: Sequence[str]) -> Iterator[pd.DataFrame]:
     evaluated = jobs[jobs["rule"] == "evaluate_selectors"]
     per_seed = evaluated.groupby(["dataset", "seed"])["cpu_seconds"].sum()
     seconds["evaluation"] = per_seed.groupby("dataset").mean()
-    hours = seconds * _CONFIG["seeds"] / 3600 * STANDARD_SECONDS / yardstick()
+    hours = seconds * _CONFIG["seeds"] / 3600
     hours.loc["all"] = hours.sum()
     table = hours.add_suffix(" core-hours")
     table["largest job MB"] = jobs.groupby("dataset")["memory_mb"].max()

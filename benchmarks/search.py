@@ -1,4 +1,4 @@
-"""One GP run on one group: its cost and best fitness, beside the authors' or another version's."""
+"""The search's cost and best fitness, beside the authors' or another version's."""
 
 import hashlib
 import json
@@ -27,14 +27,12 @@ _OBJECTIVES = {"gpmvrfc": ("paper", "release"), "gprfc": ("paper",)}
 _SMALL, _SETTLED, _TIMED = 32, 6, 3
 
 
-def sample_group(dataset: str, method: str, place: float = 0.0) -> tuple[pd.DataFrame, int]:
-    """Return the columns of the group this far through the table, and the number of groups."""
+def sample_group(dataset: str, method: str) -> tuple[pd.DataFrame, int]:
+    """Return the columns of the table's first group, and the number of groups."""
     X, _ = load_dataset(dataset)
     X = X.loc[:, X.nunique() > 1]
     size = 1 if method == "gprfc" else max(2, min(X.shape[1] // 4, 5))
-    n_groups = X.shape[1] // size
-    start = int(place * n_groups) * size
-    return X.iloc[:, start : start + size], n_groups
+    return X.iloc[:, :size], X.shape[1] // size
 
 
 def fit(method: str, X: pd.DataFrame, **settings) -> tuple[float, Recipe]:
@@ -101,12 +99,10 @@ def quality(
         yield pd.DataFrame(rows).set_index(["method", "dataset"])
 
 
-def versus(
-    datasets: Sequence[str], methods: Sequence[str], python: str, share: float = 1.0
-) -> Iterator[pd.DataFrame]:
-    """Time each dataset's middle group here and under `python`, which has another version.
+def versus(datasets: Sequence[str], methods: Sequence[str], python: str) -> Iterator[pd.DataFrame]:
+    """Evolve seed 0 of each whole dataset here and under `python`, which has another version.
 
-    The two take turns, at this `share` of the generations. "overall" weights by number of groups.
+    The two run at the same moment, so that a machine whose speed wanders treats them alike.
     """
     command = ["-c", "from benchmarks.search import serve; serve()"]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "bufsize": 1}
@@ -117,16 +113,13 @@ def versus(
             for executable in (python, sys.executable)
         ]
         for method, dataset in product(methods, datasets):
-            answers = []
             for side in sides:
-                print(json.dumps([dataset, method, share]), file=side.stdin)
-                answers.append(json.loads(side.stdout.readline()))
-            (theirs, their_digest), (ours, our_digest) = answers
-            rows[method, dataset] = {"groups": sample_group(dataset, method)[1]}
-            rows[method, dataset] |= {"other s": theirs, "this s": ours}
-            rows[method, dataset] |= {"same recipe": their_digest == our_digest}
+                print(method, dataset, file=side.stdin)
+            other, this = (json.loads(side.stdout.readline()) for side in sides)
+            rows[method, dataset] = {"other s": other["seconds"], "this s": this["seconds"]}
+            rows[method, dataset]["same recipe"] = other["digest"] == this["digest"]
     table = pd.DataFrame.from_dict(rows, orient="index")
-    totals = table[["other s", "this s"]].mul(table["groups"], axis=0).groupby(level=0).sum()
+    totals = table[["other s", "this s"]].groupby(level=0).sum()
     totals.loc["all"] = totals.sum()
     table = pd.concat([table, totals.set_index([totals.index, ["overall"] * len(totals)])])
     yield table.assign(ratio=table["other s"] / table["this s"])
@@ -134,11 +127,13 @@ def versus(
 
 def serve() -> None:
     """Answer each line from `versus` with the CPU seconds and a digest of the recipe's file."""
-    for line in sys.stdin:
-        dataset, method, share = json.loads(line)
+    for method, dataset in map(str.split, sys.stdin):
         warm_up(method)
-        X, _ = sample_group(dataset, method, 0.5)
-        seconds, recipe = fit(method, X, generations=round(share * METHODS[method]().generations))
+        X, _ = load_dataset(dataset)
+        started = time.process_time()
+        recipe = METHODS[method](random_state=0).fit(X).recipe_
+        seconds = time.process_time() - started
         with tempfile.TemporaryDirectory() as folder:
             recipe.save(path := Path(folder, "recipe.json"))
-            print(json.dumps([seconds, hashlib.sha256(path.read_bytes()).hexdigest()]), flush=True)
+            digest = hashlib.sha256(path.read_bytes()).hexdigest()
+        print(json.dumps({"seconds": seconds, "digest": digest}), flush=True)

@@ -6,9 +6,6 @@ import timeit
 import numpy as np
 from scipy.spatial import cKDTree
 
-# What the yardstick took on the machine where the authors' code was timed.
-STANDARD_SECONDS = 0.202
-
 
 def yardstick() -> float:
     """Return the CPU seconds of 20 five-neighbour searches among 1,000 points in 10 dimensions.
