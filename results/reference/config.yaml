@@ -66,13 +66,13 @@ datasets:
   wine:
     seeds: 40
   wdbc:
-    seeds: 6
+    seeds: 40
   dermatology:
-    seeds: 6
+    seeds: 40
   vehicle:
-    seeds: 6
+    seeds: 40
   segmentation:
-    seeds: 6
+    seeds: 40
   libras:
     seeds: 6
 attempts: 3
