@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -35,12 +36,17 @@ def sample_group(dataset: str, method: str) -> tuple[pd.DataFrame, int]:
     return X.iloc[:, :size], X.shape[1] // size
 
 
-def fit(method: str, X: pd.DataFrame, **settings) -> tuple[float, Recipe]:
-    """Evolve one group, and return the CPU seconds and the recipe."""
-    whole = {"group_size": X.shape[1]} if method == "gpmvrfc" else {}
+def fit_table(method: str, X: pd.DataFrame, **settings) -> tuple[float, Recipe]:
+    """Evolve every group, and return the CPU seconds and the recipe."""
     started = time.process_time()
-    fitted = METHODS[method](**whole, **settings).fit(X)
+    fitted = METHODS[method](**settings).fit(X)
     return time.process_time() - started, fitted.recipe_
+
+
+def fit(method: str, X: pd.DataFrame, **settings) -> tuple[float, Recipe]:
+    """Like `fit_table`, with all the columns as one group."""
+    whole = {"group_size": X.shape[1]} if method == "gpmvrfc" else {}
+    return fit_table(method, X, **whole, **settings)
 
 
 def warm_up(method: str) -> None:
@@ -102,7 +108,7 @@ def quality(
 def versus(datasets: Sequence[str], methods: Sequence[str], python: str) -> Iterator[pd.DataFrame]:
     """Evolve seed 0 of each whole dataset here and under `python`, which has another version.
 
-    The two run at the same moment, so that a machine whose speed wanders treats them alike.
+    The two take turns on one core, since a virtual machine's speed differs by moment and by core.
     """
     command = ["-c", "from benchmarks.search import serve; serve()"]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "bufsize": 1}
@@ -112,6 +118,9 @@ def versus(datasets: Sequence[str], methods: Sequence[str], python: str) -> Iter
             stack.enter_context(subprocess.Popen([executable, *command], cwd=_ROOT, **pipes))
             for executable in (python, sys.executable)
         ]
+        if sys.platform == "linux":
+            for side in sides:
+                os.sched_setaffinity(side.pid, [min(os.sched_getaffinity(0))])
         for method, dataset in product(methods, datasets):
             for side in sides:
                 print(method, dataset, file=side.stdin)
@@ -129,10 +138,7 @@ def serve() -> None:
     """Answer each line from `versus` with the CPU seconds and a digest of the recipe's file."""
     for method, dataset in map(str.split, sys.stdin):
         warm_up(method)
-        X, _ = load_dataset(dataset)
-        started = time.process_time()
-        recipe = METHODS[method](random_state=0).fit(X).recipe_
-        seconds = time.process_time() - started
+        seconds, recipe = fit_table(method, load_dataset(dataset)[0], random_state=0)
         with tempfile.TemporaryDirectory() as folder:
             recipe.save(path := Path(folder, "recipe.json"))
             digest = hashlib.sha256(path.read_bytes()).hexdigest()
