@@ -61,20 +61,13 @@ gp:
     gprfc: 15
 run: reference
 datasets:
-  iris:
-    seeds: 40
-  wine:
-    seeds: 40
-  wdbc:
-    seeds: 40
-  dermatology:
-    seeds: 40
-  vehicle:
-    seeds: 40
-  segmentation:
-    seeds: 40
-  libras:
-    seeds: 6
+  iris: {}
+  wine: {}
+  wdbc: {}
+  dermatology: {}
+  vehicle: {}
+  segmentation: {}
+  libras: {}
 attempts: 3
 limits:
   hours: null
