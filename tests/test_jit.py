@@ -3,6 +3,7 @@ import subprocess
 import sys
 import threading
 
+import pytest
 from numba.core.compiler_lock import global_compiler_lock
 
 from featforge import _jit
@@ -40,6 +41,40 @@ def test_a_kernel_is_cached_on_a_file_system_without_flock(tmp_path, monkeypatch
     monkeypatch.setattr(_jit, "_cache_folder", lambda module: tmp_path)
     assert _jit.kernel(triple)(4) == 12
     assert list(tmp_path.rglob("*.nbc"))
+
+
+@pytest.mark.parametrize("suffix", ["nbi", "nbc"])
+@pytest.mark.parametrize("share", [0, 0.5])
+def test_a_cached_file_that_is_cut_short_is_compiled_again(suffix, share, tmp_path, monkeypatch):
+    def triple(x):
+        return 3 * x
+
+    triple.__module__ = _jit.__name__
+    monkeypatch.setattr(_jit, "_cache_folder", lambda module: tmp_path)
+    _jit.kernel(triple)(4)
+    [file] = tmp_path.rglob(f"*.{suffix}")
+    os.truncate(file, int(share * file.stat().st_size))
+    assert _jit.kernel(triple)(4) == 12
+    later = _jit.kernel(triple)
+    assert later(4) == 12
+    assert later.stats.cache_hits
+
+
+@pytest.mark.parametrize("home", [None, "/dev/null"])
+def test_a_user_without_a_name_or_a_home_has_a_cache(home, tmp_path, monkeypatch):
+    def unknown(number):
+        raise KeyError(number)
+
+    for name in ("HOME", "XDG_CACHE_HOME", "LOGNAME", "USER", "LNAME", "USERNAME"):
+        monkeypatch.delenv(name, raising=False)
+    if home:
+        monkeypatch.setenv("HOME", home)
+    monkeypatch.setattr("pwd.getpwuid", unknown)
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    monkeypatch.setattr("numba.config.CACHE_DIR", "")
+    folder = _jit._cache_folder.__wrapped__("featforge.gp.execute")
+    assert folder.is_dir()
+    assert folder.parent == tmp_path / f"featforge-{os.getuid()}"
 
 
 def test_without_the_compiler_a_search_says_that_it_cannot_run(tmp_path):

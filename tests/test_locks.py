@@ -17,7 +17,6 @@ def fail_flock(monkeypatch, number):
     monkeypatch.setattr(fcntl, "flock", flock)
 
 
-@pytest.mark.filterwarnings("ignore:flock not supported")
 @pytest.mark.parametrize("number", [None, 524, 37, errno.ENOSYS])
 def test_a_lock_keeps_others_out_but_not_its_holder(number, tmp_path, monkeypatch):
     def take(**options):
@@ -37,9 +36,12 @@ def test_a_lock_keeps_others_out_but_not_its_holder(number, tmp_path, monkeypatc
         assert waiting.result() == "taken"
 
 
-def test_what_a_killed_job_left_on_another_machine_is_taken_over_when_old(tmp_path, monkeypatch):
-    fail_flock(monkeypatch, 524)
-    marker = tmp_path / "lock.held"
+@pytest.mark.parametrize("number", [524, 37, errno.ENOSYS])
+def test_what_a_job_left_on_another_machine_is_taken_over_when_old(number, tmp_path, monkeypatch):
+    fail_flock(monkeypatch, number)
+    with file_lock(tmp_path / "lock"):
+        [marker] = (path for path in tmp_path.iterdir() if path.read_text())
+    assert marker.name == "lock.held"  # which --unlock removes
     marker.write_text("12345\nanother-node\n")
     with pytest.raises(Timeout):
         file_lock(tmp_path / "lock", wait=False, longest_hold=60)

@@ -7,12 +7,10 @@ two writers. So each module has a cache folder named after its source, the sourc
 imports and the CPU, and one process at a time compiles into that folder.
 """
 
-import getpass
 import hashlib
-import os
+import pickle
 import re
 import sys
-import tempfile
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -23,9 +21,9 @@ import numba
 import numpy as np
 from numba.core.compiler_lock import global_compiler_lock
 from numba.extending import register_jitable
-from platformdirs import user_cache_path
 
 from featforge._errors import InputError
+from featforge._folders import cache_folder
 from featforge._locks import file_lock
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -62,7 +60,13 @@ def _cached(function: Function, dispatcher: Any) -> Function:
         with global_compiler_lock, file_lock(folder / "lock", longest_hold=_LONGEST_COMPILATION):
             if not dispatcher.signatures:
                 _cache_in(folder, dispatcher)
-            return compile_or_load(signature)
+            try:
+                return compile_or_load(signature)
+            except (EOFError, pickle.UnpicklingError):
+                # A crash or a full disk cut a file short. Indexes and data go together.
+                for file in folder.rglob("*.nb[ic]"):
+                    file.unlink(missing_ok=True)
+                return compile_or_load(signature)
 
     dispatcher.compile = compile_in_turn
     return cast(Function, dispatcher)
@@ -100,22 +104,7 @@ def _cache_folder(module: str) -> Path:
         numba.config.CPU_FEATURES or llvmlite.binding.get_host_cpu_features().flatten(),
     )
     key = hashlib.sha256(repr((machine, _sources(module))).encode()).hexdigest()[:16]
-    name = f"{module}-{key}"
-    root = numba.config.CACHE_DIR or user_cache_path("featforge")
-    try:
-        return _writable(Path(root, name))
-    except OSError:
-        # Compute nodes often mount the home folder read-only.
-        private = _writable(Path(tempfile.gettempdir(), f"featforge-{getpass.getuser()}"))
-        if hasattr(os, "getuid") and private.stat().st_uid != os.getuid():
-            raise
-        return _writable(private / name)
-
-
-def _writable(folder: Path) -> Path:
-    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    tempfile.TemporaryFile(dir=folder).close()
-    return folder
+    return cache_folder(f"{module}-{key}", numba.config.CACHE_DIR)
 
 
 @cache
@@ -123,6 +112,8 @@ def _sources(module: str) -> dict[str, bytes]:
     """Return the text of a module, and of all that it imports from the package."""
     path = _SOURCES.joinpath(*module.split(".")).with_suffix(".py")
     found = {module: path.read_bytes() if path.is_file() else b""}
+    if module == __name__:  # Nothing that this module imports is compiled.
+        return found
     for name in _IMPORT.findall(found[module]):
         found |= _sources(name.decode())
     return found

@@ -24,9 +24,9 @@ def file_lock(
     That is taken over once it is `longest_hold` seconds old.
     """
     try:
-        return FileLock(path, is_singleton=True).acquire(timeout=-1 if wait else 0)
-    except NotImplementedError:  # how older versions of filelock report ENOSYS
-        pass
+        # filelock's own fallback waits for ever for a holder that died on another machine.
+        native = FileLock(path, is_singleton=True, fallback_to_soft=False)
+        return native.acquire(timeout=-1 if wait else 0)
     except OSError as error:
         if error.errno not in _NO_FLOCK:
             raise
