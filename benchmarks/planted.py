@@ -19,7 +19,7 @@ from threadpoolctl import threadpool_limits
 from featforge import benchmark, problems
 from featforge.evaluation.verdicts.planted import leaderboard, pairs, sign_flip_test
 from featforge.evaluation.verdicts.statistics import ALPHA, holm
-from featforge.problems.frozen.design import TRACKS
+from featforge.problems.frozen import SUITES
 from featforge.problems.planting.draws import Draws
 from featforge.problems.planting.learner import SCORING_ROWS, TRAIN_ROWS
 from featforge.problems.planting.signal import signal
@@ -89,9 +89,11 @@ def verdicts():
     eight = scores[scores["selector"].isin(EIGHT)]
     first = eight[eight["problem"].isin(sorted(set(eight["problem"]))[:100])]
     found = {"the paper's eight, on 100 problems": decided(first)}
-    for track in TRACKS:
+    for track in SUITES["v1"].tracks:
         scores = stored(track).query("role != 'baseline'")
-        early = scores["problem"].isin(sorted(set(scores["problem"]))[: TRACKS[track].size // 2])
+        early = scores["problem"].isin(
+            sorted(set(scores["problem"]))[: SUITES["v1"].tracks[track].size // 2]
+        )
         halves = [leaderboard(scores[half])["score"] for half in (early, ~early)]
         agreement = halves[0].corr(halves[1], method="spearman")
         found[track] = f"{decided(scores)} decided; halves agree {agreement:.3f}"

@@ -1,33 +1,38 @@
-"""Make the files that the frozen suite ships with.
+"""Make and check the files that a frozen suite ships with."""
 
-python -m benchmarks.suite freeze FOLDER       # populations and recipes; about 15 CPU minutes
-python -m benchmarks.suite store planted.csv   # the built-ins' rows, from the `suite` preset
-"""
-
+import gzip
 import json
+import math
 from pathlib import Path
+from pkgutil import resolve_name
 
 import click
+import pandas as pd
 
-from featforge import load_dataset
-from featforge._files import write_text
+from featforge import load_dataset, problems
+from featforge._files import whole_file, write_text
 from featforge._seeds import derive_seed
-from featforge.benchmarking.stored import TEXT, stored_path
+from featforge.benchmarking.resumable import run_resumably
+from featforge.benchmarking.stored import TEXT, stored_path, stored_rows
 from featforge.data.csv_text import parse_csv
-from featforge.problems.frozen.design import SEED, SOURCES, TABLES, TRACKS, VARIANTS
-from featforge.problems.frozen.suite import design, place_of
+from featforge.evaluation.runner.entries import Entry
+from featforge.problems.frozen import SUITES
+from featforge.problems.frozen.declaration import Place
+from featforge.problems.frozen.v1.design import SEED, SOURCES, TABLES, VARIANTS
 from featforge.problems.planting.bed import Bed
 from featforge.problems.planting.population import Population
 from featforge.problems.planting.problem import digest
 from featforge.selection.catalogue import BUILT_IN
+from featforge.selection.contract import Choice
 
 main = click.Group(help=__doc__)
+suite_argument = click.argument("suite", type=click.Choice(list(SUITES)))
 
 
 @main.command()
 @click.argument("folder", type=click.Path(path_type=Path))
-def freeze(folder):
-    """Evolve the design into a new folder. v1's own files never change."""
+def evolve(folder):
+    """Evolve v1's populations and recipes into a new folder, in about 15 CPU minutes."""
     folder.mkdir(parents=True)
     for table in TABLES:
         seed = derive_seed(SEED, "suite", table)
@@ -40,30 +45,63 @@ def freeze(folder):
 
 
 @main.command()
-def checksums():
+@suite_argument
+def checksums(suite):
     """Print the checksum of each problem, and then of its twin, as they come out here."""
     found = {}
-    for track in TRACKS:
-        problems = design(track)
-        while problems:
-            problem = problems.pop(0)
+    for track in SUITES[suite].tracks:
+        made = resolve_name(SUITES[suite].design)(Place(suite, track))
+        while made:
+            problem = made.pop(0)
             found.setdefault(problem.name, []).append(digest(problem.X, problem.y))
     lines = ",\n".join(f"{json.dumps(name)}: {json.dumps(own)}" for name, own in found.items())
     click.echo(f"{{\n{lines}\n}}")
 
 
 @main.command()
-@click.argument("file", type=click.Path(exists=True))
-def store(file):
-    """Put a run's rows into the package, for each track that it has."""
-    rows = parse_csv(file, TEXT)
-    rows["version"] = [BUILT_IN[name].version for name in rows["selector"]]
-    rows["seconds"] = rows["seconds"].round(3)
-    rows["order"] = rows["selector"].map(list(BUILT_IN).index)
-    rows = rows.sort_values(["twin", "problem", "order"]).drop(columns="order")
-    for track, own in rows.groupby(rows["problem"].map(lambda name: place_of(name)[0])):
-        packing = {"method": "gzip", "mtime": 0}
-        own.to_csv(stored_path(track), index=False, float_format="%.10g", compression=packing)
+@suite_argument
+@click.argument("selectors", nargs=-1, required=True)
+@click.option("--track", "tracks", multiple=True, help="[default: all]")
+@click.option("--jobs", "-j", default=1)
+def store(suite, selectors, tracks, jobs):
+    """Run some selectors, and put their rows into the package. It goes on where it was stopped."""
+    for track in tracks or SUITES[suite].tracks:
+        declared, tests = SUITES[suite].tracks[track], problems.suite(suite, track)
+        entries = [
+            Entry(name, name)
+            for name in selectors
+            if name not in declared.too_costly and declared.task in BUILT_IN[name].tasks
+        ]
+        scores = run_resumably(entries, tests, Path("results", f"suite-{suite}"), jobs).scores
+        for entry in entries:
+            rows = scores[scores["selector"] == entry.name].drop(columns=[*tests[0].key(), "role"])
+            rows = rows.drop(columns="selector").round({"seconds": 3})
+            rows.insert(0, "id", [problem.id for problem in tests])
+            rows.insert(2, "scorer", SUITES[suite].scorer)
+            with whole_file(stored_path(suite, track, entry.name)) as scratch:
+                text = rows.to_csv(index=False, float_format="%.10g")
+                scratch.write_bytes(gzip.compress(text.encode(), mtime=0))
+
+
+@main.command()
+@suite_argument
+@click.argument("files", nargs=-1, type=click.Path(exists=True))
+def rescore(suite, files):
+    """Score every stored selection again, and those in FILES. It fails if any measure has moved."""
+    checked = moved = 0
+    for track in SUITES[suite].tracks:
+        tests = problems.suite(suite, track)
+        rows = pd.concat([stored_rows(tests), *(parse_csv(file, TEXT) for file in files)])
+        by_problem = rows.groupby(["problem", "twin"])
+        for problem in tests:
+            for row in by_problem.get_group((problem.name, problem.twin)).to_dict("records"):
+                again = problem.measure(Choice(list(map(int, row["columns"].split()))))
+                checked += 1
+                if any(abs(row.get(name, math.nan) - again[name]) > 1e-9 for name in again):
+                    moved += 1
+                    click.echo(f"{problem.id}, columns {row['columns']}: now {again}")
+    click.echo(f"{moved} of {checked} rows have moved.")
+    raise SystemExit(bool(moved))
 
 
 if __name__ == "__main__":

@@ -21,7 +21,8 @@ from featforge.data.tables import naming_file, read_sheet
 from featforge.evaluation.evaluate import Row, evaluate, tidy_row
 from featforge.evaluation.runner.entries import Entry
 from featforge.evaluation.runner.runs import Failure, Run
-from featforge.problems.frozen.suite import place_of, suite
+from featforge.problems.frozen import place_of
+from featforge.problems.frozen.suite import suite
 from featforge.problems.planting.problem import PlantedProblem
 from featforge.problems.planting.problems import PlantedProblems
 from featforge.selection.contract import Choice
@@ -67,9 +68,9 @@ def _read(path: Path, quick: bool) -> tuple[PlantedProblems, dict[str, set[int]]
     headings = ("problem", "column" if singular else "columns")
     listed, columns = (cells[find_column(sheet.names, name, "column")] for name in headings)
     names = [str(name).strip().lower().removesuffix(".csv") for name in listed]
-    if (place := place_of(names[0])) is None:
+    if not (place := place_of(names[0])).suite:
         raise InputError(f"{sheet.unit} {sheet.places[0]}: the suite has no problem {names[0]!r}")
-    problems = _without_twins(suite("v1", place[0], draw=place[1], quick=quick))
+    problems = _without_twins(suite(place.suite, place.track, draw=place.draw, quick=quick))
     widths = {problem.name: problem.key()["n_columns"] for problem in problems}
     chosen: dict[str, set[int]] = {}
     for line, name, cell in zip(sheet.places, names, columns, strict=True):

@@ -14,6 +14,7 @@ from featforge._errors import InputError
 from featforge._files import write_text
 from featforge.benchmarking.stored import TEXT, describe
 from featforge.data.csv_text import compose_csv, parse_csv
+from featforge.evaluation.upgrades import upgraded
 from featforge.evaluation.verdicts import planted, real
 
 FORMAT = 1
@@ -82,7 +83,7 @@ class BenchmarkResult:
             record = json.loads((folder / "benchmark.json").read_bytes())
             version, notes = record["format"], record["notes"]
             if version == FORMAT:
-                result = cls(parse_csv(folder / "scores.csv", TEXT), notes)
+                result = cls(upgraded(parse_csv(folder / "scores.csv", TEXT)), notes)
                 result.leaderboard  # noqa: B018 (a lost column shows now, with the folder's name)
                 return result
         except (ValueError, KeyError, TypeError) as error:

@@ -59,15 +59,16 @@ def rivals(
     entries: Sequence[Entry], problems: Sequence[Problem]
 ) -> tuple[pd.DataFrame, list[Entry]]:
     """Return the stored rows to stand beside these selectors, or else the baselines to run."""
-    keys = _checked_keys(problems)
+    _checked_keys(problems)
     kind = problems[0].kind
     for entry in entries:
         if entry.target in BUILT_IN and kind not in BUILT_IN[entry.target].problems:
             needs = "real labels" if kind == "planted" else "planted problems"
             raise InputError(f"{entry.target} runs only on {needs}")
-    stored = stored_rows(keys, entries)
+    stored = stored_rows(problems)
     if not stored.empty:
-        return stored, []
+        stored = stored[~stored["selector"].isin([e.name for e in entries if e.name == e.target])]
+        return stored.assign(selector=[beside(name, entries) for name in stored["selector"]]), []
     listed = {entry.target for entry in entries}
     return stored, [
         Entry(beside(each.name, entries), each.name)

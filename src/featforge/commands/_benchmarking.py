@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from featforge.problems.frozen.design import TRACKS
+from featforge.problems.frozen import SUITES
 
 if TYPE_CHECKING:
     from featforge.benchmarking.result import BenchmarkResult
 
 track_option = click.option(
     "--track",
-    type=click.Choice(list(TRACKS), case_sensitive=False),
+    type=click.Choice(list(SUITES["v1"].tracks), case_sensitive=False),
     default="classification",
     show_default=True,
     help="The kind of problem.",

@@ -12,7 +12,7 @@ from featforge.commands import _benchmarking as shared
 from featforge.commands._tables import check_output, locate
 from featforge.evaluation.runner.entries import Entry
 from featforge.plugins.local_code import split_target
-from featforge.problems.frozen.design import TRACKS
+from featforge.problems.frozen import SUITES
 from featforge.selection.catalogue import BUILT_IN
 
 if TYPE_CHECKING:
@@ -121,7 +121,11 @@ def _rivals(entries: list[Entry], track: str) -> list[Entry]:
     if any(entry.role == "built-in" for entry in entries):
         return []
     usual = [each.name for each in BUILT_IN.values() if each.default and not each.baseline]
-    return [Entry(beside(n, entries), n) for n in usual if n not in TRACKS[track].too_costly]
+    return [
+        Entry(beside(n, entries), n)
+        for n in usual
+        if n not in SUITES["v1"].tracks[track].too_costly
+    ]
 
 
 def _planted(
@@ -142,7 +146,7 @@ def _planted(
     X, _ = read_table(path, target)
     X.attrs["title"] = path.name.partition(".")[0] or path.name
     settings: dict[str, Any] = {name: value for name, value in budget.items() if value}
-    task, wide = TRACKS[track].task, TRACKS[track].wide
+    task, wide = SUITES["v1"].tracks[track].task, track == "wide"
     with naming_file(path):
         return planted(
             X, n, task, variants, seed, wide=wide, twins=True, n_jobs=jobs, verbose=True, **settings

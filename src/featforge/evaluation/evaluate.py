@@ -48,7 +48,7 @@ def evaluate(
 
 def tidy_row(entry: Entry, problem: Problem, answer: list[Run] | Failure) -> Row:
     """Score a selector's answer, as the mean over its repeats."""
-    row = {"selector": entry.name, "role": entry.role, **problem.key()}
+    row = {"selector": entry.name, "role": entry.role, **problem.key(), "version": entry.version}
     if isinstance(answer, Failure):
         task = problem.given().task
         measures = {measure.name: math.nan for measure in measures_of(problem.kind, task)}

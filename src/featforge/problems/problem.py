@@ -13,6 +13,18 @@ class Problem(Protocol):
         """Either "real" or "planted"."""
 
     @property
+    def id(self) -> str:
+        """A name that is safe in a path, and that no problem with another `given` has."""
+
+    @property
+    def scorer(self) -> Any:
+        """All that decides the measures of a given choice besides `id`, as JSON can hold it."""
+
+    @property
+    def names(self) -> list[str]:
+        """The name of each column that a selector is given."""
+
+    @property
     def seed(self) -> int:
         """The seed that the selector's own seeds are derived from."""
 

@@ -12,11 +12,12 @@ import pandas as pd
 import pytest
 
 from featforge import InputError, benchmark, problems
-from featforge.benchmarking.stored import TEXT, stored_path
-from featforge.data.csv_text import parse_csv
-from featforge.problems.frozen.design import FOLDER, TRACKS
+from featforge.benchmarking.stored import stored_rows
+from featforge.problems.frozen import SUITES
 from featforge.selection import MRMR
 from featforge.selection.catalogue import BUILT_IN
+
+FOLDER, TRACKS = SUITES["v1"].folder, SUITES["v1"].tracks
 
 
 def test_v1_never_changes():
@@ -86,9 +87,9 @@ def test_a_draw_is_fresh_problems_of_the_same_design():
 
 @pytest.mark.parametrize("track", TRACKS)
 def test_every_built_in_is_stored_at_its_version(track):
-    rows, design = parse_csv(stored_path(track), TEXT), TRACKS[track]
+    rows, design = stored_rows(problems.suite("v1", track)), TRACKS[track]
     expected = {
-        (name, each.version): design.size * 3 // 2
+        (name, str(each.version)): design.size * 3 // 2
         for name, each in BUILT_IN.items()
         if "planted" in each.problems
         and design.task in each.tasks

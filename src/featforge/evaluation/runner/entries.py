@@ -75,6 +75,11 @@ class Entry:
             return "user"
         return "baseline" if BUILT_IN[self.target].baseline else "built-in"
 
+    @property
+    def version(self) -> str:
+        """A built-in selector's version. A user's has none."""
+        return str(BUILT_IN[self.target].version) if self.target in BUILT_IN else ""
+
     def targets(self) -> list[str]:
         """Return the classes and functions that it names, other than built-in selectors."""
         return _named({"class": self.target, "params": self.params})

@@ -112,8 +112,8 @@ class Evaluation(Job):
         return [entry for entry in self.entries if self.scores_name(entry, recipes) not in cache]
 
     def _cost(self, entries: Sequence[Entry]) -> costs.Cost:
-        shape = (200, 1000) if self.planting.wide else (400, self.planting.width())
-        return costs.planted(entries, shape, len(self.places), self.planting.settings)
+        planting = self.planting
+        return costs.planted(entries, planting.shape(), len(self.places), planting.settings)
 
 
 def _sums(recipes: Mapping[str, str]) -> dict[str, str]:

@@ -12,7 +12,7 @@ from featforge.evaluation.runner.entries import Entry
 from featforge.experiment.datasets import Dataset
 from featforge.experiment.settings import entries_of
 from featforge.experiment.stages.job import batches, versions_of
-from featforge.problems.frozen import design
+from featforge.problems.frozen import find_track
 from featforge.selection.catalogue import BUILT_IN
 
 if TYPE_CHECKING:
@@ -32,7 +32,6 @@ class Planting:
     slug: str
     settings: Mapping[str, Any]
     task: str
-    wide: bool
     count: int  # with the twins
     left_out: Sequence[str]
     evolved: Sequence[str] = ()  # the variants that need a recipe
@@ -82,8 +81,8 @@ class Planting:
         """Return all that decides the problem at each place, besides the recipes."""
         raise NotImplementedError
 
-    def width(self) -> int:
-        """Return about how many columns a narrow problem has."""
+    def shape(self) -> tuple[int, int]:
+        """Return about how many rows and columns a problem has."""
         raise NotImplementedError
 
     def problems(self, recipes: Mapping[str, Path]) -> Sequence["PlantedProblem"]:
@@ -127,10 +126,10 @@ class OfDataset(Planting):
     def identity(self) -> list[Any]:
         return [self.origin(), self.task, self.wide, self.variants, self.block["shapes"]]
 
-    def width(self) -> int:
+    def shape(self) -> tuple[int, int]:
         sources = len(self.population.columns)
         widths = (VARIANTS[name].width(sources, self.dataset.search(name)) for name in self.evolved)
-        return 2 * max(widths, default=sources)
+        return (200, 1000) if self.wide else (400, 2 * max(widths, default=sources))
 
     def problems(self, recipes: Mapping[str, Path]) -> Sequence["PlantedProblem"]:
         from featforge.augment.recipe import Recipe
@@ -151,17 +150,17 @@ class OfTrack(Planting):
     """A track of the frozen suite."""
 
     def __init__(self, config: Mapping[str, Any], name: str) -> None:
-        track = design.TRACKS[name]
+        track = find_track(config["planted"]["suite"], name)
         self.track, self.settings = name, config
         self.name = self.slug = f"suite.{name}"  # No dataset's slug has a dot.
-        self.task, self.wide, self.count = track.task, track.wide, track.size * 3 // 2
-        self.left_out = track.too_costly
+        self.task, self.count = track.task, track.size + track.twins
+        self.left_out, self._shape = track.too_costly, track.shape
 
     def identity(self) -> list[Any]:
         return [self.settings["planted"]["suite"], self.track]
 
-    def width(self) -> int:
-        return 110
+    def shape(self) -> tuple[int, int]:
+        return self._shape
 
     def problems(self, recipes: Mapping[str, Path]) -> Sequence["PlantedProblem"]:
         from featforge.problems.frozen.suite import suite

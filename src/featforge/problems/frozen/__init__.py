@@ -1,1 +1,39 @@
-"""The frozen suite: planted problems that are the same for everyone."""
+"""The frozen suites. Each is a folder here and an entry in `SUITES`. Nothing heavy is imported."""
+
+import re
+
+from featforge._errors import InputError
+from featforge.problems.frozen import v1
+from featforge.problems.frozen.declaration import Place, Track
+from featforge.problems.measures import Measure, measures_of
+
+SUITES = {suite.name: suite for suite in (v1.SUITE,)}
+DEFAULT_SUITE = "v1"
+
+
+def find_track(suite: str, track: str) -> Track:
+    """Return a suite's track, or refuse the names."""
+    if suite not in SUITES:
+        raise InputError(f"no suite is called {suite!r}; choose from {', '.join(SUITES)}")
+    tracks = SUITES[suite].tracks
+    if track not in tracks:
+        others = [name for name, other in SUITES.items() if track in other.tracks]
+        hint = f". Suite {others[-1]} has it: --suite {others[-1]}" if others else ""
+        raise InputError(
+            f"suite {suite} has no track {track!r}; choose from {', '.join(tracks)}{hint}"
+        )
+    return tracks[track]
+
+
+def planted_measures(suite: str = "") -> list[Measure]:
+    """Return the measures of a suite's planted problems, or of those in no suite."""
+    own = SUITES[suite].measures if suite in SUITES else ()
+    return list({measure.name: measure for measure in (*measures_of("planted"), *own)}.values())
+
+
+def place_of(problem: str) -> Place:
+    """Undo `Place.problem_name`, for files that have nothing but the problems' names."""
+    found = re.fullmatch(r"(\w+)(?:-draw([1-9]\d*))?-(\w+)-\d+", problem)
+    if found and found[1] in SUITES and found[3] in SUITES[found[1]].tracks:
+        return Place(found[1], found[3], int(found[2] or 0))
+    return Place()

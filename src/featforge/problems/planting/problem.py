@@ -11,7 +11,8 @@ import numpy as np
 
 from featforge._errors import InputError
 from featforge.plugins.answers import positions
-from featforge.problems.measures import MEASURES
+from featforge.problems.frozen import SUITES, planted_measures
+from featforge.problems.frozen.declaration import Place
 from featforge.problems.planting import scoring
 from featforge.problems.planting.bed import Bed
 from featforge.problems.planting.draws import Draws, on_grid
@@ -25,6 +26,8 @@ NOISE = 0.4
 FEWEST_PARENTS, MOST_PARENTS = 3, 6
 SEARCH_DEPTH = 20  # no built-in needs to rank, or search forward, further than this
 FOLDS = 5
+# Raise it when a measure gives another value outside the suites, which each have their own.
+SCORER_VERSION = 1
 
 
 class Score(NamedTuple):
@@ -65,11 +68,26 @@ class PlantedProblem:
     stream: int  # the seed of every draw
     twin: bool = False
     checksum: str | None = None  # what a frozen problem must come out as
+    place: Place = field(default_factory=Place)
     _known: dict[tuple[int, ...], float] = field(default_factory=dict, init=False)
 
     def __repr__(self) -> str:
         twin = "twin of " if self.twin else ""
         return f"<{twin}planted problem {self.name}: {self.table}, {self.variant}, {self.shape}>"
+
+    @property
+    def id(self) -> str:
+        return f"{self.name}-twin" if self.twin else self.name
+
+    @property
+    def names(self) -> list[str]:
+        return [f"x{position + 1}" for position in range(len(self._origins))]
+
+    @property
+    def scorer(self) -> list[Any]:
+        suite = SUITES.get(self.place.suite)
+        measures = [measure.name for measure in planted_measures(self.place.suite)]
+        return [suite.scorer if suite else SCORER_VERSION, *measures]
 
     @property
     def table(self) -> str:
@@ -126,11 +144,11 @@ class PlantedProblem:
         """Return the cells that say which problem a tidy row is about."""
         cells = {name: getattr(self, name) for name in ("table", "task", "variant", "shape")}
         sizes = {"k": self.k, "n_columns": len(self._origins)}
-        return {"problem": self.name, **cells, "twin": self.twin, **sizes}
+        return {**self.place._asdict(), "problem": self.name, **cells, "twin": self.twin, **sizes}
 
     def measure(self, choice: Choice) -> dict[str, float]:
         """Return each measure of a choice."""
-        planted = [measure for measure in MEASURES.values() if measure.kind == self.kind]
+        planted = planted_measures(self.place.suite)
         return {m.name: resolve_name(m.compute)(self, list(choice.columns)) for m in planted}
 
     def explained(self, columns: Iterable[int]) -> float:
