@@ -14,8 +14,8 @@ from featforge.experiment.config import resolve
 from featforge.experiment.datasets import Dataset
 from featforge.problems.measures import MEASURES, Measure
 from featforge.problems.splits.truth import VariantTable
+from featforge.reporting.report import Report
 from featforge.reporting.results import Results
-from featforge.reporting.run import write_report
 from featforge.reporting.style import Style
 from featforge.selection.catalogue import BUILT_IN, BuiltIn
 from featforge.selection.contract import Choice
@@ -79,7 +79,7 @@ def test_each_addition_reaches_the_config_the_scores_and_the_report(monkeypatch,
 
     rows = {name: frame.assign(dataset="iris") for name, frame in frames.items()}
     results = Results({"datasets": {"iris": dataset.describe()}}, **rows)
-    write_report(results, tmp_path, Style(dpi=30))
+    Report(results, "").write_page(tmp_path, Style(dpi=30))
     page = (tmp_path / "report.html").read_text(encoding="utf-8").lower()
     for words in ("the first two", "echoed columns", "homage objective", "columns left out"):
         assert words in page

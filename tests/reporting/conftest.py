@@ -4,7 +4,7 @@ import pytest
 from twins.page import MARKUP
 from twins.tidy import fail, fail_planted, make_planted, make_run, store
 
-from featforge.papers import report
+from featforge.papers.report import run_report
 from featforge.reporting.benchmark import write_benchmark
 from featforge.reporting.style import Style
 from featforge.selection.catalogue import BUILT_IN
@@ -36,12 +36,10 @@ def run_folder(tmp_path_factory, style):
         frames[name] = frames[name].replace({"x0_rf0": f"{MARKUP}_rf0"})
     frames["planted"] = make_planted({"ranking": 0.5, "better": 0.8, "parents": 2})
     results = store(folder, run, frames)
-    for dataset in datasets:
-        report.draw_dataset(results, dataset, folder, style)
-    report.draw_mappings(folder, style)
-    report.draw_overview(results, folder, style)
-    report.write_tables(results, folder)
-    report.write_report(results, folder, style, drawn=True)
+    report = run_report(results)
+    report.draw(folder, style)
+    report.write_tables(folder)
+    report.write_page(folder, style, drawn=True)
     return folder
 
 

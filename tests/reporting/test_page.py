@@ -6,8 +6,9 @@ from twins.page import MARKUP, Page
 from twins.tex import needs_tex, typeset
 from twins.tidy import fail, make_planted, make_run, store
 
-from featforge.papers import report
-from featforge.reporting import outputs, run
+from featforge.papers.report import run_report
+from featforge.reporting import outputs
+from featforge.reporting.report import Report
 from featforge.reporting.results import Results
 from featforge.reporting.style import Style
 
@@ -83,12 +84,13 @@ def test_exactly_the_promised_files_are_written(run_folder, style):
 
 
 def test_the_page_is_the_same_whether_or_not_the_figures_were_drawn(run_folder, style, tmp_path):
-    results = Results.load(run_folder, ["wdbc"])
+    run = Results.load(run_folder).run
+    results = Results(run | {"datasets": {"wdbc": run["datasets"]["wdbc"]}}, run_folder)
     twin = tmp_path / "twin"
     twin.mkdir()
     (twin / "figures").symlink_to(run_folder / "figures")
-    run.write_report(results, twin, style, drawn=True)
-    run.write_report(results, tmp_path, style)
+    Report(results, "").write_page(twin, style, drawn=True)
+    Report(results, "").write_page(tmp_path, style)
     assert Page(tmp_path).html == Page(twin).html
 
 
@@ -111,8 +113,8 @@ def test_a_run_with_nothing_but_failures_still_gets_a_page(tmp_path):
     record, frames = make_run(variants=("original",), selectors=("mine",), seeds=1)
     fail(frames, "seed == 0", "timeout", "passed 60 s")
     results, style = Results(record, scores=frames["scores"]), Style(formats=["svg"])
-    report.draw_overview(results, tmp_path, style)
-    report.write_report(results, tmp_path, style)
+    run_report(results).draw(tmp_path, style, run_report(results).overview())
+    run_report(results).write_page(tmp_path, style)
     page = Page(tmp_path)
     assert "passed 60 s" in page.text
     assert "nothing is decided" in page.text
@@ -124,9 +126,9 @@ def test_a_run_with_no_datasets_writes_what_it_promised(tmp_path, rows):
     planted = make_planted({"mine": 0.5}, twins=False)[:rows]
     results = Results({"datasets": {}, "planted": {}}, tmp_path, planted=planted)
     style = Style(formats=["pdf"])
-    report.write_tables(results, tmp_path)
-    report.draw_overview(results, tmp_path, style)
-    report.write_report(results, tmp_path, style)
+    run_report(results).write_tables(tmp_path)
+    run_report(results).draw(tmp_path, style, run_report(results).overview())
+    run_report(results).write_page(tmp_path, style)
     kinds = {"real": False, "planted": True}
     promised = outputs.table_files(**kinds) + outputs.overview_files(["pdf"], **kinds)
     assert all((tmp_path / name).is_file() for name in promised)
@@ -136,8 +138,8 @@ def test_a_run_with_no_datasets_writes_what_it_promised(tmp_path, rows):
 
 def test_the_claims_are_one_open_list_by_paper_and_outcome(tmp_path, style):
     results = store(tmp_path, *make_run(("wine",), selectors=("ranking", "l1svc")))
-    report.write_tables(results, tmp_path)
-    report.write_report(results, tmp_path, style)
+    run_report(results).write_tables(tmp_path)
+    run_report(results).write_page(tmp_path, style)
     page, claims = Page(tmp_path), pd.read_csv(tmp_path / "tables/claims.csv").query("seeds > 0")
     start = page.html.index('<section id="the-papers-claims">')
     section = page.html[start : page.html.index("<h2>", page.html.index("</h2>", start))]

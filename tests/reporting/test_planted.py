@@ -8,19 +8,18 @@ from twins.tidy import fail_planted, make_planted
 
 from featforge.evaluation.verdicts.planted import sign_flip_test
 from featforge.problems.measures import MEASURES
-from featforge.reporting.benchmark import draw_leaderboard
 from featforge.reporting.planted import tables
 from featforge.reporting.planted.answer import answer, problems_needed
-from featforge.reporting.planted.figures import time_figure
-from featforge.reporting.planted.scores import Planted
-from featforge.reporting.style import Style
+from featforge.reporting.planted.figures import leaderboard_figure, time_figure
+from featforge.reporting.standings import Standings
+from featforge.reporting.style import Style, save
 from featforge.selection.catalogue import BUILT_IN
 
 SKILLS = {"ranking": 0.3, "mine": 0.55, "parents": 2, "jmi": 0.8}
 
 
 def said(rows):
-    return " ".join(answer(Planted(rows)).findings)
+    return " ".join(answer(Standings(rows)).findings)
 
 
 def test_the_answer_names_the_leader_and_speaks_from_the_users_side():
@@ -53,7 +52,7 @@ def test_failures_are_said_and_counted_without_the_twins():
     rows = make_planted(SKILLS)
     fail_planted(rows, "selector == 'mine' and table == 'Wine'")
     assert "Failed: mine on 12 problems." in said(rows)
-    (table,) = tables.failures_table(Planted(rows)).shown
+    (table,) = tables.failures_table(Standings(rows)).shown
     assert table.cells() == [["mine", "error", "12", "12", "ValueError: no"]]
     fail_planted(rows, "role != 'baseline'")
     assert said(rows).startswith("No selector finished")
@@ -61,7 +60,7 @@ def test_failures_are_said_and_counted_without_the_twins():
 
 def test_a_grid_cell_is_the_mean_of_its_problems_without_the_twins():
     rows = make_planted(SKILLS, tables=("Linear", "Sonar"))
-    (table,) = tables.grid_table(Planted(rows)).shown
+    (table,) = tables.grid_table(Standings(rows)).shown
     mine = rows.query("selector == 'mine' and not twin")
     found = dict(zip(table.full_headings(), table.frame.iloc[1], strict=True))
     assert found["Selector"] == "mine"
@@ -77,33 +76,33 @@ def test_the_cost_of_redundancy_pairs_the_problems_that_have_a_twin():
     rows = make_planted(SKILLS).query("not twin or problem < 'p010'")
     mine = rows.query("selector == 'mine' and problem < 'p010'")
     test = stats.ttest_rel(mine.query("twin")["score"], mine.query("not twin")["score"])
-    costs = tables.costs(Planted(rows)).set_index(["selector", "variant"])
+    costs = tables.costs(Standings(rows)).set_index(["selector", "variant"])
     found = costs.loc[("mine", "all"), ["problems", "low", "high"]]
     assert list(found) == pytest.approx([10, *test.confidence_interval()])
 
 
 def test_who_beats_whom_reads_along_a_row():
-    (table,) = Planted(make_planted(SKILLS)).pairs_table().shown
+    (table,) = Standings(make_planted(SKILLS)).pairs_table().shown
     assert table.headings() == ["Selector", "Beats", "Loses to", "JMI", "mine", "Information gain"]
     assert table.cells()[1] == ["mine", "1", "1", "\N{MINUS SIGN}", "", "+"]
 
 
 def test_a_built_in_and_the_user_who_took_its_name_are_told_apart():
     roles = {"jmi": "user", "jmi (built-in)": "built-in"}
-    planted = Planted(make_planted({"jmi": 0.8, "jmi (built-in)": 0.4}, roles=roles))
+    planted = Standings(make_planted({"jmi": 0.8, "jmi (built-in)": 0.4}, roles=roles))
     assert list(planted.chart_rows()["title"]) == ["jmi (yours)", "JMI"]
 
 
 def test_a_newly_declared_measure_is_on_the_leaderboard(monkeypatch):
     measure = MEASURES["sufficiency"]._replace(name="luck", title="good luck")
     monkeypatch.setitem(MEASURES, "luck", measure)
-    (table,) = tables.leaderboard_table(Planted(make_planted(SKILLS).assign(luck=0.25))).shown
+    (table,) = tables.leaderboard_table(Standings(make_planted(SKILLS).assign(luck=0.25))).shown
     assert list(table.frame["Good luck"]) == [0.25] * 4
 
 
 def test_no_name_covers_another_among_all_the_built_ins():
     skills = {name: 0.6 + 0.005 * place for place, name in enumerate(BUILT_IN)}
-    planted, style = Planted(make_planted(skills, n=6, twins=False)), Style()
+    planted, style = Standings(make_planted(skills, n=6, twins=False)), Style()
     figure = time_figure(planted, style)
     with style.applied():
         boxes = [text.get_window_extent() for text in figure.axes[0].texts if text.get_text()]
@@ -113,7 +112,8 @@ def test_no_name_covers_another_among_all_the_built_ins():
 
 def test_a_glyph_that_the_font_lacks_is_reported_once(tmp_path):
     with pytest.warns(UserWarning) as caught:
-        draw_leaderboard(make_planted({"土壌 é": 0.5}, n=3), tmp_path / "v1.2.png")
+        figure = leaderboard_figure(Standings(make_planted({"土壌 é": 0.5}, n=3)), Style())
+        save(figure, tmp_path / "v1.2", Style())
     assert [str(warning.message)[:46] for warning in caught] == [
         "The font DejaVu Sans has no glyph for '土壌', so"
     ]

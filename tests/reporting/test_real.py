@@ -12,7 +12,7 @@ from featforge.evaluation.verdicts.real import leaderboard
 from featforge.problems.measures import MEASURES
 from featforge.reporting.benchmark import write_benchmark
 from featforge.reporting.real import across, layout, overview
-from featforge.reporting.real.answer import answer
+from featforge.reporting.real.answer import run_answer as answer
 from featforge.reporting.real.curves import curves_figure
 from featforge.reporting.real.leaderboard import Judged
 from featforge.reporting.results import Results
@@ -67,7 +67,7 @@ def test_with_rmse_the_lowest_is_best_and_datasets_are_not_averaged():
     run, frames = with_means([[5, 3, 4, 1], [500, 300, 400, 1]], task="regression", metric="rmse")
     results = Results(run, **frames)
     assert list(Judged(results).board["selector"][:4]) == ["jmi", "mine", "sfs", "true_sources"]
-    chart = overview.chart(results)
+    chart = overview.run_chart(results)
     assert list(chart.rows["value"]) == [3, 4, 5, 1]
     assert "lower is better" in chart.axis
     assert across.friedman_tests(results)["linear"].ranks.mean().idxmin() == "jmi"
@@ -130,7 +130,7 @@ def test_a_new_selector_variant_and_measure_need_only_their_declarations(monkeyp
 
 def test_a_benchmark_with_real_labels_opens_with_its_own_leaderboard(tmp_path):
     _, frames = make_run(("soil",), ("original", "linear"), SELECTORS)
-    scores = frames["scores"].assign(metric="r2", accuracy_constant=-0.01)
+    scores = frames["scores"].assign(task="regression", metric="r2", accuracy_constant=-0.01)
     scores["role"] = ["built-in", "built-in", "user", "baseline"] * 12
     scores.loc[scores["selector"] != "mine", "accuracy"] -= 0.5
     write_benchmark(scores, tmp_path, title="Soil", notes=["A note."])

@@ -22,13 +22,6 @@ def test_names_that_look_like_numbers_or_gaps_stay_names(folder):
     assert results["scores"]["converged"].isna().all()
 
 
-def test_loading_one_dataset_leaves_out_the_others(folder):
-    results = Results.load(folder, ["007"])
-    assert results.datasets == list(results["scores"]["dataset"].unique()) == ["007"]
-    with pytest.raises(InputError, match="'wine'"):
-        Results.load(folder, ["wine"])
-
-
 def test_an_absent_file_is_an_empty_table(folder):
     assert Results.load(folder)["audit"]["visibility"].empty
 

@@ -5,9 +5,13 @@ import pytest
 from twins.tidy import fail, make_results, make_run, store
 
 from featforge.papers.lensen.tables import table2
-from featforge.papers.report import write_tables
+from featforge.papers.report import run_report
 from featforge.reporting import outputs
 from featforge.reporting.results import Results
+
+
+def write_tables(results, folder):
+    run_report(results).write_tables(folder)
 
 
 @pytest.fixture(scope="module")

@@ -9,15 +9,15 @@ from featforge.experiment.running import run_drawing
 
 
 def main(call):
-    from featforge.papers.report import draw_dataset
-    from featforge.reporting.outputs import dataset_files
+    from featforge.papers.report import run_report
+    from featforge.reporting.outputs import dataset_files, dataset_stems
     from featforge.reporting.results import Results
     from featforge.reporting.style import Style
 
     dataset, style = call.settings["dataset"], Style(**call.settings["figures"])
     with tempfile.TemporaryDirectory() as folder:
         merge(call.results, call.read("store/*.zip"), into=Path(folder))
-        draw_dataset(Results.load(folder), dataset, call.results, style)
+        run_report(Results.load(folder)).draw(call.results, style, dataset_stems(dataset))
     # These differ only for a name that Snakemake can't hold, such as one with braces.
     for drawn, declared in zip(dataset_files(dataset, style.formats), call.outputs, strict=True):
         if call.results / drawn != declared:

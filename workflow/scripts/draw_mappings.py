@@ -4,10 +4,12 @@ from featforge.experiment.running import run_drawing
 
 
 def main(call):
-    from featforge.papers.report import draw_mappings
-    from featforge.reporting.style import Style
+    from featforge.papers.lensen.figures import mappings_figure
+    from featforge.reporting.outputs import MAPPINGS
+    from featforge.reporting.style import Style, save
 
-    draw_mappings(call.results, Style(**call.settings["figures"]))
+    style = Style(**call.settings["figures"])
+    save(mappings_figure(style), call.results / MAPPINGS, style)
 
 
 run_drawing(main)

@@ -4,11 +4,12 @@ from featforge.experiment.running import run_drawing
 
 
 def main(call):
-    from featforge.papers.report import draw_overview
+    from featforge.papers.report import run_report
     from featforge.reporting.results import Results
     from featforge.reporting.style import Style
 
-    draw_overview(Results.load(call.results), call.results, Style(**call.settings["figures"]))
+    report = run_report(Results.load(call.results))
+    report.draw(call.results, Style(**call.settings["figures"]), report.overview())
 
 
 run_drawing(main)

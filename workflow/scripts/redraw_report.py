@@ -5,16 +5,16 @@ from featforge.experiment.running import run_drawing
 
 
 def main(call):
-    from featforge.papers.bratu_potolea.section import write_tables as write_combined_tables
-    from featforge.papers.report import write_report, write_tables
+    from featforge.papers.bratu_potolea.section import write_tables
+    from featforge.papers.report import run_report
     from featforge.reporting.results import Results
     from featforge.reporting.style import Style
 
     merge(call.results)
-    results = Results.load(call.results)
-    write_tables(results, call.results)
-    write_combined_tables(call.results)
-    write_report(results, call.results, Style(**call.settings["figures"]))
+    report = run_report(Results.load(call.results))
+    report.write_tables(call.results)
+    write_tables(call.results)
+    report.write_page(call.results, Style(**call.settings["figures"]))
 
 
 run_drawing(main)

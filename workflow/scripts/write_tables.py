@@ -4,10 +4,10 @@ from featforge.experiment.running import run_drawing
 
 
 def main(call):
-    from featforge.papers.report import write_tables
+    from featforge.papers.report import run_report
     from featforge.reporting.results import Results
 
-    write_tables(Results.load(call.results), call.results)
+    run_report(Results.load(call.results)).write_tables(call.results)
 
 
 run_drawing(main)

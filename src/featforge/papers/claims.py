@@ -1,7 +1,6 @@
 """Both papers' claims on a run, as a table and as lists to read."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
 
 import pandas as pd
 
@@ -9,9 +8,16 @@ from featforge.papers.bratu_potolea.claims import combined_claims
 from featforge.papers.bratu_potolea.results import CombinedResults
 from featforge.papers.claim import PAPERS, Claim
 from featforge.papers.lensen.judging import lensen_claims
-from featforge.reporting.formats import Table
+from featforge.reporting import labels
+from featforge.reporting.blocks import Chapter, Links, Part, Section, Statements
+from featforge.reporting.formats import Output, ShownTable
 from featforge.reporting.results import Results
 
+_STEM = "tables/claims"
+_ABOUT = (
+    "Each claim has a fixed rule, and no interval is adjusted for their number. The files have the "
+    "rules, and also the claims that this run can't test."
+)
 _OUTCOMES = ("supported", "contradicted", "undecided", "measured")
 # The title and the introduction of each list, in reading order.
 _LISTS = {
@@ -42,13 +48,15 @@ _LISTS = {
 }
 
 
-class ClaimList(NamedTuple):
-    """Claims that are read together. `untested` counts those that the run has no data for."""
+def claims_part(results: Results) -> Part:
+    """Return the claims' section and table."""
 
-    title: str
-    about: str
-    by_outcome: dict[str, list[Claim]]
-    untested: str
+    def tables() -> dict[str, Output]:
+        claims = all_claims(results)
+        frame = pd.DataFrame(claims, columns=list(Claim._fields)).astype({"agreeing": "Int64"})
+        return {_STEM: Output(frame, show_claims(claims))}
+
+    return Part(lambda: _chapter(all_claims(results)), tables)
 
 
 def all_claims(results: Results) -> list[Claim]:
@@ -57,40 +65,45 @@ def all_claims(results: Results) -> list[Claim]:
     return lensen_claims(results) + combined_claims(combined)
 
 
-def claim_lists(claims: Sequence[Claim]) -> list[ClaimList]:
-    """Sort the tested claims by paper and outcome, with our own tests and the costs apart."""
-    lists = []
+def claim_lists(claims: Sequence[Claim]) -> Iterator[Section]:
+    """List the tested claims by paper and outcome, with our own tests and the costs apart."""
     for key, (title, about) in _LISTS.items():
         members = _members(claims, key)
         tested = [claim for claim in members if claim.tested]
-        by_outcome = {
-            outcome.capitalize(): found
+        lists = [
+            Section(outcome.capitalize(), [Statements(found)])
             for outcome in _OUTCOMES
-            if (found := [claim for claim in tested if claim.outcome == outcome])
-        }
-        lacking = len(members) - len(tested)
-        untested = f"The run lacks the data for {lacking} more." if lacking else ""
+            if (found := [(c.claim, c.details) for c in tested if c.outcome == outcome])
+        ]
+        if lacking := len(members) - len(tested):
+            about += f" The run lacks the data for {lacking} more."
         if tested:
-            lists.append(ClaimList(title, about, by_outcome, untested))
-    return lists
+            yield Section(title, [about, *lists])
 
 
-def claim_table(results: Results) -> pd.DataFrame:
-    """Return `all_claims` with a row for each."""
-    table = pd.DataFrame(all_claims(results), columns=list(Claim._fields))
-    return table.astype({"agreeing": "Int64"})
-
-
-def show_claims(table: pd.DataFrame) -> list[Table]:
-    """Lay out `claim_table` for reading: each list's findings, and then all the rules."""
-    claims = [Claim(*row) for row in table.itertuples(index=False)]
+def show_claims(claims: Sequence[Claim]) -> list[ShownTable]:
+    """Lay out each list's findings, and then all the rules."""
     findings = [
-        Table(f"{title}. {about}", pd.DataFrame(rows, columns=["Claim", "Outcome", "Evidence"]))
+        ShownTable(
+            f"{title}. {about}", pd.DataFrame(rows, columns=["Claim", "Outcome", "Evidence"])
+        )
         for key, (title, about) in _LISTS.items()
         if (rows := [(c.claim, c.outcome, c.details) for c in _members(claims, key)])
     ]
-    rules = pd.DataFrame({"Claim": table["claim"], "Rule": table["rule"]})
-    return [*findings, Table("How each is decided.", rules)]
+    rules = pd.DataFrame([(c.claim, c.rule) for c in claims], columns=["Claim", "Rule"])
+    return [*findings, ShownTable("How each is decided.", rules)]
+
+
+def _chapter(claims: Sequence[Claim]) -> Chapter:
+    lists = list(claim_lists(claims))
+    outcomes = [claim.outcome for claim in claims if claim.tested and claim.kind == "paper"]
+    counts = [f"{outcomes.count(each)} {each}" for each in _OUTCOMES if each in outcomes]
+    tally = (
+        f"The run also tests {labels.count(len(outcomes), 'claim')} of the papers that featforge "
+        f"reproduces: {labels.listed(counts)}."
+    )
+    sections = [Section("The papers' claims", [Links(_ABOUT, _STEM), *lists])] if lists else []
+    return Chapter(sections=sections, findings=[tally] if outcomes else [])
 
 
 def _members(claims: Sequence[Claim], key: object) -> list[Claim]:

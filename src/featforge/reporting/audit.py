@@ -8,7 +8,7 @@ from matplotlib.patches import Rectangle
 
 from featforge.evaluation.audit import criteria
 from featforge.reporting import labels
-from featforge.reporting.formats import Output, Table
+from featforge.reporting.formats import Output, ShownTable
 from featforge.reporting.results import Results
 from featforge.reporting.style import Style, looks, sheet
 
@@ -83,12 +83,12 @@ def draw_audit(body: SubFigure, audits: Mapping[str, pd.DataFrame]) -> None:
     body.legend([*points, box], names, loc="outside upper left", ncols=min(len(names), 4))
 
 
-def column_table(audited: pd.DataFrame, caption: str) -> Table:
+def column_table(audited: pd.DataFrame, caption: str) -> ShownTable:
     """Lay out one audit, with a row for each created column."""
     stealthy = criteria.is_stealthy(audited).map({True: "yes", False: "no"})
     frame = audited[["column", "group", *HEADINGS]].assign(Stealthy=stealthy)
     frame = frame.rename(columns={"column": "Column", "group": "Group", **HEADINGS})
-    return Table(caption, frame, stem="tables/audit_columns")
+    return ShownTable(caption, frame, stem="tables/audit_columns")
 
 
 def columns_table(results: Results, *datasets: str) -> Output:
@@ -129,7 +129,7 @@ def summary_table(results: Results, *datasets: str) -> Output:
             f"{results.title(dataset)}: means over the created columns of all audited seeds,"
             " and how many of them a correlation filter would catch at each cut-off."
         )
-        tables.append(Table(caption, frame.rename(columns=headings), stem="tables/audit"))
+        tables.append(ShownTable(caption, frame.rename(columns=headings), stem="tables/audit"))
     return Output(summary, tables)
 
 

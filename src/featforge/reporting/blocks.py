@@ -9,15 +9,17 @@ from typing import NamedTuple
 import pandas as pd
 from matplotlib.figure import Figure
 
-from featforge.reporting.formats import Table, with_interval, without_empty_columns
+from featforge.reporting.formats import Output, ShownTable, with_interval, without_empty_columns
 from featforge.reporting.style import Style
+
+Draw = Callable[[Style], Figure]
 
 
 class Picture(NamedTuple):
     """A figure, as the function that builds it in a given style."""
 
     caption: str
-    build: Callable[[Style], Figure]
+    build: Draw
     stem: str
 
 
@@ -33,7 +35,7 @@ class Chart(NamedTuple):
     stem: str
     table_stem: str
 
-    def table(self) -> Table:
+    def table(self) -> ShownTable:
         """Return the same numbers as a table."""
         numbers = self.rows[["value", "low", "high"]].to_numpy()
         shown = {
@@ -44,10 +46,10 @@ class Chart(NamedTuple):
             "Note": self.rows["note"],
         }
         frame = without_empty_columns(pd.DataFrame(shown))
-        return Table(self.caption, frame, stem=self.table_stem, roles=list(self.rows["role"]))
+        return ShownTable(self.caption, frame, stem=self.table_stem, roles=list(self.rows["role"]))
 
 
-class Terms(NamedTuple):
+class Glossary(NamedTuple):
     """What some words mean."""
 
     meanings: Mapping[str, str]
@@ -82,4 +84,27 @@ class Answer(NamedTuple):
     chart: Chart | None = None
 
 
-Block = str | Table | Picture | Terms | Statements | Links | Section | Answer
+Block = str | ShownTable | Picture | Glossary | Statements | Links | Section | Answer
+
+
+class Chapter(NamedTuple):
+    """What one kind of result says on the page. The first chapter with an answer opens it."""
+
+    #: Of the section that holds the answer, if another opens the page.
+    title: str = ""
+    answer: Answer | None = None
+    sections: Sequence[Section] = ()
+    #: Sections that follow those of every chapter.
+    appendix: Sequence[Section] = ()
+    #: For the top of the page.
+    notes: Sequence[str] = ()
+    #: For the end of the answer that opens the page.
+    findings: Sequence[str] = ()
+
+
+class Part(NamedTuple):
+    """What one kind of result adds to a report, with its files by stem. Each is made on demand."""
+
+    chapter: Callable[[], Chapter]
+    tables: Callable[[], Mapping[str, Output]] = dict
+    figures: Mapping[str, Draw] = {}

@@ -9,7 +9,7 @@ import pandas as pd
 _NUMERIC = re.compile(r"[-+<\N{MINUS SIGN}]?\d[\d.,\N{EN DASH}]*%?( [\[(\N{PLUS-MINUS SIGN}].*)?")
 
 
-class Table(NamedTuple):
+class ShownTable(NamedTuple):
     """A table to be read by people. Its first column names the rows.
 
     The frame's column names are the headings. If they have two levels, the first groups them.
@@ -61,7 +61,7 @@ class Output(NamedTuple):
     """A table's files: its numbers for the CSV, and how it is shown in the other formats."""
 
     frame: pd.DataFrame
-    shown: Sequence[Table]
+    shown: Sequence[ShownTable]
 
 
 def number(value: float, decimals: int = 2, *, signed: bool = False) -> str:

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Mapping
 
 from featforge.augment.catalogue import VARIANTS
 from featforge.augment.parameters import METHODS
-from featforge.data.catalogue import DATASETS, Dataset
 from featforge.reporting.results import Results
 from featforge.selection.catalogue import BUILT_IN
 
@@ -29,13 +28,15 @@ class Cast:
         """Return the selectors of these datasets, or of all."""
         roles: dict[str, str] = {}
         for dataset in datasets or results.datasets:
-            entries = results.run["datasets"][dataset].get("entries", {})
+            entries = results.record(dataset).get("entries", {})
             for name in results.selectors(dataset):
                 if name not in BUILT_IN or "class" in entries.get(name, ()):
                     roles[name] = "user"
                 roles.setdefault(name, "baseline" if _is_baseline(name) else "built-in")
-        given = results.run.get("roles", {})
-        return cls({name: given.get(name, role) for name, role in roles.items()})
+            if not results.run:
+                rows = results.rows("scores", dataset)
+                roles |= dict(zip(rows["selector"], rows["role"], strict=True))
+        return cls(roles)
 
     def having(self, *roles: str) -> list[str]:
         """Return the selectors that have one of these roles."""
@@ -91,11 +92,6 @@ def variant_meanings(variants: Iterable[str]) -> dict[str, str]:
     """Return what each variant is, by title."""
     known = {"original": _ORIGINAL} | {name: variant.about for name, variant in VARIANTS.items()}
     return {variant_title(name): known[name] for name in variants if name in known}
-
-
-def bundled(title: str) -> Dataset | None:
-    """Return the bundled dataset of this title, by which a benchmark's rows name it."""
-    return next((dataset for dataset in DATASETS.values() if dataset.title == title), None)
 
 
 def shortfall(results: Results, dataset: str) -> str:

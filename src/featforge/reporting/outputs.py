@@ -1,4 +1,4 @@
-"""The files that each drawing function writes, for a workflow that names them before they exist.
+"""The files that a run's report has, for a workflow that names them before they exist.
 
 Paths are relative to the results folder. Nothing heavy is imported here.
 """
@@ -36,27 +36,32 @@ def columns_stem(dataset: str) -> str:
     return f"figures/columns/{dataset}"
 
 
+def dataset_stems(dataset: str) -> list[str]:
+    """Return all of a dataset's figures, without suffixes."""
+    return [*panel_stems(dataset), curves_stem(dataset), columns_stem(dataset)]
+
+
 def dataset_files(dataset: str, formats: Iterable[str]) -> list[str]:
-    """Return what `draw_dataset` writes."""
-    return files([*panel_stems(dataset), curves_stem(dataset), columns_stem(dataset)], formats)
+    """Return the files of a dataset's figures."""
+    return files(dataset_stems(dataset), formats)
 
 
 def mappings_files(formats: Iterable[str]) -> list[str]:
-    """Return what `draw_mappings` writes."""
+    """Return the files of the first paper's Figure 1."""
     return files([MAPPINGS], formats)
 
 
 def overview_files(
     formats: Iterable[str], *, real: bool = True, planted: bool = False
 ) -> list[str]:
-    """Return what `draw_overview` writes, for a run with real labels, planted problems or both."""
+    """Return the figures that span a run with real labels, planted problems or both."""
     stems = [OVERVIEW, CRITICAL_DIFFERENCE] if real else []
     stems += [f"figures/{PLANTED}{name}" for name in PLANTED_FIGURES if planted]
     return files(stems, formats)
 
 
 def table_files(*, real: bool = True, planted: bool = False) -> list[str]:
-    """Return what `write_tables` writes, for a run with real labels, planted problems or both."""
+    """Return the tables of a run with real labels, planted problems or both."""
     names = ["claims", "table2", *REAL_TABLES] if real else ["claims"]
     names += [f"{PLANTED}{name}" for name in PLANTED_TABLES if planted]
     return files([f"tables/{name}" for name in names], TABLE_FORMATS)

@@ -2,13 +2,14 @@
 
 import json
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from featforge._errors import InputError
+from featforge.data import catalogue
 from featforge.data.csv_text import parse_csv
 from featforge.evaluation.verdicts.statistics import TEST_RATIO
 from featforge.problems.measures import measures_of
@@ -18,7 +19,10 @@ FORMAT = 1
 
 # Each file's keys, which it must have, and then the columns that are empty if it lacks them.
 _COLUMNS = {
-    "scores": ("dataset variant seed selector status", "message {real} repeats seconds"),
+    "scores": (
+        "dataset variant seed selector status",
+        "message role task metric {real} repeats seconds",
+    ),
     "repeats": ("dataset variant seed selector repeat", "{real}"),
     "curves": ("dataset variant seed selector classifier n", "accuracy"),
     "selections": ("dataset variant seed selector repeat column", "group"),
@@ -37,7 +41,7 @@ _COLUMNS = {
 }
 _TEXT = {
     *("dataset", "variant", "selector", "classifier", "column", "group", "status", "message"),
-    *("kind", "reads", "formula", "part", "role", "problem", "table", "task", "shape"),
+    *("kind", "reads", "formula", "part", "role", "problem", "table", "task", "shape", "metric"),
 }
 _FLAGS = {"twin", "own_size"}
 
@@ -51,7 +55,8 @@ class Results:
     Parameters
     ----------
     run : mapping
-        The content of run.json. Only the datasets that it lists are reported.
+        The content of run.json. Only the datasets that it lists are reported. A benchmark has
+        none, and its rows say what there is to know.
     folder : path, optional
         Where the tidy files are.
     **frames : DataFrame
@@ -67,10 +72,13 @@ class Results:
         self._rows: dict[tuple[str, str], pd.DataFrame] = {}
 
     @classmethod
-    def load(
-        cls, folder: str | os.PathLike[str], datasets: Iterable[str] | None = None
-    ) -> "Results":
-        """Open a results folder, keeping all its datasets or the named ones, in that order."""
+    def of_rows(cls, rows: pd.DataFrame) -> "Results":
+        """Hold a benchmark's rows, of planted problems or of real labels."""
+        return cls({}, None, **{"planted" if "problem" in rows else "scores": rows})
+
+    @classmethod
+    def load(cls, folder: str | os.PathLike[str]) -> "Results":
+        """Open a results folder."""
         folder = Path(folder)
         if not (folder / "run.json").is_file():
             raise InputError(f"{folder} holds no stored results: run.json is missing.")
@@ -85,11 +93,7 @@ class Results:
             )
         if run["datasets"] and not (folder / "scores.csv").is_file():
             raise InputError(f"{folder} holds no stored results: scores.csv is missing.")
-        names = list(run["datasets"] if datasets is None else datasets)
-        for name in names:
-            if name not in run["datasets"]:
-                raise InputError(f"{folder} holds no stored scores for the dataset {name!r}.")
-        return cls({**run, "datasets": {name: run["datasets"][name] for name in names}}, folder)
+        return cls(run, folder)
 
     def __getitem__(self, name: str) -> pd.DataFrame:
         if name not in self._frames:
@@ -99,7 +103,7 @@ class Results:
     @property
     def datasets(self) -> list[str]:
         """The datasets' names, in the run's order."""
-        return list(self.run["datasets"])
+        return list(self.run["datasets"] if self.run else self["scores"]["dataset"].unique())
 
     def rows(self, name: str, dataset: str) -> pd.DataFrame:
         """Return one dataset's rows of a tidy table."""
@@ -107,42 +111,62 @@ class Results:
             self._rows[name, dataset] = self[name][self[name]["dataset"] == dataset]
         return self._rows[name, dataset]
 
+    def record(self, dataset: str) -> Mapping[str, Any]:
+        """Return what the run recorded of a dataset."""
+        return self.run["datasets"][dataset] if self.run else {}
+
     def title(self, dataset: str) -> str:
         """Return a dataset's name for print."""
-        return self.run["datasets"][dataset].get("title") or dataset
+        return self.record(dataset).get("title") or dataset
 
-    def is_bundled(self, dataset: str) -> bool:
-        """Tell one of the papers' datasets from a user's table of the same name."""
-        return self.run["datasets"][dataset].get("bundled", True)
+    def bundled(self, dataset: str) -> catalogue.Dataset | None:
+        """Return the bundled dataset that this is, and not a user's table of the same name."""
+        if not self.run:
+            return titled(dataset)
+        return (
+            catalogue.DATASETS.get(dataset) if self.record(dataset).get("bundled", True) else None
+        )
 
     def settings(self, dataset: str) -> Mapping[str, Any]:
         """Return the settings that made a dataset's stored scores."""
-        return self.run["datasets"][dataset]["settings"]
+        return self.record(dataset).get("settings", {})
 
     def task(self, dataset: str) -> str:
-        """Return a dataset's task. Stores from before there was regression don't name it."""
-        return self.settings(dataset).get("task", "classification")
+        """Return a dataset's task, which the earliest stores don't name."""
+        return self._stated(dataset, "task") or "classification"
 
     def metric(self, dataset: str) -> str:
         """Return the metric that a dataset's `accuracy` columns hold."""
-        return self.settings(dataset).get("metric") or TASKS[self.task(dataset)].default_metric
+        return self._stated(dataset, "metric") or TASKS[self.task(dataset)].default_metric
+
+    def reference(self, dataset: str) -> str:
+        """Return the selector that the others are compared with: the config's, or the first."""
+        rows = self.rows("scores", dataset)
+        named = self.settings(dataset).get("reference")
+        return named or rows.at[(rows["role"] == "baseline").idxmin(), "selector"]
 
     def variants(self, dataset: str) -> list[str]:
         """Return a dataset's variants that have scores, the original first."""
         scored = list(self.rows("scores", dataset)["variant"].unique())
-        order = dict.fromkeys(["original", *self.settings(dataset)["variants"], *scored])
+        order = dict.fromkeys(["original", *self.settings(dataset).get("variants", ()), *scored])
         return [variant for variant in order if variant in scored]
 
     def selectors(self, dataset: str) -> list[str]:
         """Return a dataset's selectors in the config's order, skipped and failed ones too."""
         settings = self.settings(dataset)
         scored = self.rows("scores", dataset)["selector"].unique()
-        return list(dict.fromkeys([*settings["selectors"], *settings.get("skipped", ()), *scored]))
+        listed = [*settings.get("selectors", ()), *settings.get("skipped", ())]
+        return list(dict.fromkeys([*listed, *scored]))
 
     def test_ratio(self, dataset: str) -> float:
         """Return a dataset's test rows over its training rows, which the corrected t needs."""
         parts = self.rows("splits", dataset)["part"].value_counts()
         return parts["test"] / parts["train"] if len(parts) == 2 else TEST_RATIO
+
+    def _stated(self, dataset: str, name: str) -> str:
+        return self.settings(dataset).get(name) or next(
+            iter(self.rows("scores", dataset)[name]), ""
+        )
 
     def _read(self, name: str) -> pd.DataFrame:
         if self.folder is None or not (path := self.folder / f"{name}.csv").is_file():
@@ -160,15 +184,21 @@ class Results:
         keys, others = (part.format(**measures).split() for part in _COLUMNS[name])
         if missing := [column for column in keys if column not in frame]:
             raise InputError(f"{name}.csv has no column {missing[0]!r}.")
-        if "dataset" in keys:
+        if "dataset" in keys and self.run:
             frame = frame[frame["dataset"].isin(self.datasets)]
-        frame = frame.reindex(columns=[*dict.fromkeys(keys + others)]).reset_index(drop=True)
-        for column in frame:
+        frame = frame.reindex(columns=[*dict.fromkeys([*keys, *others, *frame])])
+        frame = frame.reset_index(drop=True)
+        for column in keys + others:
             try:
                 frame[column] = _typed(frame[column])
             except ValueError as error:
                 raise InputError(f"{name}.csv is damaged in column {column!r}: {error}") from error
         return frame
+
+
+def titled(title: str) -> catalogue.Dataset | None:
+    """Return the bundled dataset of this title, by which a benchmark's rows name it."""
+    return next((each for each in catalogue.DATASETS.values() if each.title == title), None)
 
 
 def _typed(column: pd.Series) -> pd.Series:

@@ -20,7 +20,8 @@ def folder(tmp_path):
 
 
 def test_tables_put_the_papers_value_beside_ours(folder):
-    combined.draw(folder, Style(formats=["png"], dpi=50))
+    combined.write_tables(folder)
+    combined.draw_worths(folder, Style(formats=["png"], dpi=50))
     assert (folder / "figures/combined_worths.png").stat().st_size > 1000
 
     def row(name, *cell):
@@ -55,7 +56,9 @@ def test_the_heat_map_shows_worths_and_kept_columns(folder):
 
 
 def test_the_report_has_a_section_only_with_results(folder):
-    assert combined.section(folder).title == "The second paper's tables"
-    assert combined.section(folder / "empty") is None
-    combined.draw(folder / "empty", Style())
+    (part,) = combined.parts(folder)
+    assert part.chapter().sections[0].title == "The second paper's tables"
+    assert list(combined.parts(folder / "empty")) == []
+    combined.write_tables(folder / "empty")
+    combined.draw_worths(folder / "empty", Style())
     assert not (folder / "empty").exists()

@@ -3,7 +3,7 @@ import pytest
 from scipy import stats
 from twins.tidy import make_results, make_run
 
-from featforge.papers.claims import all_claims, claim_lists, claim_table, show_claims
+from featforge.papers.claims import all_claims, claim_lists, show_claims
 from featforge.papers.lensen.judging import lensen_claims
 from featforge.reporting.results import Results
 
@@ -63,12 +63,13 @@ def test_a_world_as_the_paper_tells_it_and_its_opposite(four_datasets, sign, out
         assert claim.seeds == (0 if absent else 5)
 
     papers, ours, costs = claim_lists(all_claims(results))
-    [claimed], [added] = papers.by_outcome.values(), ours.by_outcome.values()
-    assert not any("correlation" in claim.claim or "timed" in claim.claim for claim in claimed)
-    assert ["correlation" in claim.claim for claim in added] == [True] * 8
-    assert papers.untested == "The run lacks the data for 3 more."
+    claimed, added, timed = (each.blocks[1].blocks[0].items for each in (papers, ours, costs))
+    assert [len(each.blocks) for each in (papers, ours, costs)] == [2, 2, 2], "one outcome each"
+    assert not any("correlation" in claim or "timed" in claim for claim, _ in claimed)
+    assert ["correlation" in claim for claim, _ in added] == [True] * 8
+    assert papers.blocks[0].endswith("The run lacks the data for 3 more.")
     ratio = "0.50" if sign > 0 else "1.50"
-    assert all(f"{ratio} times as long" in cost.evidence for cost in costs.by_outcome["Measured"])
+    assert all(f"{ratio} times as long" in details for _, details in timed)
 
 
 def wine_with(gpmvrfc, trimmed, **settings):
@@ -95,7 +96,7 @@ def test_the_estimate_its_intervals_and_the_leftovers_part():
         "this very table's rows alone, the claim is supported. Dropping the leftover columns gives "
         "+1.5 points by itself."
     )
-    assert [TREE, "undecided", claim.details] in show_claims(claim_table(results))[0].cells()
+    assert [TREE, "undecided", claim.details] in show_claims(all_claims(results))[0].cells()
 
 
 def test_four_seeds_decide_nothing_however_clear():

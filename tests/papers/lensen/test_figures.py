@@ -12,7 +12,7 @@ from twins.tidy import fail, make_results, make_run
 from featforge import InputError
 from featforge.papers.lensen.figures import main_figure, mappings_figure, supplement_figure
 from featforge.papers.lensen.panels import RED
-from featforge.papers.report import draw_dataset, draw_mappings
+from featforge.papers.report import run_report
 from featforge.reporting import outputs
 from featforge.reporting.results import Results
 from featforge.reporting.style import Style, lay_out, looks, save
@@ -126,8 +126,9 @@ def test_the_promised_files_with_the_same_bytes_whatever_the_time_or_rc(tmp_path
         monkeypatch.setenv("SOURCE_DATE_EPOCH", clock)
         folder = tmp_path / clock
         with matplotlib.rc_context({"axes.facecolor": colour}):
-            draw_dataset(results, "v1.2", folder, style)
-            draw_mappings(folder, style)
+            run_report(results).draw(
+                folder, style, [*outputs.dataset_stems("v1.2"), outputs.MAPPINGS]
+            )
         written.append(
             {p.relative_to(folder).as_posix(): p.read_bytes() for p in folder.rglob("*.*")}
         )

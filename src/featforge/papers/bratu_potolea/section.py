@@ -1,6 +1,7 @@
 """What the second paper adds to a results folder and its report, from `combined/` alone."""
 
 import os
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
@@ -9,7 +10,7 @@ from featforge.papers.bratu_potolea.names import LEARNERS
 from featforge.papers.bratu_potolea.outputs import WORTHS, combined_table_files
 from featforge.papers.bratu_potolea.results import CombinedResults
 from featforge.papers.bratu_potolea.tables import combined_tables
-from featforge.reporting.blocks import Picture, Section
+from featforge.reporting.blocks import Chapter, Part, Picture, Section
 from featforge.reporting.export import write_table
 from featforge.reporting.style import Style, save
 
@@ -36,17 +37,13 @@ def draw_worths(folder: Folder, style: Style) -> None:
         save(worths_figure(results, style), Path(folder, WORTHS), style)
 
 
-def draw(folder: Folder, style: Style) -> None:
-    """Write the tables and the heat map."""
-    write_tables(folder)
-    draw_worths(folder, style)
+def parts(folder: Folder | None) -> Iterator[Part]:
+    """Yield the paper's part of a report, if it was run. Its files have rules of their own."""
+    if folder and (results := CombinedResults.load(folder)):
+        yield Part(lambda: Chapter(sections=[_section(results)]))
 
 
-def section(folder: Folder) -> Section | None:
-    """Return the report's section on the second paper, if the folder has results for it."""
-    results = CombinedResults.load(folder)
-    if results is None:
-        return None
+def _section(results: CombinedResults) -> Section:
     tables = {name: table.shown for name, table in combined_tables(results).items()}
     first = [f"combined_{name}" for name in ("table6", "nested", "stability")]
     combination = [table for name in first for table in tables.pop(name, [])]

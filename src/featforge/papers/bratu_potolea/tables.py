@@ -6,7 +6,7 @@ from featforge.data.catalogue import DATASETS
 from featforge.evaluation.verdicts.statistics import corrected_t
 from featforge.papers.bratu_potolea.names import FOLDS, LEARNERS, METHODS, SEARCHES
 from featforge.papers.bratu_potolea.results import CombinedResults, paper_values
-from featforge.reporting.formats import Output, Table, number, with_interval
+from featforge.reporting.formats import Output, ShownTable, number, with_interval
 
 
 def combined_tables(results: CombinedResults) -> dict[str, Output]:
@@ -55,11 +55,11 @@ def _beside_paper(
         f"selected subsets, the gap from the paper is {gap.mean():.2f} points on average and "
         f"{gap.max():.2f} at most."
     )
-    shown = [Table(caption, pairs("accuracy", 2))]
+    shown = [ShownTable(caption, pairs("accuracy", 2))]
     if learner == "c45":
         caption = f"The second paper's Table {place}: columns kept, with the paper's in brackets."
         note = " Its 17 for Labor counts the class." if "labor" in results.settings else ""
-        shown.append(Table(caption + note, pairs("size", 0)))
+        shown.append(ShownTable(caption + note, pairs("size", 0)))
     return Output(frame.reset_index(), shown)
 
 
@@ -102,7 +102,7 @@ def _nested(results: CombinedResults) -> Output:
         "C4.5's nested gain over all columns with each method, in points.",
     )
     shown = (combination, gains[list(METHODS)].map(number, signed=True))
-    return Output(frame, [Table(c, _titled(f)) for c, f in zip(captions, shown, strict=True)])
+    return Output(frame, [ShownTable(c, _titled(f)) for c, f in zip(captions, shown, strict=True)])
 
 
 def _stability(results: CombinedResults) -> Output:
@@ -111,7 +111,7 @@ def _stability(results: CombinedResults) -> Output:
         f"Nogueira's stability of each method's final subset over the {FOLDS} nested training "
         f"sets (seed {stated(results, 'seed')}): 1 if it never changes, 0 for random subsets."
     )
-    shown = Table(caption, _titled(_with_mean(table)))
+    shown = ShownTable(caption, _titled(_with_mean(table)))
     return Output(table.reset_index(names="dataset"), [shown])
 
 

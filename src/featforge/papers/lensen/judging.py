@@ -136,7 +136,7 @@ def _drops_leftovers(results: Results, dataset: str, rule: Rule) -> bool:
 
 def _lacking(results: Results, dataset: str, rule: Rule) -> str:
     """Say what the run lacks for a rule, or return nothing."""
-    if dataset not in results.datasets or not results.is_bundled(dataset):
+    if dataset not in results.datasets or not results.bundled(dataset):
         return "The run doesn't have this dataset."
     # A variant may be made for the audit alone, and so have no scores.
     held = set(results.rows("audit" if rule.needs_audit else "scores", dataset)["variant"])
@@ -176,7 +176,7 @@ def _notes(results: Results, dataset: str, rule: Rule, seeds: int) -> Iterator[s
 
 def _configured(results: Results, dataset: str, rule: Rule) -> list[str]:
     """Return the rule's selectors whose settings the config changed."""
-    entries = results.run["datasets"][dataset].get("entries", {})
+    entries = results.record(dataset).get("entries", {})
     return [name for name in rule.selectors if set(entries.get(name, ())) - {"time_limit"}]
 
 

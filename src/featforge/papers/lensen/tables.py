@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from featforge.reporting.formats import Output, Table
+from featforge.reporting.formats import Output, ShownTable
 from featforge.reporting.labels import sentences
 from featforge.reporting.real.context import dataset_note
 from featforge.reporting.results import Results
@@ -29,7 +29,7 @@ def table2(results: Results) -> Output:
         # A variant has a width even if every selector failed on it.
         ours = results.rows("generation", dataset).groupby("variant")["n_columns"].max()
         ours = ours.combine_first(scores.groupby("variant")["n_columns"].max())
-        papers = _PAPER_WIDTHS.get(dataset, ()) if results.is_bundled(dataset) else ()
+        papers = _PAPER_WIDTHS.get(dataset, ()) if results.bundled(dataset) else ()
         table.append(
             {"dataset": dataset, "seeds": scores["seed"].nunique()}
             | {method: ours.get(method) for method in _METHODS}
@@ -40,7 +40,7 @@ def table2(results: Results) -> Output:
     return Output(frame, [_shown(results, frame)])
 
 
-def _shown(results: Results, frame: pd.DataFrame) -> Table:
+def _shown(results: Results, frame: pd.DataFrame) -> ShownTable:
     shown = frame.assign(dataset=[results.title(name) for name in frame["dataset"]])
     shown.columns = [
         *("Dataset", "Seeds"),
@@ -61,4 +61,4 @@ def _shown(results: Results, frame: pd.DataFrame) -> Table:
             " The paper's GPMVRFC widths need its group sizes, with leftover columns dropped."
         )
     notes = [dataset_note(results, name) for name in results.datasets]
-    return Table(sentences([caption, *notes]), shown, stem="tables/table2")
+    return ShownTable(sentences([caption, *notes]), shown, stem="tables/table2")

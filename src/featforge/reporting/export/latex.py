@@ -8,7 +8,7 @@ import math
 import re
 from collections.abc import Iterable, Iterator
 
-from featforge.reporting.formats import Table, one_line
+from featforge.reporting.formats import ShownTable, one_line
 
 _PAGE_WIDTH, _GAP = 345, 6
 # Of \footnotesize, on a page. A line of a caption takes about this many characters' room.
@@ -46,7 +46,7 @@ _ESCAPES = str.maketrans(
 )
 
 
-def to_latex(tables: Iterable[Table]) -> str:
+def to_latex(tables: Iterable[ShownTable]) -> str:
     """Return a file to `\\input`."""
     lines = [r"% Needs \usepackage{booktabs}."]
     for place, part in enumerate((part for table in tables for part in _floats(table)), start=1):
@@ -54,7 +54,7 @@ def to_latex(tables: Iterable[Table]) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _floats(table: Table) -> Iterator[str]:
+def _floats(table: ShownTable) -> Iterator[str]:
     headings, rows, numeric = table.full_headings(), table.cells(), table.numeric()
     widths = _fitted(headings, rows, numeric)
     caption = one_line(table.caption)

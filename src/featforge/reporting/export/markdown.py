@@ -4,12 +4,12 @@ import re
 
 from tabulate import tabulate
 
-from featforge.reporting.formats import Table, one_line
+from featforge.reporting.formats import ShownTable, one_line
 
 _SPECIAL = re.compile(r"[\\`*_\[\]<>|&~$]")
 
 
-def to_markdown(table: Table) -> str:
+def to_markdown(table: ShownTable) -> str:
     """Return a caption and a pipe table."""
     body = tabulate(
         [[_escape(cell) for cell in row] for row in table.cells()],

@@ -9,13 +9,13 @@ from featforge.evaluation.verdicts.statistics import ALPHA
 from featforge.reporting import labels
 from featforge.reporting.blocks import Answer, Chart
 from featforge.reporting.formats import number
-from featforge.reporting.planted.scores import Planted
+from featforge.reporting.standings import Standings
 
 # The chance of a verdict that the advice on how many problems to run aims for.
 _POWER = 0.8
 
 
-def answer(planted: Planted) -> Answer:
+def answer(planted: Standings) -> Answer:
     """Say who leads, where the user's selectors stand, and how much is decided."""
     tables = labels.count(planted.headline["table"].nunique(), "table")
     about = (
@@ -35,7 +35,7 @@ def answer(planted: Planted) -> Answer:
     return Answer(about, findings, chart(planted))
 
 
-def chart(planted: Planted) -> Chart:
+def chart(planted: Standings) -> Chart:
     """Return the leaderboard as a chart."""
     board, rows = planted.board, planted.chart_rows()
     own_size = board["own_size"].astype(bool) & (board["role"] != "baseline")
@@ -53,7 +53,7 @@ def chart(planted: Planted) -> Chart:
     return Chart(labels.sentences(caption), rows, axis, (0.0, 1.0), 2, *stems)
 
 
-def _what_would_decide(planted: Planted) -> str:
+def _what_would_decide(planted: Standings) -> str:
     best, worst = planted.ranked[0], planted.ranked[-1]
     wide = planted.headline.pivot(index="problem", columns="selector", values="score")
     needed = problems_needed(wide[best] - wide[worst], len(planted.pairs) // 2)

@@ -12,8 +12,8 @@ from matplotlib.transforms import Bbox
 from featforge.reporting.chart import chart_figure
 from featforge.reporting.labels import ROLE_COLOURS
 from featforge.reporting.planted.answer import chart
-from featforge.reporting.planted.scores import Planted
 from featforge.reporting.planted.tables import costs
+from featforge.reporting.standings import Standings
 from featforge.reporting.style import GRID, Style, blank, lay_out, sheet
 
 NO_TWINS = "These problems have no twins, so the cost of redundancy was not measured."
@@ -23,12 +23,12 @@ _QUICKEST = 1e-4
 _PLACES = [(side, rise) for rise in sorted(range(-9, 10), key=abs) for side in (-1, 1)]
 
 
-def leaderboard_figure(planted: Planted, style: Style) -> Figure:
+def leaderboard_figure(planted: Standings, style: Style) -> Figure:
     """Draw the chart that opens the report."""
     return chart_figure(chart(planted), style)
 
 
-def redundancy_figure(planted: Planted, style: Style) -> Figure:
+def redundancy_figure(planted: Standings, style: Style) -> Figure:
     """Draw a line for each selector, from its score on the twins to its score on the problems."""
     rows = costs(planted).query("variant == 'all'").set_index("selector")
     rows = rows.loc[[name for name in planted.ranked if name in rows.index]]
@@ -52,7 +52,7 @@ def redundancy_figure(planted: Planted, style: Style) -> Figure:
     return figure
 
 
-def time_figure(planted: Planted, style: Style) -> Figure:
+def time_figure(planted: Standings, style: Style) -> Figure:
     """Plot score against time, with a line through those that no quicker selector outscores."""
     board = planted.board.loc[planted.ranked].query("failed < problems").dropna(subset="seconds")
     if board.empty:
@@ -81,7 +81,7 @@ def time_figure(planted: Planted, style: Style) -> Figure:
 
 
 def _name_points(
-    axes: Axes, points: dict[str, tuple[float, float]], planted: Planted, style: Style
+    axes: Axes, points: dict[str, tuple[float, float]], planted: Standings, style: Style
 ) -> None:
     """Put each name in the nearest place that covers no point and no other name."""
     size = style.font_size - 1
@@ -105,7 +105,7 @@ def _name_points(
             axes.annotate("", point, offset, textcoords="offset points", arrowprops=line)
 
 
-FIGURES: dict[str, Callable[[Planted, Style], Figure]] = {
+FIGURES: dict[str, Callable[[Standings, Style], Figure]] = {
     "leaderboard": leaderboard_figure,
     "redundancy": redundancy_figure,
     "time": time_figure,

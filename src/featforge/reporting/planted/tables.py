@@ -13,13 +13,14 @@ from featforge.reporting.formats import (
     with_interval,
     without_empty_columns,
 )
-from featforge.reporting.planted.scores import Planted
+from featforge.reporting.results import titled
+from featforge.reporting.standings import Standings
 
 _FACETS = {"task": "Task", "variant": "Redundancy", "shape": "Shape", "table": "Table"}
 _MESSAGES = 5
 
 
-def leaderboard_table(planted: Planted) -> Output:
+def leaderboard_table(planted: Standings) -> Output:
     """Return each selector's means."""
     board = planted.board
     others = [m for m in measures_of("planted") if m.leaderboard and m.name != "score"]
@@ -43,7 +44,7 @@ def leaderboard_table(planted: Planted) -> Output:
     return Output(board.reset_index(), [planted.table(caption, frame, "leaderboard")])
 
 
-def grid_table(planted: Planted) -> Output:
+def grid_table(planted: Standings) -> Output:
     """Return the mean score by kind of redundancy, shape and table."""
     rows = planted.headline
     facets = [name for name in _FACETS if name != "task" or rows["task"].nunique() > 1]
@@ -61,13 +62,13 @@ def grid_table(planted: Planted) -> Output:
         [
             "The mean score on each part of the problems, where darker is higher. The smallest"
             f" part has {fewest}, so a cell is less sure than the whole.",
-            *(found.note for name in rows["table"].unique() if (found := labels.bundled(name))),
+            *(found.note for name in rows["table"].unique() if (found := titled(name))),
         ]
     )
     return Output(frame, [planted.table(caption, wide, "grid", shades)])
 
 
-def costs(planted: Planted) -> pd.DataFrame:
+def costs(planted: Standings) -> pd.DataFrame:
     """Return each selector's cost of redundancy on all problems with a twin, and by variant."""
     keys = ["selector", "problem"]
     twins = planted.rows.loc[planted.rows["twin"], [*keys, "score"]]
@@ -83,7 +84,7 @@ def costs(planted: Planted) -> pd.DataFrame:
     return pd.DataFrame(found, columns=names)
 
 
-def redundancy_table(planted: Planted) -> Output:
+def redundancy_table(planted: Standings) -> Output:
     """Return `costs`."""
     frame = costs(planted)
     if frame.empty:
@@ -103,7 +104,7 @@ def redundancy_table(planted: Planted) -> Output:
     return Output(frame, [planted.table(caption, shown, "redundancy")])
 
 
-def failures_table(planted: Planted) -> Output:
+def failures_table(planted: Standings) -> Output:
     """Return how often each selector failed with each message. Twins count too."""
     failed = planted.rows[planted.rows["status"] != "ok"].fillna({"message": ""})
     counts = failed.groupby(["selector", "status", "message"], sort=False)["twin"]
@@ -131,10 +132,10 @@ def _title(facet: str, level: str) -> str:
     return labels.variant_title(level) if facet == "variant" else labels.capital(level)
 
 
-TABLES: dict[str, Callable[[Planted], Output]] = {
+TABLES: dict[str, Callable[[Standings], Output]] = {
     "leaderboard": leaderboard_table,
     "grid": grid_table,
     "redundancy": redundancy_table,
-    "pairs": Planted.pairs_table,
+    "pairs": Standings.pairs_table,
     "failures": failures_table,
 }

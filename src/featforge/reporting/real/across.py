@@ -13,7 +13,7 @@ from featforge.evaluation.verdicts.ranks import mean_ranks
 from featforge.evaluation.verdicts.splits import OVER_CHANCE, judged
 from featforge.evaluation.verdicts.statistics import ALPHA
 from featforge.reporting import labels
-from featforge.reporting.formats import Output, Table, p_value
+from featforge.reporting.formats import Output, ShownTable, p_value
 from featforge.reporting.labels import Cast
 from featforge.reporting.real import context
 from featforge.reporting.real.leaderboard import direction
@@ -91,7 +91,7 @@ def ranks_table(results: Results) -> Output:
             caption.append("On surplus and recovery, all that don't beat random subsets are last.")
         caption += dict.fromkeys(labels.shortfall(results, name) for name in results.datasets)
         shown, roles = table.rename(index=cast.title).reset_index(), table.index.map(cast.roles)
-        tables.append(Table(labels.sentences(caption), shown, 2, "tables/ranks", list(roles)))
+        tables.append(ShownTable(labels.sentences(caption), shown, 2, "tables/ranks", list(roles)))
     return Output(frame, tables)
 
 
@@ -122,7 +122,9 @@ def wins_table(results: Results) -> Output:
             " these are no verdicts."
         )
         plain = [["n"] * len(names)] * len(names)
-        tables.append(Table(caption, shown, 2, "tables/wins", list(names.map(cast.roles)), plain))
+        tables.append(
+            ShownTable(caption, shown, 2, "tables/wins", list(names.map(cast.roles)), plain)
+        )
     return Output(frame, tables)
 
 

@@ -8,13 +8,14 @@ import pandas as pd
 from featforge.evaluation.verdicts.statistics import ALPHA, MIN_SEEDS
 from featforge.reporting import labels
 from featforge.reporting.blocks import Answer
-from featforge.reporting.contest import MOST_USERS
 from featforge.reporting.formats import number
 from featforge.reporting.labels import Cast
 from featforge.reporting.real import context
 from featforge.reporting.real.across import friedman_tests
 from featforge.reporting.real.leaderboard import Judged
-from featforge.reporting.real.overview import chart, focus, means
+from featforge.reporting.real.overview import benchmark_chart, focus, means, run_chart
+from featforge.reporting.results import Results
+from featforge.reporting.standings import MOST_USERS, Standings
 
 PROTOCOL = (
     "Which feature selector copes best with redundant columns? Each chose columns on a dataset's "
@@ -24,14 +25,23 @@ PROTOCOL = (
 )
 
 
-def answer(judged: Judged) -> Answer:
+def benchmark_answer(results: Results, standings: Standings) -> Answer:
+    """Say the same as `run_answer` of a benchmark, in which all pairs are compared."""
+    advice = what_would_decide(enough_seeds=standings.rows["seed"].nunique() >= MIN_SEEDS)
+    findings = standings.findings(
+        context.metric_title(results, results.datasets[0]), 3, lambda: advice
+    )
+    return Answer(PROTOCOL, list(findings), benchmark_chart(results, standings))
+
+
+def run_answer(judged: Judged) -> Answer:
     """Say who leads, where the user's selectors stand, and how much is decided."""
     meanings = labels.variant_meanings([focus(judged.results)[0]]).items()
     shown = [
         f"The chart is of the variant {title}: {a[:1].lower()}{a[1:]}" for title, a in meanings
     ]
     about = labels.sentences([PROTOCOL, *shown])
-    return Answer(about, list(_findings(judged)), chart(judged.results))
+    return Answer(about, list(_findings(judged)), run_chart(judged.results))
 
 
 def _findings(judged: Judged) -> Iterator[str]:

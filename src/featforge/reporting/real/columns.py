@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
 from featforge.reporting import audit, labels
-from featforge.reporting.formats import Output, Table
+from featforge.reporting.formats import Output, ShownTable
 from featforge.reporting.results import Results
 from featforge.reporting.style import Style, blank, looks, sheet
 
@@ -34,7 +34,7 @@ def formulas_table(results: Results, *datasets: str) -> Output:
             "Formula": [labels.shortened(text, _LONGEST_FORMULA) for text in head["formula"]],
         }
         caption = f"{results.title(dataset)}, {labels.variant_title(variant)}, seed {seed}. {more}"
-        tables.append(Table(caption.strip(), pd.DataFrame(shown), stem="tables/formulas"))
+        tables.append(ShownTable(caption.strip(), pd.DataFrame(shown), stem="tables/formulas"))
     return Output(frame, tables)
 
 

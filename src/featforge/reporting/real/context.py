@@ -3,7 +3,6 @@
 import pandas as pd
 
 from featforge.augment.catalogue import VARIANTS
-from featforge.data.catalogue import DATASETS, Dataset
 from featforge.problems.tasks import METRICS, MODEL_TITLES, TASKS
 from featforge.reporting import labels
 from featforge.reporting.formats import number
@@ -25,18 +24,14 @@ def seed_count(scores: pd.DataFrame) -> str:
 
 def dataset_note(results: Results, dataset: str) -> str:
     """Say what a bundled dataset is, if it could be taken for another."""
-    return found.note if (found := bundled(results, dataset)) else ""
+    return found.note if (found := results.bundled(dataset)) else ""
 
 
-def bundled(results: Results, dataset: str) -> Dataset | None:
-    """Return the bundled dataset that this is, if it is one."""
-    return DATASETS.get(dataset) or labels.bundled(dataset) if results.is_bundled(dataset) else None
-
-
-def constant(results: Results, dataset: str) -> str:
+def constant(results: Results, *datasets: str) -> str:
     """Say what a prediction that reads no column scores, if that was stored."""
-    value = number(results.rows("scores", dataset)["accuracy_constant"].mean(), 3)
-    return value and f"Predicting {TASKS[results.task(dataset)].constant_title} scores {value}."
+    floors = [results.rows("scores", name)["accuracy_constant"].mean() for name in datasets]
+    value = number(sum(floors) / len(floors), 3)
+    return value and f"Predicting {TASKS[results.task(datasets[0])].constant_title} scores {value}."
 
 
 def scored_with(results: Results, *datasets: str) -> str:
@@ -47,7 +42,7 @@ def scored_with(results: Results, *datasets: str) -> str:
         model = results.settings(dataset).get("classifier", "knn")
         name = model if isinstance(model, str) else model["class"]
         models[MODEL_TITLES.get(name, name)] = None
-        entry = results.run["datasets"][dataset].get("entries", {}).get("tree", {})
+        entry = results.record(dataset).get("entries", {}).get("tree", {})
         trees |= Cast.of(results, dataset).roles.get("tree") == "built-in" and not entry.get("k")
     own = f", except that {labels.selector_title('tree')} is scored by its own predictions"
     return f"Scored with {' or '.join(models)} on the test rows{own if trees else ''}."

@@ -9,7 +9,7 @@ from featforge.evaluation.verdicts.statistics import MIN_SEEDS
 from featforge.problems.measures import measures_of
 from featforge.problems.tasks import TASKS
 from featforge.reporting import labels
-from featforge.reporting.formats import Table, number, p_value, with_interval
+from featforge.reporting.formats import ShownTable, number, p_value, with_interval
 from featforge.reporting.formats import without_empty_columns as filled
 from featforge.reporting.labels import Cast
 from featforge.reporting.real import context
@@ -18,7 +18,7 @@ from featforge.reporting.results import Results
 _BOARD = "tables/leaderboard"
 
 
-def show_leaderboard(results: Results, board: pd.DataFrame) -> Iterator[Table]:
+def show_leaderboard(results: Results, board: pd.DataFrame) -> Iterator[ShownTable]:
     """Lay out rows of `Judged.board`: the metric, with the subset's size."""
     for (dataset, variant), rows in board.groupby(["dataset", "variant"], sort=False):
         metric, cast = context.metric_title(results, dataset), Cast.of(results, dataset)
@@ -33,10 +33,10 @@ def show_leaderboard(results: Results, board: pd.DataFrame) -> Iterator[Table]:
             context.scored_with(results, dataset),
             _notes(results, dataset, cast),
         ]
-        yield Table(labels.sentences(caption), filled(pd.DataFrame(shown)), 2, _BOARD, roles)
+        yield ShownTable(labels.sentences(caption), filled(pd.DataFrame(shown)), 2, _BOARD, roles)
 
 
-def show_redundancy(results: Results, board: pd.DataFrame) -> Iterator[Table]:
+def show_redundancy(results: Results, board: pd.DataFrame) -> Iterator[ShownTable]:
     """Lay out rows of `Judged.board`: surplus and recovery."""
     board = board[board["surplus_avoided"].notna()]
     for (dataset, variant), rows in board.groupby(["dataset", "variant"], sort=False):
@@ -46,10 +46,10 @@ def show_redundancy(results: Results, board: pd.DataFrame) -> Iterator[Table]:
             f" random subsets of the same size in round brackets. {_notes(results, dataset, cast)}"
         )
         frame = pd.DataFrame([_redundancy(row, cast) for _, row in rows.iterrows()])
-        yield Table(caption, filled(frame), 2, _BOARD, list(rows["role"]))
+        yield ShownTable(caption, filled(frame), 2, _BOARD, list(rows["role"]))
 
 
-def show_verdicts(results: Results, verdicts: pd.DataFrame) -> Iterator[Table]:
+def show_verdicts(results: Results, verdicts: pd.DataFrame) -> Iterator[ShownTable]:
     """Lay out rows of `Judged.verdicts`."""
     verdicts = verdicts[verdicts["verdict"] != "reference"]
     for (dataset, variant), rows in verdicts.groupby(["dataset", "variant"], sort=False):
@@ -76,7 +76,7 @@ def show_verdicts(results: Results, verdicts: pd.DataFrame) -> Iterator[Table]:
         )
         caption = labels.sentences([caption, labels.shortfall(results, dataset)])
         roles = [cast.roles[name] for name in rows["selector"]]
-        yield Table(caption, filled(pd.DataFrame(tests)), 2, "tables/verdicts", roles)
+        yield ShownTable(caption, filled(pd.DataFrame(tests)), 2, "tables/verdicts", roles)
 
 
 def _heading(results: Results, dataset: str, variant: str, rows: pd.DataFrame) -> str:
@@ -87,7 +87,7 @@ def _heading(results: Results, dataset: str, variant: str, rows: pd.DataFrame) -
 def _notes(results: Results, dataset: str, cast: Cast) -> str:
     verdict = (
         "Square brackets hold 95% intervals. A verdict is against"
-        f" {cast.title(results.settings(dataset)['reference'])}, and gives the number of seeds"
+        f" {cast.title(results.reference(dataset))}, and gives the number of seeds"
         f" that both finished; it needs {MIN_SEEDS}."
     )
     parts = [verdict, context.dataset_note(results, dataset), labels.shortfall(results, dataset)]

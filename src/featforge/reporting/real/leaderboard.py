@@ -39,7 +39,7 @@ class Judged:
         parts = [
             splits.verdicts(
                 scores,
-                results.settings(dataset)["reference"],
+                results.reference(dataset),
                 results.test_ratio(dataset),
                 results.metric(dataset),
             ).assign(dataset=dataset, variant=variant)
@@ -101,7 +101,7 @@ class Judged:
                 "variant": variant,
                 "selector": selector,
                 "role": role,
-                "reference": results.settings(dataset)["reference"],
+                "reference": results.reference(dataset),
                 "status": "ok" if len(done) else absent,
                 "seeds": len(done),
                 "failed": failed,

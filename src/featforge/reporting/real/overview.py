@@ -2,23 +2,22 @@
 
 import math
 from collections import Counter
+from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
 
 from featforge.augment.catalogue import VARIANTS
 from featforge.evaluation.verdicts.statistics import MIN_SEEDS, corrected_t
-from featforge.problems.tasks import METRICS, TASKS
+from featforge.problems.tasks import METRICS
 from featforge.reporting import labels
 from featforge.reporting.blocks import Chart
-from featforge.reporting.formats import Output
 from featforge.reporting.labels import Cast
 from featforge.reporting.outputs import OVERVIEW
 from featforge.reporting.real import context
 from featforge.reporting.real.leaderboard import direction
 from featforge.reporting.results import Results
-
-_STEM = "tables/overview"
+from featforge.reporting.standings import Standings
 
 
 def focus(results: Results) -> tuple[str, list[str]]:
@@ -65,36 +64,45 @@ def means(results: Results) -> pd.DataFrame:
     return table.loc[order.sort_values(list(order)).index].reset_index(drop=True)
 
 
-def chart(results: Results) -> Chart:
+def run_chart(results: Results) -> Chart:
     """Return `means` as a chart."""
     (variant, datasets), table = focus(results), means(results)
-    metric = METRICS[results.metric(datasets[0])]
     rows = table[["role", "mean", "low", "high"]].rename(columns={"mean": "value"})
     rows["title"] = table["selector"].map(Cast.of(results, *datasets).title)
     rows["note"] = [_note(row, len(datasets)) for _, row in table.iterrows()]
-    floors = [results.rows("scores", name)["accuracy_constant"].mean() for name in datasets]
-    floor = ""
-    if not np.isnan(floors).any():
-        constant = TASKS[results.task(datasets[0])].constant_title
-        floor = f"Predicting {constant} scores {np.mean(floors):z.3f}."
+    note = "The other datasets have too few seeds, or can't share this axis."
+    note = note if len(datasets) < len(results.datasets) else ""
+    return _chart(results, rows, datasets, [variant], note, OVERVIEW, "tables/overview")
+
+
+def benchmark_chart(results: Results, standings: Standings) -> Chart:
+    """Return a benchmark's leaderboard as a chart."""
+    note = "A failure counts as 0, or as the worst score if that is worse."
+    note = note if standings.board["failed"].any() else ""
+    shown = standings.chart_rows(), results.datasets, results["scores"]["variant"].unique()
+    return _chart(results, *shown, note, "figures/leaderboard", "tables/standings")
+
+
+def _chart(
+    results: Results,
+    rows: pd.DataFrame,
+    datasets: list[str],
+    variants: Iterable[str],
+    note: str,
+    *stems: str,
+) -> Chart:
+    metric = METRICS[results.metric(datasets[0])]
     caption = [
         f"Means over {labels.listed(map(results.title, datasets))}, with 95% intervals.",
-        "The other datasets have too few seeds, or can't share this axis."
-        if len(datasets) < len(results.datasets)
-        else "",
+        note,
         *(context.dataset_note(results, name) for name in datasets),
         context.scored_with(results, *datasets),
-        floor,
+        context.constant(results, *datasets),
         labels.BASELINES if "baseline" in set(rows["role"]) else "",
     ]
-    axis = f"Test {metric.title}, {labels.variant_title(variant)} ({metric.better} is better)"
-    ends = limits(rows, metric.bounds)
-    return Chart(labels.sentences(caption), rows, axis, ends, 3, OVERVIEW, _STEM)
-
-
-def overview_table(results: Results) -> Output:
-    """Return `means`."""
-    return Output(means(results), [chart(results).table()])
+    on = labels.listed(map(labels.variant_title, variants))
+    axis = f"Test {metric.title}, {on} ({metric.better} is better)"
+    return Chart(labels.sentences(caption), rows, axis, limits(rows, metric.bounds), 3, *stems)
 
 
 def _note(row: pd.Series, datasets: int) -> str:

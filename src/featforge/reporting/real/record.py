@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from featforge.reporting import labels
-from featforge.reporting.formats import Output, Table, without_empty_columns
+from featforge.reporting.formats import Output, ShownTable, without_empty_columns
 from featforge.reporting.labels import Cast
 from featforge.reporting.real import context
 from featforge.reporting.results import Results
@@ -18,7 +18,7 @@ def datasets_table(results: Results) -> Output:
     found = []
     for name in results.datasets:
         scores = results.rows("scores", name)
-        leak = source.leak if (source := context.bundled(results, name)) else None
+        leak = source.leak if (source := results.bundled(name)) else None
         notes = [
             context.dataset_note(results, name),
             f"A random split may flatter a model: {leak}." if leak else "",
@@ -36,7 +36,9 @@ def datasets_table(results: Results) -> Output:
     frame = pd.DataFrame(found).astype({"rows": "Int64", "columns": "Int64"})
     shown = frame.assign(dataset=frame["dataset"].map(results.title)).rename(columns=labels.capital)
     caption = "The datasets, before any column was created."
-    return Output(frame, [Table(caption, without_empty_columns(shown), stem="tables/datasets")])
+    return Output(
+        frame, [ShownTable(caption, without_empty_columns(shown), stem="tables/datasets")]
+    )
 
 
 def failures_table(results: Results) -> Output:
@@ -54,19 +56,19 @@ def failures_table(results: Results) -> Output:
     caption = "Runs with no result, and fits that were scored as they stood when they stopped."
     roles = [cast.roles[name] for name in frame["selector"]]
     return Output(
-        frame, [Table(caption, without_empty_columns(shown), 2, "tables/failures", roles)]
+        frame, [ShownTable(caption, without_empty_columns(shown), 2, "tables/failures", roles)]
     )
 
 
 def settings_table(results: Results) -> Output:
     """Return the settings that made each dataset's stored scores, and then the versions."""
     found = []
-    for dataset, entry in results.run["datasets"].items():
+    for dataset, entry in results.run.get("datasets", {}).items():
         record = {key: value for key, value in entry.items() if key not in ("title", "settings")}
         found += [(dataset, *pair) for pair in flat(record | entry["settings"])]
     frame = pd.DataFrame(found, columns=["dataset", "setting", "value"])
     tables = [
-        Table(
+        ShownTable(
             f"The settings and versions of {results.title(dataset)}.",
             rows[["setting", "value"]].rename(columns=labels.capital),
             stem="tables/settings",

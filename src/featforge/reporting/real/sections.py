@@ -1,19 +1,23 @@
 """The sections on real labels."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 from featforge.evaluation.verdicts.statistics import MIN_SEEDS
 from featforge.problems.measures import measures_of
 from featforge.reporting import audit, labels, outputs
-from featforge.reporting.blocks import Block, Picture, Section, Terms
+from featforge.reporting.blocks import Block, Chapter, Draw, Glossary, Part, Picture, Section
+from featforge.reporting.chart import chart_figure
+from featforge.reporting.formats import Output
 from featforge.reporting.labels import Cast
 from featforge.reporting.real import across, columns, context, layout, record
+from featforge.reporting.real.answer import benchmark_answer, run_answer
 from featforge.reporting.real.curves import curves_figure
 from featforge.reporting.real.leaderboard import Judged
-from featforge.reporting.real.overview import focus
+from featforge.reporting.real.overview import benchmark_chart, focus, means, run_chart
 from featforge.reporting.real.summary import summary_table
 from featforge.reporting.results import Results
+from featforge.reporting.standings import Standings
 
 _TERMS = {
     "Verdict": "Better or worse than the reference selector, at 5% after allowing for the rows"
@@ -35,6 +39,12 @@ _REDUNDANCY_TERMS = {
     "Verdict": "As on the leaderboards, but a selector is called better only if it also beats"
     " random subsets on that measure.",
 }
+_PAIRS = (
+    "Two selectors are compared on the same seeds, with each seed's variants averaged, by a t-test"
+    " that allows for the rows that splits share. Holm's adjustment keeps the chance of any false"
+    " verdict in the whole table to 5%. The leaderboards below take one variant at a time, and"
+    " compare each selector with the first alone."
+)
 _CAVEAT = (
     "Read these with care. They can be cheated: created columns have other decimals than their"
     " sources, so a selector that looks only at that ties with the answer key. Nor do they ask"
@@ -42,11 +52,61 @@ _CAVEAT = (
 )
 
 
-def findings(judged: Judged) -> list[Section]:
-    """Return the sections that bear on the answer."""
-    results = judged.results
-    found = [_leaderboards(judged), _curves(results)]
-    return [*found, _across(results)] if len(results.datasets) > 1 else found
+def real_parts(results: Results) -> Iterator[Part]:
+    """Yield the real labels' part of a report. A run's has every file that the workflow names."""
+    if not results.datasets:
+        return
+    judged = Judged(results)
+    standings = None if results.run else Standings(results["scores"])
+    figures: dict[str, Draw] = {}
+    if standings:
+        figures["figures/leaderboard"] = partial(chart_figure, benchmark_chart(results, standings))
+    else:
+        figures[outputs.OVERVIEW] = lambda style: chart_figure(run_chart(results), style)
+    if results.run or len(results.datasets) > 1:
+        figures[outputs.CRITICAL_DIFFERENCE] = partial(across.critical_difference_figure, results)
+    for name in results.datasets:
+        figures[outputs.curves_stem(name)] = partial(curves_figure, results, name)
+        if results.run:
+            figures[outputs.columns_stem(name)] = partial(columns.columns_figure, results, name)
+    yield Part(partial(_chapter, judged, standings), partial(_tables, judged, standings), figures)
+
+
+def _tables(judged: Judged, standings: Standings | None) -> dict[str, Output]:
+    results, board = judged.results, judged.board
+    shown = [*layout.show_leaderboard(results, board), *layout.show_redundancy(results, board)]
+    tables = {
+        "leaderboard": Output(board, shown),
+        "verdicts": Output(judged.verdicts, list(layout.show_verdicts(results, judged.verdicts))),
+        "summary": summary_table(results),
+        "ranks": across.ranks_table(results),
+        "wins": across.wins_table(results),
+        "datasets": record.datasets_table(results),
+        "failures": record.failures_table(results),
+        "audit": audit.summary_table(results),
+        "audit_columns": audit.columns_table(results),
+        "formulas": columns.formulas_table(results),
+        "settings": record.settings_table(results),
+    }
+    if standings:
+        tables = {name: table for name, table in tables.items() if table.shown}
+        chart = benchmark_chart(results, standings)
+        tables["standings"] = Output(standings.board.reset_index(), [chart.table()])
+        tables["pairs"] = standings.pairs_table()
+    else:
+        tables["overview"] = Output(means(results), [run_chart(results).table()])
+    return {f"tables/{name}": table for name, table in tables.items()}
+
+
+def _chapter(judged: Judged, standings: Standings | None) -> Chapter:
+    results, sections = judged.results, [_leaderboards(judged), _curves(judged.results)]
+    if standings and (shown := standings.pairs_table().shown):
+        sections.insert(0, Section("Who beats whom", [_PAIRS, *shown]))
+    if len(results.datasets) > 1:
+        sections.append(_across(results))
+    answer = benchmark_answer(results, standings) if standings else run_answer(judged)
+    notes = context.warnings(results)
+    return Chapter("With real labels", answer, sections, appendix(judged), notes)
 
 
 def appendix(judged: Judged) -> list[Section]:
@@ -55,13 +115,13 @@ def appendix(judged: Judged) -> list[Section]:
     failures: Sequence[Block] = record.failures_table(results).shown
     settings = [
         Section(results.title(d), [*filter(None, [context.evolution(results, d)]), table], True)
-        for d, table in zip(results.datasets, record.settings_table(results).shown, strict=True)
+        for d, table in zip(results.datasets, record.settings_table(results).shown, strict=False)
     ]
     found = [
         _redundancy(judged),
         _created_columns(results),
         Section("Failures", failures or ["No selector failed or was skipped."]),
-        Section("Settings", settings),
+        Section("Settings", settings) if settings else None,
     ]
     return [section for section in found if section]
 
@@ -77,9 +137,9 @@ def _leaderboards(judged: Judged) -> Section:
     variants = labels.variant_meanings(results["scores"]["variant"].unique())
     blocks: list[Block] = [
         *record.datasets_table(results).shown,
-        Section("The variants", [Terms(variants)]),
-        Section("The selectors", [Terms(cast.meanings()), *cast.notes()]),
-        Section("The columns", [Terms(declared | _TERMS)]),
+        Section("The variants", [Glossary(variants)]),
+        Section("The selectors", [Glossary(cast.meanings()), *cast.notes()]),
+        Section("The columns", [Glossary(declared | _TERMS)]),
     ]
     lead, datasets = focus(results)
     summaries = summary_table(results).shown
@@ -140,7 +200,7 @@ def _redundancy(judged: Judged) -> Section | None:
         for dataset, rows in judged.board.groupby("dataset", sort=False)
         if (tables := list(layout.show_redundancy(results, rows)))
     ]
-    blocks: list[Block] = [_CAVEAT, Terms(_REDUNDANCY_TERMS), *parts]
+    blocks: list[Block] = [_CAVEAT, Glossary(_REDUNDANCY_TERMS), *parts]
     return Section("Surplus and recovery", blocks) if parts else None
 
 
@@ -163,5 +223,5 @@ def _created_columns(results: Results) -> Section | None:
         " for its value scaled to about [0, 1]."
     ]
     if not results["audit"].empty:
-        about += ["The audit measures how hard they are to see through.", Terms(audit.TERMS)]
+        about += ["The audit measures how hard they are to see through.", Glossary(audit.TERMS)]
     return Section("The created columns", [*about, *parts]) if parts else None

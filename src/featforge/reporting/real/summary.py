@@ -3,7 +3,7 @@
 import pandas as pd
 
 from featforge.reporting import labels
-from featforge.reporting.formats import Output, Table, number
+from featforge.reporting.formats import Output, ShownTable, number
 from featforge.reporting.labels import Cast
 from featforge.reporting.real import context
 from featforge.reporting.results import Results
@@ -33,7 +33,7 @@ def summary_table(results: Results) -> Output:
     return Output(table, [_shown(results, dataset, rows) for dataset, rows in parts])
 
 
-def _shown(results: Results, dataset: str, rows: pd.DataFrame) -> Table:
+def _shown(results: Results, dataset: str, rows: pd.DataFrame) -> ShownTable:
     """Lay out one dataset, with selectors down and variants across."""
     most, cast = rows["seeds"].max(), Cast.of(results, dataset)
     order = cast.having("built-in", "user") + cast.having("baseline")
@@ -54,7 +54,9 @@ def _shown(results: Results, dataset: str, rows: pd.DataFrame) -> Table:
         ]
     )
     roles = [cast.roles[name] for name in order]
-    return Table(caption, cells.rename_axis("Selector").reset_index(), 2, "tables/summary", roles)
+    return ShownTable(
+        caption, cells.rename_axis("Selector").reset_index(), 2, "tables/summary", roles
+    )
 
 
 def _cell(row: pd.Series, most: int) -> str:

@@ -1,25 +1,37 @@
 """Selectors that were all compared with each other: their chart, their verdicts, and who won."""
 
 from collections.abc import Callable, Iterator
+from functools import cached_property
 
 import pandas as pd
 
+from featforge.evaluation.verdicts import planted, real
 from featforge.reporting import labels
-from featforge.reporting.formats import Output, Table, number
+from featforge.reporting.formats import Output, ShownTable, number
 
 SIGNS = {"better": "+", "worse": "\N{MINUS SIGN}", "undecided": "\N{MIDDLE DOT}"}
 _PHRASES = {"better": "better than", "worse": "worse than", "undecided": "undecided against"}
 MOST_USERS = 4
 
 
-class Contest:
-    """A leaderboard and the verdicts on its pairs. `prefix` starts each of their files' names."""
+class Standings:
+    """Tidy rows with their leaderboard and verdicts. `prefix` starts each of their files' names."""
 
-    def __init__(self, board: pd.DataFrame, pairs: pd.DataFrame, prefix: str = "") -> None:
-        self.board, self.pairs, self.prefix = board, pairs, prefix
-        self.cast = labels.Cast(board["role"].to_dict())
+    def __init__(self, rows: pd.DataFrame, prefix: str = "") -> None:
+        self.rows, self.prefix = rows, prefix
+        self._verdicts = planted if "problem" in rows else real
+        self.board = self._verdicts.leaderboard(rows)
+        self.cast = labels.Cast(self.board["role"].to_dict())
         #: Best first, without the baselines.
         self.ranked = self.cast.having("built-in", "user")
+        #: The rows without the twins.
+        self.headline = rows[~rows["twin"]] if "twin" in rows else rows
+        self.n_problems = int(self.board["problems"].max())
+
+    @cached_property
+    def pairs(self) -> pd.DataFrame:
+        """The verdict on every two selectors."""
+        return self._verdicts.pairs(self.rows)
 
     def findings(self, measure: str, decimals: int, advice: Callable[[], str]) -> Iterator[str]:
         """Say who leads on a measure, where the user's stand, and what is decided or would be."""
@@ -83,12 +95,12 @@ class Contest:
 
     def table(
         self, caption: str, frame: pd.DataFrame, name: str, shades: pd.DataFrame | None = None
-    ) -> Table:
+    ) -> ShownTable:
         """Lay out a frame whose index is selectors."""
         shown = frame.reset_index(drop=True)
         heading = ("", "Selector") if frame.columns.nlevels > 1 else "Selector"
         shown.insert(0, heading, frame.index.map(self.cast.title), allow_duplicates=True)
-        return Table(
+        return ShownTable(
             caption,
             shown,
             stem=f"tables/{self.prefix}{name}",
