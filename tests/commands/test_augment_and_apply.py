@@ -239,3 +239,16 @@ def test_apply_refuses_what_it_cannot_serve():
         ("out.recipe.json", "out.csv", "new.csv", "already has the created columns"),
     ]:
         assert message in refused("apply", recipe, table, "-o", output)
+
+
+def test_words_and_units_among_numbers_are_sources_and_keep_their_cells():
+    table = rows()
+    table[3][2] = "n.d."
+    for row in table:
+        row[8] += " mg"
+    write("in.csv", [HEADER, *table])
+    assert "'n.d.', at line" in run(*AUGMENT).stdout
+    assert Recipe.load("out.recipe.json").sources == ("a", "count", "c", "d")
+    assert [row[:11] for row in read("out.csv")[1:]] == table
+    run("apply", "out.recipe.json", "in.csv", "-o", "again.csv")
+    assert Path("again.csv").read_bytes() == Path("out.csv").read_bytes()

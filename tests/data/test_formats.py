@@ -14,11 +14,12 @@ import pytest
 from openpyxl.styles import Font
 from scipy.io import savemat
 from scipy.sparse import csc_array
+from twins.frames import read_frame
 
 from featforge import InputError, read_table
 from featforge.data import sheet, tables
 from featforge.data.formats import delimited, parquet, workbook
-from featforge.data.tables import read_frame, read_sheet
+from featforge.data.tables import read_sheet
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -88,6 +89,16 @@ def test_each_format_gives_the_table(saved, name, content):
         ("t.txt", "+1 1:5.8 3:4e-2\n-1 2:3\n", "LIBSVM"),
         ("t.csv.gz", gzip.compress(b"a,b\n1,2\n", mtime=0)[:-9], "can't be read or unpacked"),
         ("t.csv.xz", "a,b\n1,2\n", "can't be read or unpacked"),
+        *(
+            (f"t.{s}", b"\0\xc2\xea", f"{s} files can't be")
+            for s in ("sas7bdat", "xpt", "por", "zsav")
+        ),
+        (
+            "t.txt",
+            '!Series_title\t"T"\n\n!Sample_title\t"a"\t"b"\n',
+            "GEO file, with its genes in rows",
+        ),
+        ("t.soft", "^DATABASE = Geo\n!Database_name = GEO\n", "GEO file"),
         ("t.tar.gz", "x", "unpack the table first"),
         ("t.mat", b"MATLAB 7.3".ljust(124) + b"\0\2IM", "save the file with -v7"),
         ("t.mat", b"MATLAB 5.0".ljust(124) + b"\0\1IMdamaged", "not a readable MATLAB"),
@@ -123,7 +134,8 @@ def test_matlab(tmp_path, variables, target):
     ("variables", "message"),
     [
         ({"A": np.eye(2)}, "a matrix X and a target Y, but has 'A'"),
-        ({"X": np.ones((3, 2)), "Y": [1, 2]}, "one value for each row"),
+        ({"X": np.ones((3, 2)), "Y": [1, 2]}, "samples are in columns, so transpose X"),
+        ({"X": np.ones((3, 4)), "Y": [1, 2]}, "one value for each row$"),
         ({"X": csc_array((2, 20_000)), "Y": [1, 2]}, "the limit is 10,000"),
         ({"X": [[1, 2], [np.inf, 3]], "Y": [1, 2]}, "row 2, column 'x1': 'inf' is an infinity"),
     ],
@@ -139,6 +151,27 @@ def test_cells_merged_downwards_fill_their_rows(tmp_path):
     merged = ["A1:C1", "A2:A3", "B2:B3", "C2:C3", "B4:B6", "C4:C5", "C6:C9"]
     frame = read_frame(saved_book(tmp_path / "t.xlsx", rows, merged))
     assert frame.to_dict("list") == {"a": [1, 2, 3, 4], "b": [7, 7, 7, 8], "kind": list("xxyy")}
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "expected"),
+    [
+        (["7,2", "7,83"], ["870", "1.250"], [870, 1250]),
+        (["7.2", "7.83"], ["870", "1.250"], [870, 1.25]),
+        (["7.2", "7.83"], ["870", "1,250"], [870, 1250]),
+        (["7,2", "7,83"], [870, 1.125], [870, 1.125]),
+        ([1, 2], [870, 1.125], [870, 1.125]),
+        ([7.2, 7.83], ["870", "1.250"], None),
+        ([7.2, 7.83], ["870", "1,250"], None),
+    ],
+)
+def test_only_text_cells_say_how_a_workbooks_text_is_written(tmp_path, first, second, expected):
+    path = saved_book(tmp_path / "t.xlsx", [("a", "b"), *zip(first, second, strict=True)])
+    if expected:
+        assert read_frame(path)["b"].tolist() == expected
+    else:
+        with pytest.raises(InputError, match=r"row 3, column 'b': .* may have a decimal mark"):
+            read_frame(path)
 
 
 def test_placeholder_zeros_are_refused_and_computed_ones_are_not(tmp_path):

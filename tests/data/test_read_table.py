@@ -7,13 +7,15 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from twins.frames import read_frame
 
 from featforge import InputError, read_table
 from featforge.data import sheet, tables
-from featforge.data.tables import read_frame
 from featforge.data.writing import write_table
 
-pytestmark = pytest.mark.filterwarnings("ignore:.*'007' has a leading zero")
+pytestmark = pytest.mark.filterwarnings(
+    "ignore:.*'007' has a leading zero", "ignore:.*(Skipped the title|Read the worksheet)"
+)
 
 CLEAN = """\
 id,town,weight,income,score,class
@@ -119,12 +121,6 @@ def test_na_is_a_class_even_among_numbers(saved):
 
 def test_a_list_beside_decimal_points_stays_text(saved):
     assert read_frame(saved('a,b\n1.5,"1,2"\n2.5,3\n'))["b"].tolist() == ["1,2", "3"]
-
-
-def test_a_word_among_numbers_is_pointed_out(saved):
-    with pytest.warns(UserWarning, match="line 3, column 'a': 'about 2' is not a number"):
-        X, _ = read_table(saved("a,class\n1,x\nabout 2,y\n3,x\n"))
-    assert X["a"].tolist() == ["1", "about 2", "3"]
 
 
 def test_the_exact_target_wins_over_another_case(saved):

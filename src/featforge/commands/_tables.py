@@ -1,14 +1,18 @@
-"""What `augment` and `apply` share: finding the input, guarding the output, and reporting."""
+"""What commands share: finding the input, guarding the output, and reporting."""
 
 import os
 from collections.abc import Iterable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from featforge._errors import InputError
 from featforge.augment.recipe import Recipe, Replay
 from featforge.data.catalogue import DATASETS
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _OTHER_FORMATS = {".arff", ".json", ".mat", ".parquet", ".pq", ".tsv", ".xls", ".xlsx"}
 _OTHER_FORMATS |= {".bz2", ".gz", ".xz", ".zip"}
@@ -23,6 +27,34 @@ def locate(table: str) -> tuple[Path, bool]:
         hint = "" if path.suffix else f"; the bundled datasets are {', '.join(DATASETS)}"
         raise InputError(f"{table}: there is no such file{hint}")
     return path, False
+
+
+def read_input(
+    table: str, target: str | None, *, needs_target: bool = False
+) -> "tuple[pd.DataFrame, pd.Series | None]":
+    """Read a file or a bundled dataset. The target is never guessed, which could drop a feature.
+
+    ``X.attrs`` holds a title, and the notes on what was skipped or assumed.
+    """
+    from featforge.data.datasets import load_dataset
+    from featforge.data.sheet import list_names
+    from featforge.data.tables import read_columns
+
+    path, bundled = locate(table)
+    if bundled:
+        own = load_dataset(table)
+        if target is None or target.casefold() == str(own[1].name).casefold():
+            return own
+    X, y, _ = read_columns(path, target)
+    X.attrs["title"] = path.name.partition(".")[0] or path.name
+    if y is None and needs_target:
+        raise InputError(
+            f"{table}: name the column to predict with --target; from the last, the columns are "
+            f"{list_names(list(X)[::-1])}"
+        )
+    if y is None:
+        X.attrs["notes"].append("No --target was given, so no column was left out as the target.")
+    return X, y
 
 
 def check_csv_name(output: Path) -> None:

@@ -1,6 +1,5 @@
 """What was read in one way, but may have been meant in another."""
 
-import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -8,12 +7,11 @@ from itertools import islice
 
 import pandas as pd
 
+from featforge.data.numerals import COMMA, IDENTIFIER, POINT, find_numbers
 from featforge.data.roles import row_labels
-from featforge.data.sheet import Sheet
-from featforge.data.values import why_text
+from featforge.data.sheet import NO_NUMBER, Sheet
+from featforge.data.values import plainest
 
-# Accents, and characters that can't be seen.
-_SLIGHT = re.compile("[\u0300-\u036f\u00ad\u200b-\u200f\u2060\ufeff]")
 _MOST_SPELLINGS = 5
 
 
@@ -28,9 +26,20 @@ def doubts(sheet: Sheet, frame: pd.DataFrame, target: str | None = None) -> Iter
             if position >= len(labels) and name not in sheet.index:
                 yield f"column {position + 1} has no name of its own, so it is taken for row labels"
         elif name in frame and name not in sheet.declared and frame[name].dtype == "category":
-            for row, cause in islice(why_text(cells), 1):
-                where = sheet.place(row, name)
-                yield f"{where}: {cells[row].strip()[:40]!r} {cause}, so the column is text"
+            stripped = [cell.strip() for cell in cells]
+            for cell, cause in islice(_why_text(stripped), 1):
+                where = sheet.place(stripped.index(cell), name)
+                yield f"{where}: {cell[:40]!r} {cause}, so the column is text"
+
+
+def _why_text(cells: list[str]) -> Iterator[tuple[str, str]]:
+    """Yield the cells that keep a column of numbers from being numeric, with the cause."""
+    present = [cell for cell in dict.fromkeys(cells) if cell.lower() not in NO_NUMBER]
+    if all(POINT.reads(cell) or COMMA.reads(cell) for cell in present):
+        for cell in filter(IDENTIFIER.fullmatch, present):
+            yield cell, "has a leading zero" if cell[0] == "0" else "has 20 digits or more"
+    elif (mixture := find_numbers(cells)) and (word := mixture.inexact()):
+        yield word, "is not a number"
 
 
 def _respellings(sheet: Sheet, name: str, cells: Sequence[str]) -> Iterator[str]:
@@ -38,7 +47,7 @@ def _respellings(sheet: Sheet, name: str, cells: Sequence[str]) -> Iterator[str]
     classes = [cell.strip() for cell in cells]
     spellings = defaultdict(list)
     for spelling, _ in Counter(filter(None, classes)).most_common():
-        spellings[_plainest(spelling)].append(spelling)
+        spellings[plainest(spelling)].append(spelling)
     for usual, *others in spellings.values():
         for other in others:
             # Two forms of one accent look the same unless they are spelled out.
@@ -48,8 +57,3 @@ def _respellings(sheet: Sheet, name: str, cells: Sequence[str]) -> Iterator[str]
                 f"{sheet.place(classes.index(other), name)}: {show(other)} and {show(usual)} are "
                 "read as two classes; if they are one, spell them alike"
             )
-
-
-def _plainest(spelling: str) -> str:
-    letters = _SLIGHT.sub("", unicodedata.normalize("NFKD", spelling)).casefold()
-    return " ".join(letters.replace("_", " ").split()).rstrip(" .,;\N{IDEOGRAPHIC FULL STOP}")

@@ -3,13 +3,13 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 
 from featforge._errors import InputError
-from featforge.data.sheet import NO_NUMBER, Row, Sheet, check_size
+from featforge.data.sheet import NO_NUMBER, Row, Sheet, check_names, check_size
 
 _NUMBER_LIKE = re.compile(r"[+-]?[.,]?\d[\d.,]*(?:[eE][+-]?\d+)?")
-_TOTAL = re.compile(r"(?:grand )?totals?:?|sum:?", re.IGNORECASE)
+_TOTAL = re.compile(r"(?:(?:grand )?totals?|sum|mean|average):?", re.IGNORECASE)
 _DASHES = re.compile(r"[-=:\N{EN DASH}\N{EM DASH}]+")
 _SAMPLE_ROWS = 100
 
@@ -30,10 +30,10 @@ def from_rows(
 
     start = _find_header(rows)
     (header_place, header), body = rows[start], rows[start + 1 :]
-    notes = [f"Skipped the title above the header on {unit} {header_place}."] if start else []
+    title = " ".join(filter(None, map(str.strip, rows[0][1])))[:60]
+    skipped = f"Skipped the title above the header on {unit} {header_place}: {title!r}."
     if separator and _labels_lack_a_name(header, body):
         header.insert(0, "")
-        notes.append("The header is one name short, so the first column is taken for row labels.")
     named = _extent(header)
     for place, cells in body:
         # A spreadsheet's rows simply end at their last value; a short line is a damaged one.
@@ -48,6 +48,8 @@ def from_rows(
     columns = zip(*(cells for _, cells in rows[start:]), strict=True)
     used = [column for column in columns if any(map(str.strip, column))]
     if _mostly_unlike_names(used) or _like_the_rows_below(used):
+        # Words that no row below repeats are names, among whatever numbers.
+        check_names(_names_among_values(used))
         raise InputError(
             f"{unit} {header_place} holds values, so the table has no header; "
             "add a header of column names"
@@ -62,9 +64,11 @@ def from_rows(
         places=[place for place, _ in body],
         unit=unit,
         separator=separator,
-        notes=notes,
+        notes=[skipped] if start else [],
     )
     _refuse_units(sheet)
+    _refuse_second_axis(sheet)
+    _refuse_repeated_header(sheet)
     return sheet
 
 
@@ -79,32 +83,63 @@ def _numbers(cells: Iterable[str]) -> list[str]:
     return [cell for cell in map(str.strip, cells) if _NUMBER_LIKE.fullmatch(cell)]
 
 
-def _is_word(cell: str) -> bool:
+def is_word(cell: str) -> bool:
+    """Return whether a cell is neither a number nor a mark of a missing one."""
     return cell.strip().lower() not in NO_NUMBER and not _numbers([cell])
 
 
+def holds_numbers(cells: Sequence[str]) -> bool:
+    """Return whether nearly all of a column's first values are numbers."""
+    values = [cell for cell in cells[:_SAMPLE_ROWS] if cell.strip().lower() not in NO_NUMBER]
+    return len(_numbers(values)) > 0.9 * len(values)
+
+
 def _heads_numbers(cells: Sequence[str]) -> bool:
-    """Return whether nearly all the values under the first cell are numbers."""
-    below = [cell for cell in cells[1:_SAMPLE_ROWS] if cell.strip().lower() not in NO_NUMBER]
-    return len(_numbers(below)) > 0.9 * len(below)
+    return holds_numbers(cells[1:_SAMPLE_ROWS])
+
+
+def _recurs(column: Sequence[str]) -> bool:
+    return column[0].strip() in map(str.strip, column[1:])
 
 
 def _find_header(rows: list[Row]) -> int:
-    """A title fills few of the table's columns, or fewer than the row of names below it."""
+    """A title fills few of the table's columns, or stands above what is plainly a row of names."""
     top = [cells for _, cells in rows[:_SAMPLE_ROWS]]
     filled = [sum(bool(cell.strip()) for cell in cells) for cells in top]
-    width = max(Counter(filled).most_common(), key=lambda pair: pair[::-1])[0]
+    width, end = _commonest(filled), _commonest(map(_extent, top))
     for index, cells in enumerate(top[:-1]):
-        numeric = [bool(_numbers(row)) for row in top[index + 1 : index + 3]]
-        names_follow = filled[index + 1] >= width and numeric == [False, True]
-        is_title = 2 * filled[index] <= width or (
-            names_follow and (filled[index] < filled[index + 1] or len(cells) != len(top[-1]))
-        )
-        # The blank over a column of row labels doesn't make a header a title.
-        labels_rows = width == 2 == len(cells) and not cells[0].strip()
-        if not is_title or labels_rows:
+        # A header may leave the row labels unnamed, by a blank or, as R does, by a missing cell.
+        spans = _extent(cells) == end or (filled[index] > 1 and len(cells) == end - 1)
+        if 2 * filled[index] <= width and not spans:
+            continue
+        unlike = filled[index] < filled[index + 1] or _extent(cells) > end
+        if not (unlike and _plainly_names(top[index + 1 :], 2 if spans else 1)):
             return index
     return 0
+
+
+def _commonest(counts: Iterable[int]) -> int:
+    return max(Counter(counts).most_common(), key=lambda pair: pair[::-1])[0]
+
+
+def _plainly_names(rows: list[list[str]], fewest: int) -> bool:
+    """Return whether the first row has different words over the numbers, and no cell of it recurs.
+
+    A first sample can look much the same, since its numbers may be NA or n.d.
+    """
+    columns = [column for column in zip_longest(*rows, fillvalue="") if column[0].strip()]
+    heads = [column[0].strip() for column in columns if _heads_numbers(column)]
+    words = set(filter(is_word, heads))
+    return len(words) >= max(fewest, 0.75 * len(heads)) and not any(map(_recurs, columns))
+
+
+def _names_among_values(columns: list[Column]) -> list[str]:
+    """Return the first row if it has words and none is a value of its column, or else nothing."""
+    words = [column for column in columns if is_word(column[0])]
+    heads = [column[0].strip() for column in words]
+    if len(set(heads)) == len(heads) or any(map(_recurs, words)):
+        return []
+    return [column[0].strip() for column in columns]
 
 
 def _labels_lack_a_name(header: list[str], body: list[Row]) -> bool:
@@ -116,14 +151,23 @@ def _labels_lack_a_name(header: list[str], body: list[Row]) -> bool:
     return len(labels) == len(body) and not measured and any(c[-1].strip() for _, c in body)
 
 
+def _floats(cells: Iterable[str]) -> list[float]:
+    """Return the cells as numbers, or nothing if one isn't."""
+    try:
+        return [float(cell.replace(",", ".")) for cell in cells]
+    except ValueError:
+        return []
+
+
+def _in_order(values: list[float]) -> bool:
+    return sorted(set(values)) in (values, values[::-1])
+
+
 def _run_in_order(numbers: list[str]) -> bool:
     """Numbers can be names, such as years or wavelengths, but then they run in order."""
-    try:
-        values = [float(number.replace(",", ".")) for number in numbers]
-    except ValueError:
-        return False
+    values = _floats(numbers)
     whole_or_many = len(values) > 8 or all(number.isdigit() for number in numbers)
-    return whole_or_many and sorted(set(values)) in (values, values[::-1])
+    return whole_or_many and _in_order(values)
 
 
 def _mostly_unlike_names(columns: list[Column]) -> bool:
@@ -144,38 +188,72 @@ def _mostly_unlike_names(columns: list[Column]) -> bool:
 
 def _like_the_rows_below(columns: list[Column]) -> bool:
     """Return whether no word heads a column of numbers, and most of the first row is values."""
-    words = [column for column in columns if _is_word(column[0])]
+    words = [column for column in columns if is_word(column[0])]
     if any(map(_heads_numbers, words)):
         return False
-    recurring = sum(column[0].strip() in map(str.strip, column[1:]) for column in words)
+    recurring = sum(map(_recurs, words))
     numbers = [column for column in columns if _numbers(column[:1])]
-    if recurring and 2 * (recurring + len(numbers)) > len(words) + len(numbers):
+    gaps = sum(c[0].strip() != "" and _heads_numbers(c) for c in columns if not is_word(c[0]))
+    values = max(len(numbers), gaps)
+    if recurring and 2 * (recurring + values) > len(words) + values:
         return True
     return not _run_in_order([c[0].strip() for c in numbers]) and all(map(_starts_within, numbers))
 
 
 def _starts_within(column: Column) -> bool:
     """Return whether a column's first number lies among the rest."""
-    try:
-        first, *rest = (float(number.replace(",", ".")) for number in _numbers(column))
-    except ValueError:
-        return False
-    return bool(rest) and min(rest) <= first <= max(rest)
+    values = _floats(_numbers(column))
+    return len(values) > 1 and min(values[1:]) <= values[0] <= max(values[1:])
 
 
 def _refuse_units(sheet: Sheet) -> None:
     """A row of units or dashes under the header would be a row without a class, or make text."""
     first = [column[0].strip() for column in sheet.columns]
-    if _numbers(first):
-        return
     numeric = {i for i, column in enumerate(sheet.columns) if _heads_numbers(column)}
-    words = [i for i in sorted(numeric) if _is_word(first[i])]
+    words = [i for i in sorted(numeric) if is_word(first[i])]
     marks = words or [i for i in sorted(numeric) if _DASHES.fullmatch(first[i])]
     no_class = all(
         not cell or _DASHES.fullmatch(cell) for i, cell in enumerate(first) if i not in numeric
     )
-    if marks and (no_class or len(words) > max(1, len(numeric) / 2)):
+    # The same word in each column is a sample that wasn't measured.
+    varied = len({first[i] for i in words}) > 1 or not any(
+        first[i] and _recurs(column) for i, column in enumerate(sheet.columns) if i not in numeric
+    )
+    mostly = varied and len(words) > max(1, len(numeric) / 2)
+    if marks and (mostly or (no_class and not _numbers(first))):
         raise InputError(
             f"{sheet.place(0, sheet.names[marks[0]])}: {first[marks[0]][:40]!r} is not a number, "
-            f"and the {sheet.unit} looks like units or a second header; remove it"
+            f"and the {sheet.unit} looks like units or a second header; keep one header, or "
+            "transpose the table if its features are in rows"
         )
+
+
+def _refuse_second_axis(sheet: Sheet) -> None:
+    """A second header of numbers, such as wavenumbers under wavelengths, would be a sample."""
+    columns = [column[:_SAMPLE_ROWS] for column in sheet.columns]
+    if any(is_word(column[0]) and _recurs(column) for column in columns):
+        return
+    numeric = [column for column in columns if _numbers(column[:1]) and _heads_numbers(column)]
+    rows = [_floats(cells) for cells in zip(*numeric, strict=True)]
+    first, *below = [row for row in rows if row] or [[]]
+    if len(first) < 4 or len(below) < 5 or not rows[0] or not _in_order(first):
+        return
+    spans = [(min(column), max(column)) for column in zip(*below, strict=True)]
+    far = all(
+        0 < 10 * (high - low) < max(value - high, low - value)
+        for value, (low, high) in zip(first, spans, strict=True)
+    )
+    if far or (len(first) > 8 and not any(map(_in_order, below))):
+        raise InputError(
+            f"{sheet.unit} {sheet.places[0]} looks like a second header, as its numbers run in "
+            "order and are unlike those below; remove it, or move it down if it is a sample"
+        )
+
+
+def _refuse_repeated_header(sheet: Sheet) -> None:
+    """Files that were joined end to end repeat their header, which would be a sample."""
+    rows: Iterable[int] = range(len(sheet.places))
+    for name, column in zip(sheet.names, sheet.columns, strict=True):
+        rows = [row for row in rows if column[row].strip() == name]
+    for row in rows if len(sheet.names) > 1 else ():
+        raise InputError(f"{sheet.unit} {sheet.places[row]} repeats the header; remove it")

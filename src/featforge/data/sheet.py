@@ -28,6 +28,10 @@ NO_NUMBER |= {"\N{EN DASH}", "\N{EM DASH}", "#n/a", "#div/0!", "#value!", "#num!
 NO_NUMBER |= {"#name?", "#null!", "#spill!", "#calc!", "#field!", "#unknown!", "#error!"}
 
 
+class Stored(str):
+    """The text of a cell that its workbook stores as a number, so that a point is a decimal one."""
+
+
 class Numbers(Sequence[str]):
     """A column that its file stores as numbers. Its text is made only if it is asked for."""
 
@@ -68,10 +72,10 @@ class Sheet:
         if not len(self.places):
             raise InputError("the table has a header but no rows")
 
-    def target(self) -> str:
-        """Return the target to assume: the file's own, or else the last column."""
+    def last_column(self) -> str:
+        """Return the name of the last column that isn't the file's index."""
         others = [name for name in self.names if name not in self.index]
-        return self.output or (others or self.names)[-1]
+        return (others or self.names)[-1]
 
     def place(self, row: int, name: str) -> str:
         """Say where a cell is."""
@@ -94,7 +98,9 @@ def check_names(names: Sequence[str]) -> None:
     for position, name in enumerate(names, start=1):
         if first.setdefault(name, position) != position:
             cause = f"repeat the name {name!r}" if name else "have no name"
-            raise InputError(f"columns {first[name]} and {position} {cause}")
+            raise InputError(
+                f"columns {first[name]} and {position} {cause}; give each a name of its own"
+            )
 
 
 def find_column(names: Sequence[str], wanted: str, role: str = "column") -> str:

@@ -10,7 +10,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 import pandas as pd
 
@@ -19,23 +19,37 @@ from featforge.data.doubts import doubts
 from featforge.data.formats.arff import is_arff, read_arff
 from featforge.data.formats.delimited import read_delimited
 from featforge.data.roles import row_labels
-from featforge.data.sheet import MAX_BYTES, Sheet, find_column
+from featforge.data.sheet import MAX_BYTES, Sheet, find_column, list_names
+from featforge.data.transposed import refuse_transposed
 from featforge.data.values import to_frame
 
 PathLike = str | os.PathLike[str]
 
 _PACKED: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 _UNREADABLE = {
-    **dict.fromkeys([".xls", ".ods", ".numbers"], "save the table as xlsx or CSV"),
-    **dict.fromkeys([".zip", ".tar", ".tgz", ".7z"], "unpack the table first"),
+    **dict.fromkeys([".xls", ".xlsb", ".ods", ".numbers"], "save the table as xlsx or CSV"),
+    **dict.fromkeys([".zip", ".tar", ".tgz", ".7z", ".rar", ".zst"], "unpack the table first"),
     **dict.fromkeys(
-        [".dta", ".feather", ".h5", ".npy", ".npz", ".pkl", ".rda", ".rdata", ".rds", ".sav"],
+        [
+            *(".dta", ".jmp", ".por", ".sas7bdat", ".sav", ".xpt", ".zsav"),
+            *(".feather", ".h5", ".h5ad", ".hdf5", ".npy", ".npz", ".pickle", ".pkl"),
+            *(".biom", ".db", ".rda", ".rdata", ".rds", ".sqlite"),
+        ],
         "save the table as CSV or Parquet",
     ),
 }
 # Augmenting makes a table up to 6 times as wide, and spells out numbers that were packed.
 _AUGMENTED_ROOM = 8
 _CREATED_NAMES = re.compile(rb"_1,([a-z]+\d*_\d+)_2,\1_3\b")
+
+
+class Reading(NamedTuple):
+    """A file's columns and target. ``X.attrs["notes"]`` says what was skipped or assumed."""
+
+    X: pd.DataFrame
+    y: pd.Series | None
+    # The notes that may mean a mistake in the file.
+    doubts: list[str]
 
 
 def read_table(path: PathLike, target: str | None = None) -> tuple[pd.DataFrame, pd.Series]:
@@ -47,14 +61,16 @@ def read_table(path: PathLike, target: str | None = None) -> tuple[pd.DataFrame,
         The suffix gives the format, and may be followed by .gz, .bz2 or .xz. Any other suffix is
         read as separated text, in UTF-8.
     target : str, optional
-        The column to predict, in any letter case. By default, the last column.
+        The column to predict, in any letter case. By default, the one that a KEEL or MATLAB file
+        names, or else the last column.
 
     Returns
     -------
     X : DataFrame
         Numbers are int64 or float64. Every other column, dates included, is a category: in
         declared order for ARFF and Parquet, and otherwise sorted. Row labels, such as the unnamed
-        column that R and pandas write, are the index.
+        column that R and pandas write, are the index. ``X.attrs["notes"]`` lists, in sentences,
+        whatever was skipped or assumed.
     y : Series
         The target. A class called ``NA`` is a class; only an empty cell or ``?`` is missing.
 
@@ -67,27 +83,41 @@ def read_table(path: PathLike, target: str | None = None) -> tuple[pd.DataFrame,
     Warns
     -----
     UserWarning
-        If a word or a leading zero makes a column of numbers text, or a class has two spellings.
+        If a title is skipped, words among numbers are read as missing, a column of numbers stays
+        text, or a class has two spellings.
     """
-    with naming_file(path):
-        sheet = read_sheet(path, augmented=True)
-        name = sheet.target() if target is None else find_column(sheet.names, str(target), "target")
-        X = to_frame(sheet, name)
-        labels = [label for label in row_labels(sheet) if label != name]
-        if len(sheet.names) - len(labels) < 2:
-            raise InputError(f"the table has no column besides its target {name!r}")
-    for doubt in doubts(sheet, X, name):
+    X, y, found = read_columns(path, target, or_last=True)
+    assert y is not None
+    for doubt in found:
         warnings.warn(f"{path}: {doubt}", stacklevel=2)
-    if labels:
-        X = X.set_index(labels)
-    y = X.pop(name)
     return X, y
 
 
-def read_frame(path: PathLike) -> pd.DataFrame:
-    """Read a whole table as `read_table` does, with no column set apart."""
+def read_columns(path: PathLike, target: str | None, *, or_last: bool = False) -> Reading:
+    """Read a table. Its target is the one named, or the file's own, or perhaps its last column."""
     with naming_file(path):
-        return to_frame(read_sheet(path))
+        sheet = read_sheet(path, augmented=True)
+        name = sheet.output if target is None else str(target)
+        refuse_transposed(sheet, name)
+        assumed = []
+        if name is not None:
+            name = find_column(sheet.names, name, "target")
+        elif or_last:
+            name = sheet.last_column()
+            assumed.append(f"Took the last column, {name!r}, for the target.")
+        X = to_frame(sheet, name)
+        labels = [label for label in row_labels(sheet) if label != name]
+        if not set(sheet.names) - {*labels, name}:
+            besides = "row labels" if name is None else f"target {name!r}"
+            raise InputError(f"the table has no column besides its {besides}")
+    found = list(doubts(sheet, X, name))
+    if labels:
+        X = X.set_index(labels)
+        shown = "the column without a name" if labels == [""] else list_names(labels)
+        assumed.append(f"Took {shown} for row labels, which no selector sees.")
+    y = None if name is None else X.pop(name)
+    X.attrs["notes"] = [*sheet.notes, *(f"Note {doubt}." for doubt in found), *assumed]
+    return Reading(X, y, [*sheet.notes, *found])
 
 
 def read_sheet(path: PathLike, *, augmented: bool = False) -> Sheet:

@@ -1,37 +1,29 @@
 """Turning the text of cells into numbers and categories."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+import unicodedata
+from collections.abc import Collection, Sequence
 
 import numpy as np
 import pandas as pd
+from pandas.api import types
 
 from featforge._errors import InputError
-from featforge.data.sheet import BLANK, NO_NUMBER, Numbers, Sheet
+from featforge.data.numerals import (
+    COMMA,
+    IDENTIFIER,
+    MANY_NUMBERS,
+    POINT,
+    Mixture,
+    Notation,
+    find_numbers,
+)
+from featforge.data.sheet import BLANK, NO_NUMBER, Numbers, Sheet, Stored, list_names
 
-_GROUPING = " '\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{RIGHT SINGLE QUOTATION MARK}"
-_MINUS = "\N{MINUS SIGN}"
 _WHOLE = re.compile(r"[+-]?[0-9]+")
-# Leading zeros and more digits than an int64 holds are marks of an identifier.
-_IDENTIFIER = re.compile(r"0[0-9]+|[0-9]{20,}")
 _EXACT_IN_FLOAT = 2**53
-
-
-class _Notation:
-    """A way to write numbers: a decimal mark, and perhaps marks between thousands."""
-
-    def __init__(self, decimal: str, thousands: str) -> None:
-        grouped = rf"[1-9][0-9]{{0,2}}(?:[{thousands}{_GROUPING}][0-9]{{3}})+"
-        digits = rf"(?:{grouped}|[0-9]+)(?:[{decimal}][0-9]*)?|[{decimal}][0-9]+"
-        pattern = rf"[-+{_MINUS}]?(?:(?:{digits})(?:e[+-]?[0-9]+)?|inf|infinity)"
-        self.reads = re.compile(pattern, re.IGNORECASE).fullmatch
-        self._plain = str.maketrans(decimal + _MINUS, ".-", thousands + _GROUPING)
-
-    def plain(self, cell: str) -> str:
-        return cell.translate(self._plain)
-
-
-_POINT, _COMMA = _Notation(".", ","), _Notation(",", ".")
+# Accents, and characters that can't be seen.
+_SLIGHT = re.compile("[\u0300-\u036f\u00ad\u200b-\u200f\u2060\ufeff]")
 
 
 def to_frame(
@@ -39,62 +31,117 @@ def to_frame(
 ) -> pd.DataFrame:
     """Type each column, and respell the sheet's numbers with a point and no thousands marks.
 
-    The columns in `numeric`, and those that the file declares so, must hold numbers.
+    The columns in `numeric`, and those that the file declares so, must hold numbers. The sheet's
+    notes gain the words that were read as gaps, and the units that were left off.
     """
-    typed, columns = {}, {}
+    typed, columns, stored = {}, {}, set()
     for name, column in zip(sheet.names, sheet.columns, strict=True):
         if isinstance(column, Numbers) and sheet.declared[name] == "number":
             _check_finite(sheet, name, column.values, column)
             typed[name] = pd.Series(column.values)
         else:
             columns[name] = [cell.strip() for cell in column]
+            if Stored in map(type, column):
+                stored.add(name)
     required = {*numeric, *(name for name, kind in sheet.declared.items() if kind == "number")}
-    readings = {
-        name: _required_readings(sheet, name, cells)
-        if name in required
-        else _readings(sheet, name, cells, BLANK if name == target else NO_NUMBER)
-        for name, cells in columns.items()
-    }
-    certain = {found[0] for found in readings.values() if len(found) == 1}
+    readings, mixtures, bare = {}, {}, dict(columns)
+    for name, cells in columns.items():
+        readings[name] = _readings(sheet, name, cells, BLANK if name == target else NO_NUMBER)
+        if not readings[name] and name not in sheet.declared and name:
+            mixture = find_numbers(cells, target=name == target)
+            if mixture and not mixture.inexact():
+                mixtures[name] = mixture
+                bare[name] = [mixture.numbers.get(cell, "") for cell in cells]
+                readings[name] = _readings(sheet, name, bare[name], BLANK)
+        if name in required:
+            readings[name] = _required_readings(sheet, name, bare[name])
+        if name in stored and POINT in readings[name]:
+            readings[name] = [POINT]
+    # A workbook's stored numbers have points however its text is written.
+    certain = {r[0] for name, r in readings.items() if len(r) == 1 and name not in stored}
     positions = {name: position for position, name in enumerate(sheet.names)}
     for name, cells in columns.items():
-        notation = _choose(sheet, name, cells, readings[name], certain)
+        notation = _choose(sheet, name, bare[name], readings[name], certain)
         # Beside decimal points, "1,2" in a comma file is a list.
-        is_list = readings[name] == [_COMMA] and _POINT in certain and sheet.separator == ","
+        is_list = readings[name] == [COMMA] and POINT in certain and sheet.separator == ","
         if notation is None or (is_list and name not in required):
             typed[name] = _categories(sheet, name, cells, is_target=name == target)
+            mixtures.pop(name, None)
             continue
-        plain = {c: notation.plain(c) for c in set(cells) if c.lower() not in NO_NUMBER}
+        plain = {c: notation.plain(c) for c in set(bare[name]) if c.lower() not in NO_NUMBER}
+        typed[name] = _numbers(sheet, name, [plain.get(cell) for cell in bare[name]])
+        if name in mixtures:
+            plain = {c: c.replace(n, plain[n]) for c, n in mixtures[name].numbers.items()}
         sheet.columns[positions[name]] = [plain.get(cell, cell) for cell in cells]
-        typed[name] = _numbers(sheet, name, [plain.get(cell) for cell in cells])
+    sheet.notes += _describe(sheet, columns, mixtures)
     return pd.DataFrame({name: typed[name] for name in sheet.names})
 
 
-def why_text(cells: Sequence[str]) -> Iterator[tuple[int, str]]:
-    """Yield each row that keeps a column of mostly numbers from being numeric, with the cause."""
-    present = {row: c.strip() for row, c in enumerate(cells) if c.strip().lower() not in NO_NUMBER}
-    words = [row for row, c in present.items() if not (_POINT.reads(c) or _COMMA.reads(c))]
-    if len(words) > len(present) / 2:
-        return
-    yield from ((row, "is not a number") for row in words)
-    for row, cell in present.items():
-        if _IDENTIFIER.fullmatch(cell):
-            yield row, "has a leading zero" if cell[0] == "0" else "has 20 digits or more"
+def as_numbers(column: pd.Series, *, target: bool = False) -> tuple[pd.Series, str | None]:
+    """Return a column as numbers if that is what it holds, with a note of what was passed over.
+
+    The rule is that of a file's columns. Numbers that would have to stay text are refused.
+    """
+    is_category = isinstance(column.dtype, pd.CategoricalDtype)
+    if not (is_category or column.dtype == object or isinstance(column.dtype, pd.StringDtype)):
+        return column, None
+    if types.infer_dtype(column) in ("integer", "floating", "mixed-integer-float", "decimal"):
+        return pd.to_numeric(column.where(column.notna(), np.nan)), None
+    cells = [str(cell).strip() for cell in column.astype(object).where(column.notna(), "")]
+    mixture = find_numbers(cells, target=target)
+    if mixture is None:
+        return column, None
+    codes = not mixture.words and all(map(_WHOLE.fullmatch, mixture.numbers))
+    if is_category and (codes or len(mixture.numbers) < MANY_NUMBERS):
+        return column, None
+    name = "y" if column.name is None and target else str(column.name)
+    sheet = Sheet([name], [cells], range(1, len(cells) + 1), unit="row", separator=",")
+    if word := mixture.inexact():
+        raise InputError(
+            f"{sheet.place(cells.index(word), name)}: {word[:40]!r} is not a number like the "
+            "others; write a number or leave the cell empty, or else hide the column"
+        )
+    numbers = to_frame(sheet, numeric=[name])[name].set_axis(column.index)
+    return numbers.rename(column.name), " ".join(sheet.notes) or None
 
 
-def _readings(sheet: Sheet, name: str, cells: list[str], gaps: frozenset[str]) -> list[_Notation]:
+def plainest(spelling: str) -> str:
+    """Return what is left of a class without its letter case, accents, spacing and full stop."""
+    letters = _SLIGHT.sub("", unicodedata.normalize("NFKD", spelling)).casefold()
+    return " ".join(letters.replace("_", " ").split()).rstrip(" .,;\N{IDEOGRAPHIC FULL STOP}")
+
+
+def _describe(
+    sheet: Sheet, columns: dict[str, list[str]], mixtures: dict[str, Mixture]
+) -> list[str]:
+    """Say what was passed over, in one note of each kind however wide the table is."""
+    notes = []
+    if words := {name: found.words for name, found in mixtures.items() if found.words}:
+        count = sum(sum(map(set(words[name]).__contains__, columns[name])) for name in words)
+        name, (word, *_) = next(iter(words.items()))
+        notes.append(
+            f"Read {count:,} word(s) among the numbers of {list_names(list(words))} as missing. "
+            f"The first is {word[:40]!r}, at {sheet.place(columns[name].index(word), name)}."
+        )
+    if units := {name: found.unit for name, found in mixtures.items() if found.unit}:
+        shown = list_names(list(dict.fromkeys(units.values())))
+        notes.append(f"Read {list_names(list(units))} as numbers, without {shown}.")
+    return notes
+
+
+def _readings(sheet: Sheet, name: str, cells: list[str], gaps: frozenset[str]) -> list[Notation]:
     """Return the notations in which every cell is a number."""
     present = [cell for cell in set(cells) if cell.lower() not in gaps]
-    if name in sheet.declared or any(map(_IDENTIFIER.fullmatch, present)):
+    if name in sheet.declared or any(map(IDENTIFIER.fullmatch, present)):
         return []
     if not present and set(cells) - BLANK:
         return []
-    return [notation for notation in (_POINT, _COMMA) if all(map(notation.reads, present))]
+    return [notation for notation in (POINT, COMMA) if all(map(notation.reads, present))]
 
 
-def _required_readings(sheet: Sheet, name: str, cells: list[str]) -> list[_Notation]:
+def _required_readings(sheet: Sheet, name: str, cells: list[str]) -> list[Notation]:
     """Do as `_readings` does, but refuse the first cell that leaves no notation."""
-    readings = [_POINT] if name in sheet.declared else [_POINT, _COMMA]
+    readings = [POINT] if name in sheet.declared else [POINT, COMMA]
     for cell in dict.fromkeys(cells):
         if cell.lower() not in NO_NUMBER:
             readings = [notation for notation in readings if notation.reads(cell)]
@@ -105,21 +152,21 @@ def _required_readings(sheet: Sheet, name: str, cells: list[str]) -> list[_Notat
 
 
 def _choose(
-    sheet: Sheet, name: str, cells: list[str], readings: list[_Notation], certain: set[_Notation]
-) -> _Notation | None:
+    sheet: Sheet, name: str, cells: list[str], readings: list[Notation], certain: set[Notation]
+) -> Notation | None:
     """Settle a column's notation, by the rest of the file where 1,234 could be either."""
     if len(readings) < 2:
         return readings[0] if readings else None
-    marked = next((c for c in cells if ("," in c or "." in c) and _POINT.reads(c)), None)
+    marked = next((c for c in cells if ("," in c or "." in c) and POINT.reads(c)), None)
     if marked is None:
-        return _POINT
-    if len(certain) == 1 and (sheet.separator or "," in marked):
+        return POINT
+    if len(certain) == 1:
         return next(iter(certain))
     if "," in marked and sheet.separator == ";":
-        return _COMMA
-    beside_hundreds = sheet.separator == ";" and any(len(c) == 3 and c.isdigit() for c in cells)
-    if "." in marked and not beside_hundreds:
-        return _POINT
+        return COMMA
+    beside_hundreds = any(len(cell) == 3 and cell.isdigit() for cell in cells)
+    if "." in marked and not (beside_hundreds and sheet.separator in (";", None)):
+        return POINT
     raise InputError(
         f"{sheet.place(cells.index(marked), name)}: {marked!r} may have a decimal mark or a "
         "thousands mark; save the numbers with decimal points and no thousands marks"

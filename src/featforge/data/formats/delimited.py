@@ -19,6 +19,8 @@ _SEPARATORS = "\t;|,"
 _SAMPLE_LINES = 200
 _LINE = re.compile(r"[^\r\n]+(?:\r\n?|\n)?")
 _LIBSVM = re.compile(r"[-+.,\d]+(\s+qid:\d+)?(\s+\d+:[-+.\deE]+)+\s*(#.*)?")
+# How a series matrix or a SOFT file of the Gene Expression Omnibus opens.
+_GEO = re.compile(r'"?(?:!(?:series|sample)_|\^(?:database|dataset|series) = )', re.IGNORECASE)
 _PARTING_COMMA = re.compile(r"(?<!\d),|,(?!\d)")
 
 
@@ -32,6 +34,11 @@ def read_delimited(text: str, room: int = 1) -> Sheet:
         raise InputError(
             "LIBSVM's sparse format can't be read; load it with "
             "sklearn.datasets.load_svmlight_file, and save it as CSV with a header"
+        )
+    if _GEO.match(first):
+        raise InputError(
+            "this is a GEO file, with its genes in rows and its classes in the !Sample lines; "
+            "save it transposed, with a row for each sample and a column for the class"
         )
     _refuse_early(text, sample, separator, room)
     # In `a, "b, c"` the space belongs to the separator. Elsewhere it is part of the user's text.

@@ -22,9 +22,11 @@ def read_matlab(content: bytes) -> Sheet:
         wanted = [_find(list(shapes), usual) for usual in (_MATRICES, _TARGETS)]
         shape, target_shape = (shapes[name] for name in wanted)
         if len(shape) != 2 or target_shape not in [(shape[0], 1), (1, shape[0]), shape[:1]]:
+            turned = len(shape) == 2 and target_shape in [(shape[1], 1), (1, shape[1]), shape[1:]]
             raise InputError(
                 f"{wanted[0]} has the shape {shape} and {wanted[1]} has {target_shape}, but the "
                 "target needs one value for each row"
+                + (f"; the samples are in columns, so transpose {wanted[0]}" if turned else "")
             )
         check_size(shape[0], shape[1] + 1)
         found = matlab.loadmat(io.BytesIO(content), variable_names=wanted)
@@ -43,6 +45,7 @@ def read_matlab(content: bytes) -> Sheet:
         columns=[*map(_numbers, X.T), _target(y.ravel())],
         places=range(1, len(X) + 1),
         unit="row",
+        output=wanted[1],
     )
     for name, column in zip(sheet.names, sheet.columns, strict=True):
         sheet.declared[name] = "number" if isinstance(column, Numbers) else "text"

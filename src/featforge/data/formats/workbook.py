@@ -27,7 +27,7 @@ from openpyxl.worksheet._reader import FORMULA_TAG, WorkSheetParser
 
 from featforge._errors import InputError
 from featforge.data.layout import from_rows
-from featforge.data.sheet import MAX_BYTES, Row, Sheet, check_size
+from featforge.data.sheet import MAX_BYTES, Row, Sheet, Stored, check_size
 
 _MAX_XML = 10 * MAX_BYTES
 _CHUNK = 2**22
@@ -110,7 +110,7 @@ class _Page(WorkSheetParser):
             # The format 00000 is how Excel keeps an identifier's leading zeros.
             pattern = ReadOnlyCell(self.styles, **cell).number_format
             return str(value).zfill(len(pattern) if set(pattern) == {"0"} else 0)
-        return str(value)
+        return Stored(value) if isinstance(value, float) else str(value)
 
     def _fill_merged(self, rows: dict[int, list[str]]) -> None:
         """Give each row the value of a cell that is merged down into it."""

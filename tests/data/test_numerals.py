@@ -1,0 +1,89 @@
+"""Numbers with words or units among them, in files and in memory."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from featforge import InputError, read_table
+from featforge.data.values import as_numbers
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+VALUES = [i + 0.25 for i in range(12)]
+TEXT = list(map(str, VALUES))
+ERRORS = [f"molecule {i} has no fluorine" for i in range(20)]
+
+NUMBERS = {
+    "one word": (["n.d.", *TEXT], [np.nan, *VALUES]),
+    "mostly errors": (TEXT + ERRORS, VALUES + [np.nan] * 20),
+    "a rare word among few numbers": ([*"123" * 4, "refused"], [1, 2, 3] * 4 + [np.nan]),
+    "decimal commas": (["x", *(cell.replace(".", ",") for cell in TEXT)], [np.nan, *VALUES]),
+    "per cent": ([f"{cell}%" for cell in TEXT], VALUES),
+    "a unit": (["lost", *(f"{cell} mg/L" for cell in TEXT)], [np.nan, *VALUES]),
+    "money": (["$1,250.50", "-$3.00", "$7"], [1250.5, -3, 7]),
+}
+CATEGORIES = {
+    "doors": ["2", "3", "4", "more"] * 3,
+    "a rare open class": [*"012" * 4, "3+"],
+    "doses": ["0.5", "1.5", "control"] * 4,
+    "ranges": [f"{i}-{i + 4}" for i in range(0, 60, 5)],
+    "dates": [f"2024-01-{day}" for day in range(10, 25)],
+    "names": [f"P{i}" for i in range(12)],
+    "codes": [*map(str, range(10)), *"abcdefghijkl"],
+}
+
+
+def table(saved, cells, name="a"):
+    other = "b" if name == "a" else "a"
+    rows = "".join(f"{i % 2}\t{cell}\n" for i, cell in enumerate(cells))
+    return saved(f"{other}\t{name}\n{rows}")
+
+
+@pytest.mark.parametrize("case", NUMBERS)
+def test_numbers_are_numbers_in_a_file_and_in_memory(saved, case):
+    cells, expected = NUMBERS[case]
+    with pytest.warns(UserWarning, match="Read .*'a'"):
+        X, _ = read_table(table(saved, cells), "b")
+    np.testing.assert_array_equal(X["a"], expected)
+    for dtype in (object, "str"):
+        given = pd.Series(cells, index=range(5, 5 + len(cells)), name="a", dtype=dtype)
+        column, note = as_numbers(given)
+        np.testing.assert_array_equal(column, expected)
+        assert column.index.equals(given.index)
+        assert "'a'" in note
+
+
+@pytest.mark.parametrize("case", CATEGORIES)
+def test_categories_stay_as_they_are(saved, case):
+    X, _ = read_table(table(saved, CATEGORIES[case]), "b")
+    assert X["a"].tolist() == CATEGORIES[case]
+    column, note = as_numbers(pd.Series(CATEGORIES[case]))
+    assert (column.tolist(), note) == (CATEGORIES[case], None)
+
+
+@pytest.mark.parametrize("word", ["<0.01", "about 2", "12a", "3.5 kg"])
+def test_a_value_that_a_gap_would_lose_is_kept_and_then_refused(saved, word):
+    with pytest.warns(UserWarning, match=f"line 14, column 'a': '{word}' is not a number"):
+        X, _ = read_table(table(saved, [*TEXT, word]), "b")
+    assert X["a"].tolist() == [*TEXT, word]
+    with pytest.raises(InputError, match=f"row 13, column 'a': '{word}' is not a number"):
+        as_numbers(X["a"])
+
+
+def test_the_dtype_does_not_make_text_of_numbers():
+    for given in (
+        pd.Series([*VALUES, None], dtype=object),
+        pd.Series([*TEXT, None], dtype="category"),
+    ):
+        column, note = as_numbers(given)
+        pd.testing.assert_series_equal(column, pd.Series([*VALUES, np.nan]))
+        assert note is None
+    assert as_numbers(pd.Series(range(20), dtype="category"))[0].dtype == "category"
+
+
+def test_a_target_of_measurements_has_gaps_but_numbered_classes_keep_their_words(saved):
+    measured = [i / 8 for i in range(40)]
+    _, y = read_table(table(saved, [*measured, "NA"], "y"))
+    np.testing.assert_array_equal(y, [*measured, np.nan])
+    classes = [*map(str, range(12)), "other"]
+    assert read_table(table(saved, classes, "y"))[1].tolist() == classes
