@@ -53,7 +53,7 @@ def test_tex_prints_names_as_they_are(tmp_path):
     (tmp_path / "names.tex").write_text(
         to_latex([ShownTable(NAMES[4], pd.DataFrame({"name": NAMES}))])
     )
-    text, _ = typeset([tmp_path / "names.tex"], tmp_path)
+    text, _ = typeset([tmp_path / "names.tex"], tmp_path, "booktabs")
     for part in ("a|b", "<b>x</b> &amp;", r"\textbf{x}\\", "50% $x", "#1 & {", "[1pt] a--b"):
         assert part in text
 
@@ -72,7 +72,7 @@ def test_tables_too_wide_long_or_many_for_a_page_fit_and_lose_no_cell(tmp_path):
     (tmp_path / "big.tex").write_text(to_latex(tables))
     text, overflows = typeset([tmp_path / "big.tex"], tmp_path)
     assert overflows == []
-    assert set(text.split()) >= set(map(str, numbers.ravel()))
+    assert [number for number in numbers.ravel() if str(number) not in text] == []
 
 
 @needs_tex

@@ -1,4 +1,4 @@
-"""Typesetting tables as a user would: in an `article`, with booktabs alone."""
+"""Typesetting tables as a user would: in an `article`."""
 
 import re
 import shutil
@@ -11,11 +11,11 @@ needs_tex = pytest.mark.skipif(
 )
 
 
-def typeset(files, folder):
+def typeset(files, folder, packages="booktabs,graphicx"):
     """Return the text of the pages, and TeX's complaints of anything too wide or too tall."""
     body = "".join(rf"\input{{{file}}}\clearpage" for file in files)
     (folder / "page.tex").write_text(
-        rf"\documentclass{{article}}\usepackage{{booktabs}}\begin{{document}}{body}\end{{document}}"
+        rf"\documentclass{{article}}\usepackage{{{packages}}}\begin{{document}}{body}\end{{document}}"
     )
     command = ["pdflatex", "-halt-on-error", "-interaction=batchmode", "page"]
     done = subprocess.run(command, cwd=folder, capture_output=True, timeout=120)

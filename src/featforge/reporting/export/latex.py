@@ -1,28 +1,26 @@
-"""Tables as LaTeX that needs only booktabs, in floats that each fit a page of `article`.
+"""Tables as LaTeX floats, which need only booktabs. With graphicx, one that is too wide shrinks."""
 
-Long text wraps. A table that is still too wide goes on in another float, which repeats its first
-column, and so does one that is too long. Widths are in points, estimated from above.
-"""
-
-import math
 import re
+import textwrap
 from collections.abc import Iterable, Iterator
+
+import numpy as np
+import pandas as pd
 
 from featforge.reporting.formats import ShownTable, one_line
 
-_PAGE_WIDTH, _GAP = 345, 6
-# Of \footnotesize, on a page. A line of a caption takes about this many characters' room.
-_PAGE_LINES, _CAPTION_LINE = 50, 50
-# Text isn't wrapped narrower than this, and a longer word than this may be broken.
-_NARROWEST, _LONGEST_WORD = 75, 14
+# In characters of \footnotesize: a line of `article`, and the longest text that is not wrapped.
+_LINE, _UNWRAPPED = 72, 36
+_PAGE_LINES = 50
 # LaTeX holds back only so many floats.
 _FLOATS = 16
-_WIDTHS = {
-    **dict.fromkeys("abcdeghknopqsuvxyz0123456789", 4.5),
-    **dict.fromkeys("frt()-", 3.4),
-    **dict.fromkeys("ijl.,:;[] ", 2.7),
-    **dict.fromkeys("MW", 8.8),
-}
+_FLOAT = r"""\begin{table}[htbp]
+\centering\footnotesize\setlength{\tabcolsep}{3pt}
+\caption{%s}%s
+\sbox0{%s}
+\ifdim\wd0>\linewidth\ifdefined\resizebox\sbox0{\resizebox{\linewidth}{!}{\usebox0}}\fi\fi
+\usebox0
+\end{table}"""
 _ESCAPES = str.maketrans(
     {
         **{character: f"\\{character}" for character in "&%$#_{}"},
@@ -40,110 +38,55 @@ _ESCAPES = str.maketrans(
         "\N{PLUS-MINUS SIGN}": r"$\pm$",
         "\N{SUPERSCRIPT TWO}": "$^2$",
         "\N{MIDDLE DOT}": r"$\cdot$",
-        # Stands for a place to break a long word. No cell holds a control character.
-        "\0": r"\hspace{0pt}",
+        "\N{DAGGER}": r"$^\dagger$",
     }
 )
 
 
 def to_latex(tables: Iterable[ShownTable]) -> str:
     """Return a file to `\\input`."""
-    lines = [r"% Needs \usepackage{booktabs}."]
+    lines = [r"% Needs \usepackage{booktabs}. With graphicx too, a wide table shrinks to fit."]
     for place, part in enumerate((part for table in tables for part in _floats(table)), start=1):
         lines += [part, r"\clearpage"] if place % _FLOATS == 0 else [part]
     return "\n".join(lines) + "\n"
 
 
 def _floats(table: ShownTable) -> Iterator[str]:
-    headings, rows, numeric = table.full_headings(), table.cells(), table.numeric()
-    widths = _fitted(headings, rows, numeric)
-    caption = one_line(table.caption)
-
-    def line(cells: list[str], columns: list[int], level: str) -> str:
-        parts = (_cell(cells[i], widths[i], level, numeric[i]) for i in columns)
-        return " & ".join(parts) + r" \\"
-
-    def height(cells: list[str], columns: list[int]) -> int:
-        return max(_lines(cells[i], widths[i]) for i in columns)
-
-    spans = {i: widths[i] + _GAP for i in range(1, len(widths))}
-    for others in _batches(spans, _PAGE_WIDTH - widths[0]):
-        columns = [0, *others]
-        room = _PAGE_LINES - height(headings, columns) - len(caption) / _CAPTION_LINE
-        for batch in _batches({i: height(row, columns) for i, row in enumerate(rows)}, room):
-            sides = "".join("r" if numeric[i] else "l" for i in columns)
-            yield "\n".join(
-                [
-                    r"\begin{table*}[htbp]",
-                    rf"\centering\footnotesize\setlength{{\tabcolsep}}{{{_GAP / 2:g}pt}}",
-                    *([rf"\caption{{{_escape(_breakable(caption))}}}"] if caption else []),
-                    rf"\begin{{tabular}}{{@{{}}{sides}@{{}}}}",
-                    r"\toprule",
-                    line(headings, columns, "b"),
-                    r"\midrule",
-                    *(line(rows[i], columns, "t") for i in batch),
-                    r"\bottomrule",
-                    r"\end{tabular}",
-                    r"\end{table*}",
-                ]
-            )
-            caption = "The table before, continued."
+    """Yield one float, or more if the rows are too many for a page."""
+    cells = pd.DataFrame(table.cells(), columns=range(table.frame.shape[1]))
+    lengths = cells.map(len).to_numpy(int)
+    longest = lengths.max(axis=0, initial=1)
+    # Columns of long text share what the others leave of the line.
+    long = longest > _UNWRAPPED
+    room = max(_LINE - longest[~long].sum() - 2 * len(long), 24 * long.sum())
+    widths = np.where(long, room * longest**0.5 / max(1, (longest[long] ** 0.5).sum()), longest)
+    sides = "".join("r" if numeric else "l" for numeric in table.numeric())
+    texts, cells = cells, cells.map(_escape)
+    for i in np.flatnonzero(long):
+        box = rf"\parbox[t]{{{widths[i] / _LINE:.2f}\linewidth}}{{\raggedright "
+        cells[i] = [rf"{box}{_breakable(text)}\strut}}" for text in texts[i]]
+    cells.columns = pd.Index(map(_heading, table.full_headings()))
+    caption = _breakable(one_line(table.caption))
+    lines = np.ceil(1.15 * lengths / np.where(long, widths, np.inf)).max(axis=1, initial=1)
+    pages = (lines.cumsum() - 1) // max(
+        10, _PAGE_LINES - 5 - lines.max(initial=1) - len(caption) / 55
+    )
+    for page in np.unique(pages) if len(pages) else [0]:
+        rows = cells[pages == page].style.hide(axis="index")
+        tabular = rows.to_latex(column_format=f"@{{}}{sides}@{{}}", hrules=True)
+        yield _FLOAT % (caption, "", tabular.strip())
+        caption = "The table before, continued."
 
 
-def _fitted(headings: list[str], rows: list[list[str]], numeric: list[bool]) -> list[int]:
-    """Narrow the widest columns of text until the table fits, or they would be unreadable."""
-    needed = [
-        math.ceil(max([8, *(_width(row[i]) for row in rows), *map(_width, _words(heading))]))
-        for i, heading in enumerate(headings)
-    ]
-    for cap in range(_PAGE_WIDTH, _NARROWEST - 1, -5):
-        widths = [n if fixed else min(n, cap) for n, fixed in zip(needed, numeric, strict=True)]
-        if sum(widths) + _GAP * (len(widths) - 1) <= _PAGE_WIDTH:
-            break
-    return widths
-
-
-def _batches(sizes: dict[int, int], room: float) -> Iterator[list[int]]:
-    """Share out the keys in order, so that the sizes in each batch fit the room."""
-    batch: list[int] = []
-    for key, size in sizes.items():
-        if batch and sum(sizes[other] for other in batch) + size > room:
-            yield batch
-            batch = []
-        batch.append(key)
-    yield batch
-
-
-def _cell(text: str, width: int, level: str, numeric: bool) -> str:
-    if _width(text) <= width:
-        return _escape(text)
-    side = "raggedleft" if numeric else "raggedright"
-    return rf"\parbox[{level}]{{{width}pt}}{{\{side}\strut {_escape(_breakable(text))}\strut}}"
-
-
-def _lines(text: str, width: int) -> int:
-    lines, used = 1, 0.0
-    for piece in re.findall("[^\0 ]+ ?", _breakable(text)):
-        if used and used + _width(piece.rstrip()) > width:
-            lines, used = lines + 1, 0
-        used += _width(piece)
-    return lines
-
-
-def _words(text: str) -> list[str]:
-    return re.findall(rf"\S{{1,{_LONGEST_WORD}}}", text)
-
-
-def _width(text: str) -> float:
-    return sum(_WIDTHS.get(c, 7.0 if ord(c) < 0x2E80 else 8.8) for c in text)
+def _heading(text: str) -> str:
+    """Stack a long heading's words, so that they don't widen a column of numbers."""
+    lines = [_escape(line) for line in textwrap.wrap(text, 10, break_long_words=False)]
+    return r"\shortstack{" + r"\\".join(lines) + "}" if len(lines) > 1 else _escape(text)
 
 
 def _breakable(text: str) -> str:
-    def parted(word: re.Match[str]) -> str:
-        long = len(word[0]) > _LONGEST_WORD or _width(word[0]) > _NARROWEST
-        return "\0".join(re.findall(".{1,4}", word[0])) if long else word[0]
-
-    return re.sub(r"\S+", parted, text)
+    pieces = re.sub(r"\S{14,}", lambda word: "\0".join(re.findall(".{1,4}", word[0])), text)
+    return _escape(pieces).replace("\0", r"\hspace{0pt}")
 
 
 def _escape(text: str) -> str:
