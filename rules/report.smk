@@ -36,7 +36,7 @@ rule draw_mappings:
     resources:
         **job.resources,
     shell:
-        run_script("workflow/scripts/draw_mappings.py")
+        run_script("workflow/scripts/make_report.py")
 
 
 job = Directives(flow, "draw_overview")
@@ -57,7 +57,7 @@ rule draw_overview:
     resources:
         **job.resources,
     shell:
-        run_script("workflow/scripts/draw_overview.py")
+        run_script("workflow/scripts/make_report.py")
 
 
 job = Directives(flow, "write_tables")
@@ -79,7 +79,7 @@ rule write_tables:
     resources:
         **job.resources,
     shell:
-        run_script("workflow/scripts/write_tables.py")
+        run_script("workflow/scripts/make_report.py")
 
 
 job = Directives(flow, "write_report")
@@ -106,7 +106,7 @@ rule write_report:
     resources:
         **job.resources,
     shell:
-        run_script("workflow/scripts/write_report.py")
+        run_script("workflow/scripts/make_report.py")
 
 
 # The targets `figures` and `report` read whatever is stored, and run whenever they are asked for.
@@ -127,7 +127,7 @@ rule figures:
     resources:
         **job.resources,
     shell:
-        run_script("workflow/scripts/redraw_figures.py")
+        run_script("workflow/scripts/make_report.py")
 
 
 job = Directives(flow, "report")
@@ -146,4 +146,4 @@ rule report:
     resources:
         **job.resources,
     shell:
-        run_script("workflow/scripts/redraw_report.py")
+        run_script("workflow/scripts/make_report.py")

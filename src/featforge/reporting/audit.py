@@ -1,6 +1,6 @@
 """The audit of created columns, as tables and a plot."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 
 import pandas as pd
 from matplotlib.figure import Figure, SubFigure
@@ -93,14 +93,7 @@ def column_table(audited: pd.DataFrame, caption: str) -> ShownTable:
 
 def columns_table(results: Results, *datasets: str) -> Output:
     """Return the audit of each variant's first seed, on these datasets or on all."""
-    rows = results["audit"][results["audit"]["dataset"].isin(datasets or results.datasets)]
-    frame = rows[rows["seed"] == rows.groupby(["dataset", "variant"])["seed"].transform("min")]
-    tables = []
-    for (dataset, variant, seed), own in frame.groupby(["dataset", "variant", "seed"], sort=False):
-        head, more = first_rows(own)
-        caption = f"{results.title(dataset)}, {labels.variant_title(variant)}, seed {seed}. {more}"
-        tables.append(column_table(head, caption.strip()))
-    return Output(frame, tables)
+    return first_seeds(results, results["audit"], datasets, column_table)
 
 
 def summary_table(results: Results, *datasets: str) -> Output:
@@ -138,7 +131,19 @@ def by_variant(results: Results, dataset: str) -> dict[str, pd.DataFrame]:
     return dict(list(results.rows("audit", dataset).groupby("variant", sort=False)))
 
 
-def first_rows(columns: pd.DataFrame) -> tuple[pd.DataFrame, str]:
-    """Return as many created columns as are worth reading, and a sentence if that cuts any."""
-    more = f"The first {_MOST_ROWS} of {len(columns):,} created columns. The CSV has them all."
-    return columns.head(_MOST_ROWS), more if len(columns) > _MOST_ROWS else ""
+def first_seeds(
+    results: Results,
+    columns: pd.DataFrame,
+    datasets: Sequence[str],
+    show: Callable[[pd.DataFrame, str], ShownTable],
+) -> Output:
+    """Keep each variant's first seed of some created columns, and `show` those worth reading."""
+    rows = columns[columns["dataset"].isin(datasets or results.datasets)]
+    frame = rows[rows["seed"] == rows.groupby(["dataset", "variant"])["seed"].transform("min")]
+    tables = []
+    for (dataset, variant, seed), own in frame.groupby(["dataset", "variant", "seed"], sort=False):
+        caption = f"{results.title(dataset)}, {labels.variant_title(variant)}, seed {seed}."
+        if len(own) > _MOST_ROWS:
+            caption += f" The first {_MOST_ROWS} of {len(own):,} created columns."
+        tables.append(show(own.head(_MOST_ROWS), caption))
+    return Output(frame, tables)

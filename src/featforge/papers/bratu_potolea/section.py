@@ -1,7 +1,6 @@
 """What the second paper adds to a results folder and its report, from `combined/` alone."""
 
 import os
-from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
@@ -10,7 +9,7 @@ from featforge.papers.bratu_potolea.names import LEARNERS
 from featforge.papers.bratu_potolea.outputs import WORTHS, combined_table_files
 from featforge.papers.bratu_potolea.results import CombinedResults
 from featforge.papers.bratu_potolea.tables import combined_tables
-from featforge.reporting.blocks import Chapter, Part, Picture, Section
+from featforge.reporting.blocks import Chapter, Picture, Section
 from featforge.reporting.export import write_table
 from featforge.reporting.style import Style, save
 
@@ -37,10 +36,10 @@ def draw_worths(folder: Folder, style: Style) -> None:
         save(worths_figure(results, style), Path(folder, WORTHS), style)
 
 
-def parts(folder: Folder | None) -> Iterator[Part]:
-    """Yield the paper's part of a report, if it was run. Its files have rules of their own."""
-    if folder and (results := CombinedResults.load(folder)):
-        yield Part(lambda: Chapter(sections=[_section(results)]))
+def chapter(folder: Folder | None) -> Chapter:
+    """Return what the page says of this paper, if it was run. Its files have rules of their own."""
+    results = CombinedResults.load(folder) if folder else None
+    return Chapter(sections=[_section(results)] if results else [])
 
 
 def _section(results: CombinedResults) -> Section:

@@ -19,23 +19,15 @@ _LONGEST_FORMULA = 300
 
 def formulas_table(results: Results, *datasets: str) -> Output:
     """Return the created columns of each variant's first seed, on these datasets or on all."""
-    columns = results["columns"]
-    created = columns[
-        (columns["kind"] == "created") & columns["dataset"].isin(datasets or results.datasets)
-    ]
-    first = created.groupby(["dataset", "variant"])["seed"].transform("min")
-    frame = created[created["seed"] == first].drop(columns="kind")
-    tables = []
-    for (dataset, variant, seed), rows in frame.groupby(["dataset", "variant", "seed"], sort=False):
-        head, more = audit.first_rows(rows)
-        shown = {
-            "Column": head["column"],
-            "Reads": [", ".join(json.loads(reads or "[]")) for reads in head["reads"]],
-            "Formula": [labels.shortened(text, _LONGEST_FORMULA) for text in head["formula"]],
-        }
-        caption = f"{results.title(dataset)}, {labels.variant_title(variant)}, seed {seed}. {more}"
-        tables.append(ShownTable(caption.strip(), pd.DataFrame(shown), stem="tables/formulas"))
-    return Output(frame, tables)
+
+    def show(rows: pd.DataFrame, caption: str) -> ShownTable:
+        reads = [", ".join(json.loads(reads or "[]")) for reads in rows["reads"]]
+        formulas = [labels.shortened(text, _LONGEST_FORMULA) for text in rows["formula"]]
+        shown = pd.DataFrame({"Column": rows["column"], "Reads": reads, "Formula": formulas})
+        return ShownTable(caption, shown, stem="tables/formulas")
+
+    created = results["columns"].query("kind == 'created'").drop(columns="kind")
+    return audit.first_seeds(results, created, datasets, show)
 
 
 def has_figure(results: Results, dataset: str) -> bool:
