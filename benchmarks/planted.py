@@ -104,10 +104,14 @@ def another_learner(n=36):
     """Score the stored selections again, with scikit-learn's trees on four times the rows."""
     scores, rows = stored().query("role != 'baseline'"), []
     for problem in problems.suite()[:n]:
-        drawn = problem.bed.population.draw(Draws(problem.stream, "another"), 4 * SCORING_ROWS)
+        drawn = problem.bed.copula.draw(Draws(problem.stream, "another"), 4 * SCORING_ROWS)
         signs = Draws(problem.stream, "signs").signs(problem.k)
-        truth = signal(problem.shape, drawn[:, problem._parents], signs)
-        table, known, parents = problem.bed.augment(drawn), {}, tuple(sorted(problem._parents))
+        truth = signal(problem.shape, drawn[:, problem.generator.parents], signs)
+        table, known, parents = (
+            problem.bed.augment(drawn, range(problem.bed.n_columns)),
+            {},
+            tuple(sorted(problem.generator.parents)),
+        )
 
         def r2(own, table=table, truth=truth, known=known, cut=4 * TRAIN_ROWS):
             if own and own not in known:
@@ -119,7 +123,7 @@ def another_learner(n=36):
             return known.get(own, 0)
 
         for row in scores[scores["problem"] == problem.name].itertuples():
-            chosen = problem._origins[np.array(row.columns.split(), dtype=int)]
+            chosen = problem.origins[np.array(row.columns.split(), dtype=int)]
             own = tuple(sorted(chosen[chosen < problem.bed.n_columns]))
             carried = 1 if set(parents) <= set(own) else np.clip(r2(own) / r2(parents), 0, 1)
             rows.append(

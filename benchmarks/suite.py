@@ -20,7 +20,7 @@ from featforge.problems.frozen import SUITES
 from featforge.problems.frozen.declaration import Place
 from featforge.problems.frozen.v1.design import SEED, SOURCES, TABLES, VARIANTS
 from featforge.problems.planting.bed import Bed
-from featforge.problems.planting.population import Population
+from featforge.problems.planting.copula import Copula
 from featforge.problems.planting.problem import digest
 from featforge.selection.catalogue import BUILT_IN
 from featforge.selection.contract import Choice
@@ -36,7 +36,7 @@ def evolve(folder):
     folder.mkdir(parents=True)
     for table in TABLES:
         seed = derive_seed(SEED, "suite", table)
-        population = Population.fit(load_dataset(table)[0], seed, SOURCES)
+        population = Copula.fit(load_dataset(table)[0], seed, SOURCES)
         text = json.dumps(vars(population), default=lambda array: array.tolist())
         write_text(folder / table / "population.json", text)
         for variant in VARIANTS:

@@ -24,10 +24,10 @@ def sources(problem):
 
 def closed_form(problem, columns):
     """Var(E[f | S]) / Var(f), for a linear signal and S among the sources."""
-    correlation = problem.bed.population.correlation
+    correlation = problem.bed.copula.correlation
     weights = np.zeros(len(correlation))
-    weights[problem._parents] = Draws(problem.stream, "signs").signs(problem.k)
-    own = problem._origins[columns]
+    weights[problem.generator.parents] = Draws(problem.stream, "signs").signs(problem.k)
+    own = problem.origins[columns]
     shared = (correlation @ weights)[own]
     explained = shared @ np.linalg.solve(correlation[np.ix_(own, own)], shared)
     return explained / (weights @ correlation @ weights)
@@ -36,7 +36,7 @@ def closed_form(problem, columns):
 def unmasked(problem):
     """Rows of the problem's bed as they are before the mask, and which columns are created."""
     bed = problem.bed
-    table = bed.population.table(bed.population.draw(Draws(problem.stream, "unmasked"), 400))
+    table = bed.copula.table(bed.copula.draw(Draws(problem.stream, "unmasked"), 400))
     return bed.recipe.apply(table).to_numpy(), np.arange(bed.n_columns) >= bed.n_sources
 
 

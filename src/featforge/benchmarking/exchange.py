@@ -24,7 +24,7 @@ from featforge.evaluation.runner.runs import Failure, Run
 from featforge.problems.frozen import place_of
 from featforge.problems.frozen.suite import suite
 from featforge.problems.planting.problem import PlantedProblem
-from featforge.problems.planting.problems import PlantedProblems
+from featforge.problems.planting.sequence import PlantedProblems
 from featforge.selection.contract import Choice
 
 

@@ -17,7 +17,7 @@ from featforge.evaluation.evaluate import Row, evaluate
 from featforge.evaluation.runner.entries import Entry
 from featforge.evaluation.runner.isolation import Worker
 from featforge.problems.planting.problem import PlantedProblem
-from featforge.problems.planting.problems import PLANTED_VERSION
+from featforge.problems.planting.sequence import PLANTED_VERSION
 
 _THREADS = ("OMP", "OPENBLAS", "MKL", "NUMBA")
 

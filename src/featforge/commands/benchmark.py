@@ -16,7 +16,7 @@ from featforge.problems.frozen import SUITES
 from featforge.selection.catalogue import BUILT_IN
 
 if TYPE_CHECKING:
-    from featforge.problems.planting.problems import PlantedProblems
+    from featforge.problems.planting.sequence import PlantedProblems
 
 _FOR_TABLE = ("target", "n", "variants", "seed", "population_size", "generations")
 _FOR_SUITE = ("quick", "draw")
@@ -140,7 +140,7 @@ def _planted(
     **budget: int | None,
 ) -> "PlantedProblems":
     from featforge.data.tables import naming_file, read_table
-    from featforge.problems.planting.problems import planted
+    from featforge.problems.planting.sequence import planted
 
     path, _ = locate(table)
     X, _ = read_table(path, target)

@@ -6,10 +6,10 @@ from featforge._lazy import lazy_exports
 
 if TYPE_CHECKING:
     from featforge.problems.frozen.suite import suite
-    from featforge.problems.planting.problems import planted
+    from featforge.problems.planting.sequence import planted
     from featforge.problems.splits.sequence import real
 
 __all__ = ["planted", "real", "suite"]
 __getattr__, __dir__ = lazy_exports(
-    __name__, planted="planting.problems", real="splits.sequence", suite="frozen.suite"
+    __name__, planted="planting.sequence", real="splits.sequence", suite="frozen.suite"
 )

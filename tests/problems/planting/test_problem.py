@@ -110,11 +110,11 @@ def test_the_learner_loses_nothing_on_the_parents_or_their_mirror_images(shape):
 
 
 def test_the_learner_keeps_up_with_scikit_learns_on_evolved_columns():
-    for problem in problems.suite(draw=1)[:3]:
+    for problem in problems.suite("v1", draw=1)[:3]:
         # Every column that reads one of the parents, or the first few such.
-        recipe, parents = problem.bed.recipe, {f"x{source}" for source in problem._parents}
+        recipe, parents = problem.bed.recipe, {f"x{source}" for source in problem.generator.parents}
         readers = [12 + n for n, made in enumerate(recipe.created) if parents & set(made.reads)]
-        values, truth = problem._augmented[:, readers[::3]], problem._signal[-SCORING_ROWS:]
+        values, truth = problem.generator.scoring_rows(readers[::3])
         peer = HistGradientBoostingRegressor(early_stopping=False, random_state=0)
         peer.fit(values[:TRAIN_ROWS], truth[:TRAIN_ROWS])
         expected = peer.score(values[TRAIN_ROWS:], truth[TRAIN_ROWS:])
@@ -129,7 +129,7 @@ def test_a_selection_that_names_no_columns_is_refused(chosen):
 
 @pytest.fixture(scope="module")
 def evolved():
-    return list(problems.suite(draw=1)[:36])
+    return list(problems.suite("v1", draw=1)[:36])
 
 
 @pytest.mark.parametrize("cheat", CHEATS)

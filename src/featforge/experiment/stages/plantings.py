@@ -16,7 +16,7 @@ from featforge.problems.frozen import find_track
 from featforge.selection.catalogue import BUILT_IN
 
 if TYPE_CHECKING:
-    from featforge.problems.planting.population import Population
+    from featforge.problems.planting.copula import Copula
     from featforge.problems.planting.problem import PlantedProblem
 
 
@@ -69,7 +69,7 @@ class Planting:
 
     def describe(self) -> dict[str, Any]:
         """Return the planted part of a store's record."""
-        from featforge.problems.planting.problems import PLANTED_VERSION
+        from featforge.problems.planting.sequence import PLANTED_VERSION
 
         block = self.settings["planted"]
         record = {"settings": block, "selectors": [entry.name for entry in self.entries]}
@@ -107,18 +107,18 @@ class OfDataset(Planting):
             self.refusal = str(error)
 
     @cached_property
-    def population(self) -> "Population":
+    def population(self) -> "Copula":
         """What the problems' rows are drawn from."""
         from featforge.data.roles import find_columns
-        from featforge.problems.planting.population import Population
+        from featforge.problems.planting.copula import Copula
 
         X = self.dataset.table[0]
         excluded = find_columns(X, self.dataset.exclude, "excluded column")
-        return Population.fit(X.drop(columns=list(excluded)), self.block["seed"])
+        return Copula.fit(X.drop(columns=list(excluded)), self.block["seed"])
 
     def origin(self) -> list[Any]:
         """Return all that decides the population."""
-        from featforge.problems.planting.problems import PLANTED_VERSION
+        from featforge.problems.planting.sequence import PLANTED_VERSION
 
         source = {key: value for key, value in self.dataset.source().items() if key != "leftover"}
         return [source, self.block["seed"], PLANTED_VERSION]
@@ -134,7 +134,7 @@ class OfDataset(Planting):
     def problems(self, recipes: Mapping[str, Path]) -> Sequence["PlantedProblem"]:
         from featforge.augment.recipe import Recipe
         from featforge.problems.planting.bed import ORIGINAL, Bed
-        from featforge.problems.planting.problems import plant
+        from featforge.problems.planting.sequence import plant
 
         beds = [
             Bed(self.name, name, self.population, Recipe.load(recipes[name]))

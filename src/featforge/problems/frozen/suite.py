@@ -8,7 +8,7 @@ from pkgutil import resolve_name
 from featforge._errors import InputError
 from featforge.problems.frozen import DEFAULT_SUITE, SUITES, find_track
 from featforge.problems.frozen.declaration import Place
-from featforge.problems.planting.problems import PlantedProblems
+from featforge.problems.planting.sequence import PlantedProblems
 
 
 def suite(

@@ -1,21 +1,26 @@
-"""The one learner that measures what some columns carry: a regression, then boosted trees.
+"""The learners that measure what some columns carry: a regression, then boosted trees.
 
 The regression is on the columns' normal scores and on products of their ranks. It is exact for a
 linear signal, where trees alone fall short, and it finds the pure interactions that a greedy
-split can't see. The trees then fit what it leaves.
+split can't see. The trees then fit what it leaves. For signals of random curves, the regression
+is also told the signal's form.
 
-It is written here because a published score must not move with a library's version. It draws no
-random number, and its sums are either exact or taken in a fixed order.
+They are written here because a published score must not move with a library's version. They draw
+no random number, and their sums are either exact or taken in a fixed order.
 """
+
+from collections.abc import Callable
 
 import numpy as np
 
 from featforge._jit import kernel, lean_kernel
-from featforge.problems.planting.draws import normal_scores, on_grid
+from featforge.problems.planting.curves import cosines
+from featforge.problems.planting.draws import GRID, normal_scores, on_grid
 
 TRAIN_ROWS = 8192
 SCORING_ROWS = TRAIN_ROWS + 4096
 MOST_PAIRED = 20  # more columns have too many pairs to multiply
+COSINES, MOST_COSINES = 12, 192  # for each column, and for all
 BINS = 64
 DEPTH = 6
 LEAF_ROWS = 20
@@ -27,8 +32,35 @@ LEAST_GAIN = 0.001
 
 def held_out_r2(values: np.ndarray, truth: np.ndarray) -> float:
     """Learn `truth` from the first `TRAIN_ROWS` rows of `values`, and return the rest's R2."""
-    ranks = np.column_stack([_middle_ranks(column) for column in values.T])
-    fitted = _regression(ranks, truth)
+    ranks = _ranks(values)
+    design = _design(ranks)
+    return _boosted_r2(ranks, design @ on_grid(np.linalg.solve(*_ridge(design, truth))), truth)
+
+
+def guided_r2(
+    values: np.ndarray,
+    truth: np.ndarray,
+    parts: np.ndarray,
+    terms: Callable[[np.ndarray], np.ndarray],
+) -> float:
+    """Do as `held_out_r2` does, for a signal that is a weighted sum of `parts` and their `terms`.
+
+    Each part is estimated from `values`, which is easy where finding a term unaided is not. The
+    terms of those estimates then join the regression. No held-out row's part is read.
+    """
+    ranks = _ranks(values)
+    rows, columns = ranks.shape
+    waves = cosines(min(COSINES, MOST_COSINES // columns))[ranks * GRID // rows].reshape(rows, -1)
+    guesses = _fitted(np.hstack([_design(ranks), waves]), np.column_stack([truth, parts]))
+    design = np.hstack([np.ones((rows, 1)), guesses, terms(guesses[:, 1:])])
+    return _boosted_r2(ranks, _fitted(design, truth[:, None])[:, 0], truth)
+
+
+def _ranks(values: np.ndarray) -> np.ndarray:
+    return np.column_stack([_middle_ranks(column) for column in values.T])
+
+
+def _boosted_r2(ranks: np.ndarray, fitted: np.ndarray, truth: np.ndarray) -> float:
     bins = np.column_stack([ranks, _middle_ranks(fitted)]) * BINS // len(truth)
     error = _boost(np.ascontiguousarray(bins, dtype=np.uint8), truth - fitted)
     return round(1 - error / float(truth[TRAIN_ROWS:].var()), 9)
@@ -39,16 +71,40 @@ def _middle_ranks(column: np.ndarray) -> np.ndarray:
     return (np.cumsum(counts) - (counts + 1) // 2)[which]
 
 
-def _regression(ranks: np.ndarray, truth: np.ndarray) -> np.ndarray:
+def _design(ranks: np.ndarray) -> np.ndarray:
     rows, columns = ranks.shape
     terms = [np.ones((rows, 1)), normal_scores(rows)[ranks]]
     if columns <= MOST_PAIRED:
         uniform = on_grid(2 * ranks / rows - 1, 128)
         terms += [uniform[:, [first]] * uniform[:, first:] for first in range(columns)]
-    design = np.hstack(terms)
+    return np.hstack(terms)
+
+
+def _ridge(design: np.ndarray, targets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return both sides of the normal equations. On a grid, their sums are exact."""
     train = design[:TRAIN_ROWS]
-    ridge = train.T @ train + np.eye(design.shape[1])
-    return design @ on_grid(np.linalg.solve(ridge, train.T @ truth[:TRAIN_ROWS]))
+    return train.T @ train + np.eye(design.shape[1]), train.T @ targets[:TRAIN_ROWS]
+
+
+def _fitted(design: np.ndarray, targets: np.ndarray) -> np.ndarray:
+    return on_grid(design @ on_grid(_solve(np.hstack(_ridge(design, targets)))))
+
+
+@kernel
+def _solve(system: np.ndarray) -> np.ndarray:
+    """Solve [A B], for a positive definite A, by elimination. LAPACK's rounding varies by CPU."""
+    size, width = system.shape
+    for pivot in range(size):
+        known = system[pivot, pivot + 1 :]
+        for row in range(size):
+            if row != pivot:
+                factor, rest = system[row, pivot] / system[pivot, pivot], system[row, pivot + 1 :]
+                for column in range(len(rest)):
+                    rest[column] -= factor * known[column]
+    for row in range(size):
+        for column in range(size, width):
+            system[row, column] /= system[row, row]
+    return system[:, size:]
 
 
 @kernel

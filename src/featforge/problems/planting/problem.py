@@ -1,7 +1,7 @@
-"""One planted problem: fresh rows, a target made from known parents, and masked columns."""
+"""One planted problem: what a selector is given, and the answer key."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pkgutil import resolve_name
@@ -15,15 +15,13 @@ from featforge.problems.frozen import SUITES, planted_measures
 from featforge.problems.frozen.declaration import Place
 from featforge.problems.planting import scoring
 from featforge.problems.planting.bed import Bed
-from featforge.problems.planting.draws import Draws, on_grid
-from featforge.problems.planting.learner import SCORING_ROWS, held_out_r2
-from featforge.problems.planting.signal import signal
+from featforge.problems.planting.dials import Dials
+from featforge.problems.planting.draws import Draws
+from featforge.problems.planting.generator import Generator
+from featforge.problems.planting.mask import mask
+from featforge.problems.planting.target import target
 from featforge.selection.contract import Choice, Given
 
-NARROW_ROWS, WIDE_ROWS = 400, 200
-WIDE_COLUMNS = 1000
-NOISE = 0.4
-FEWEST_PARENTS, MOST_PARENTS = 3, 6
 SEARCH_DEPTH = 20  # no built-in needs to rank, or search forward, further than this
 FOLDS = 5
 # Raise it when a measure gives another value outside the suites, which each have their own.
@@ -50,12 +48,21 @@ class PlantedProblem:
         Classes from 0, or numbers.
     k : int
         How many parents there are. `X`, `y` and `k` are all that a selector is given.
-    parents, created, nulls : ndarray of int
-        The answer key, as positions in `X`. The target was made from the parents. Null columns
-        have nothing to do with it. Created columns came from the recipe, and some are null too.
+    parents, decoys, nulls, stand_ins : ndarray of int
+        The answer key, as positions in `X`, each of which is in one of the four. The target was
+        made from the parents. Decoys are noisy copies of the signal, or were created from one.
+        Null columns have nothing to do with the target. The rest may stand in for a parent.
+    created : ndarray of int
+        The columns that came from the recipe. Some are null too.
+    ceiling : float
+        The scoring learner's R2 from the parents, of which sufficiency is a share.
     name, table, task, variant, shape : str
+    challenge, level : str and int, or None outside suite v2
+    notes : tuple of str
+        What planting left out of the table.
     twin : bool
-        Whether this is the problem of the same name without its created columns.
+        Whether this is the problem of the same name without its decoys or, if that has none,
+        without its created columns.
     """
 
     kind: ClassVar[str] = "planted"
@@ -64,16 +71,17 @@ class PlantedProblem:
     bed: Bed
     task: str
     shape: str
-    wide: bool
+    dials: Dials
     stream: int  # the seed of every draw
     twin: bool = False
     checksum: str | None = None  # what a frozen problem must come out as
     place: Place = field(default_factory=Place)
-    _known: dict[tuple[int, ...], float] = field(default_factory=dict, init=False)
+    cells: Mapping[str, Any] = field(default_factory=dict)  # its place in a challenge or a sweep
 
     def __repr__(self) -> str:
         twin = "twin of " if self.twin else ""
-        return f"<{twin}planted problem {self.name}: {self.table}, {self.variant}, {self.shape}>"
+        what = f"{self.challenge} at level {self.level}" if self.challenge else self.shape
+        return f"<{twin}planted problem {self.name}: {self.table}, {self.variant}, {what}>"
 
     @property
     def id(self) -> str:
@@ -81,7 +89,7 @@ class PlantedProblem:
 
     @property
     def names(self) -> list[str]:
-        return [f"x{position + 1}" for position in range(len(self._origins))]
+        return [f"x{position + 1}" for position in range(len(self.origins))]
 
     @property
     def scorer(self) -> list[Any]:
@@ -98,6 +106,18 @@ class PlantedProblem:
         return self.bed.variant
 
     @property
+    def notes(self) -> tuple[str, ...]:
+        return self.bed.copula.notes
+
+    @property
+    def challenge(self) -> str | None:
+        return self.cells.get("challenge")
+
+    @property
+    def level(self) -> int | None:
+        return self.cells.get("level")
+
+    @property
     def X(self) -> np.ndarray:
         return self._data[0]
 
@@ -105,26 +125,38 @@ class PlantedProblem:
     def y(self) -> np.ndarray:
         return self._data[1]
 
-    @cached_property
+    @property
     def k(self) -> int:
-        most = min(MOST_PARENTS, self.bed.n_sources // 2)
-        return FEWEST_PARENTS + Draws(self.stream, "k").below(most - FEWEST_PARENTS + 1)
+        return self.generator.k
 
     @property
     def parents(self) -> np.ndarray:
-        return np.flatnonzero(np.isin(self._origins, self._parents))
+        return np.flatnonzero(np.isin(self.origins, self.generator.parents))
 
     @property
-    def created(self) -> np.ndarray:
-        return np.flatnonzero(self._origins % self.bed.n_columns >= self.bed.n_sources)
+    def decoys(self) -> np.ndarray:
+        return np.flatnonzero(np.isin(self.origins, self.generator.decoys))
 
     @property
     def nulls(self) -> np.ndarray:
-        return np.flatnonzero(self._origins >= self.bed.n_columns)
+        return np.flatnonzero(self.origins >= self.generator.width)
+
+    @property
+    def stand_ins(self) -> np.ndarray:
+        others = np.concatenate([self.parents, self.decoys, self.nulls])
+        return np.setdiff1d(np.arange(len(self.origins)), others)
+
+    @property
+    def created(self) -> np.ndarray:
+        return np.flatnonzero(self.origins % self.bed.n_columns >= self.bed.n_sources)
+
+    @property
+    def ceiling(self) -> float:
+        return self.sufficiency.ceiling
 
     def score(self, columns: Iterable[int] | np.ndarray) -> Score:
         """Score a selection, given as positions in `X` or as a mask."""
-        chosen = positions(columns, len(self._origins), "the selection")
+        chosen = positions(columns, len(self.origins), "the selection")
         return Score(*(getattr(scoring, name)(self, chosen) for name in Score._fields))
 
     @property
@@ -142,69 +174,42 @@ class PlantedProblem:
 
     def key(self) -> dict[str, Any]:
         """Return the cells that say which problem a tidy row is about."""
-        cells = {name: getattr(self, name) for name in ("table", "task", "variant", "shape")}
-        sizes = {"k": self.k, "n_columns": len(self._origins)}
-        return {**self.place._asdict(), "problem": self.name, **cells, "twin": self.twin, **sizes}
+        what = {name: getattr(self, name) for name in ("table", "task", "variant", "shape", "twin")}
+        sizes = {"k": self.k, "n_columns": len(self.origins)}
+        decoys = {"decoys": self.generator.dials.decoys} if "decoys" in self.cells else {}
+        named = {**self.place._asdict(), "problem": self.name}
+        return {**named, **what, **sizes, **self.cells, **decoys}
 
     def measure(self, choice: Choice) -> dict[str, float]:
         """Return each measure of a choice."""
         planted = planted_measures(self.place.suite)
         return {m.name: resolve_name(m.compute)(self, list(choice.columns)) for m in planted}
 
-    def explained(self, columns: Iterable[int]) -> float:
-        """Return the scoring learner's held-out R2 for the signal, from the non-null `columns`."""
-        origins = self._origins[list(columns)]
-        own = tuple(sorted(origins[origins < self.bed.n_columns].tolist()))
-        if own not in self._known:
-            rows = self._sources if max(own, default=0) < self.bed.n_sources else self._augmented
-            values, truth = rows[-SCORING_ROWS:, list(own)], self._signal[-SCORING_ROWS:]
-            self._known[own] = held_out_r2(values, truth) if own else 0.0
-        return self._known[own]
-
-    @property
-    def _rows(self) -> int:
-        return WIDE_ROWS if self.wide else NARROW_ROWS
-
-    @property
-    def _copies(self) -> int:
-        """How many times the bed's columns appear: once for real, and then as null columns."""
-        return max(2, round(WIDE_COLUMNS / self.bed.n_columns)) if self.wide else 2
+    @cached_property
+    def generator(self) -> Generator:
+        whole = Generator(self.bed, self.shape, self.dials, self.stream)
+        if not (self.twin and self.dials.decoys):
+            return whole
+        plain = self.dials._replace(decoys=0, blocks=whole.blocks)
+        return Generator(self.bed, self.shape, plain, self.stream)
 
     @cached_property
-    def _origins(self) -> np.ndarray:
-        """Where each column of `X` stands among the copies, before the shuffle."""
-        order = Draws(self.stream, "columns").order(self._copies * self.bed.n_columns)
-        return order[order % self.bed.n_columns < self.bed.n_sources] if self.twin else order
-
-    @property
-    def _parents(self) -> np.ndarray:
-        return Draws(self.stream, "parents").order(self.bed.n_sources)[: self.k]
+    def sufficiency(self) -> scoring.Sufficiency:
+        return scoring.Sufficiency(self.generator)
 
     @cached_property
-    def _sources(self) -> np.ndarray:
-        """The normal scores of the selector's rows, and then of the rows to score on."""
-        return self.bed.population.draw(Draws(self.stream, "rows"), self._rows + SCORING_ROWS)
-
-    @cached_property
-    def _augmented(self) -> np.ndarray:
-        return self.bed.augment(self._sources[-SCORING_ROWS:])
-
-    @cached_property
-    def _signal(self) -> np.ndarray:
-        signs = Draws(self.stream, "signs").signs(self.k)
-        return signal(self.shape, self._sources[:, self._parents], signs)
+    def origins(self) -> np.ndarray:
+        """The generator's number for each column of `X`."""
+        order = Draws(self.stream, "columns").order(self.generator.copies * self.generator.width)
+        if self.twin and not self.dials.decoys:
+            return order[order % self.bed.n_columns < self.bed.n_sources]
+        return order
 
     @cached_property
     def _data(self) -> tuple[np.ndarray, np.ndarray]:
-        rows = self._rows
-        null = self.bed.population.draw(Draws(self.stream, "nulls"), rows * (self._copies - 1))
-        stacked = self.bed.augment(np.vstack([self._sources[:rows], null]))
-        X = mask(np.hstack(np.vsplit(stacked, self._copies)), Draws(self.stream, "ties"))
-        X = np.ascontiguousarray(X[:, self._origins])
-        y = self._signal[:rows] + on_grid(NOISE * Draws(self.stream, "noise").normal(rows))
-        if self.task == "classification":
-            classes = 2 + Draws(self.stream, "classes").below(2)
-            y = np.argsort(np.argsort(y, kind="stable")) * classes // rows
+        values, signal = self.generator.given_rows()
+        X = np.ascontiguousarray(mask(values, Draws(self.stream, "ties"))[:, self.origins])
+        y = target(signal, self.task, self.dials, self.stream)
         if self.checksum not in (None, digest(X, y)):
             raise InputError(
                 f"{self!r} came out differently on this machine: its checksum is {digest(X, y)} "
@@ -212,12 +217,6 @@ class PlantedProblem:
                 "else's. Reinstall featforge, and if that doesn't help, please report it."
             )
         return X, y
-
-
-def mask(values: np.ndarray, draws: Draws) -> np.ndarray:
-    """Replace each column by its ranks in [0, 1]. Ties, which mark a formula, break at random."""
-    order = np.lexsort((draws.words(*values.shape), values), axis=0)
-    return np.argsort(order, axis=0) / (len(values) - 1)
 
 
 def digest(*arrays: np.ndarray) -> str:

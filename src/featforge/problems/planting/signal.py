@@ -1,4 +1,4 @@
-"""The planted signal: a sum of terms with equal variances, one for each parent."""
+"""The signals with fixed formulas: a sum of terms with equal variances, one for each parent."""
 
 import numpy as np
 from scipy.special import erf
@@ -12,7 +12,11 @@ FINE_GRID = 2**16
 def signal(shape: str, parents: np.ndarray, signs: np.ndarray) -> np.ndarray:
     """Return the standardised signal of each row, given the normal scores of its parents."""
     terms = _terms(shape, parents)
-    total = (terms * (signs / on_grid(terms.std(axis=0)))).sum(axis=1)
+    return standardised((terms * (signs / on_grid(terms.std(axis=0)))).sum(axis=1))
+
+
+def standardised(total: np.ndarray) -> np.ndarray:
+    """Return a sum of terms with mean 0 and variance 1, and the same on every machine."""
     return on_grid((total - on_grid(total.mean())) / on_grid(total.std()), FINE_GRID)
 
 

@@ -1,4 +1,4 @@
-"""A population imitates its table, whatever state the table is in."""
+"""A copula imitates its table, whatever state the table is in."""
 
 import numpy as np
 import pandas as pd
@@ -6,28 +6,28 @@ import pytest
 from scipy import stats
 
 from featforge import InputError, load_dataset, problems
+from featforge.problems.planting.copula import Copula
 from featforge.problems.planting.draws import GRID, Draws
-from featforge.problems.planting.population import Population
 
 WINE = load_dataset("wine")[0]
 
 
 def test_rows_have_the_tables_shrunk_correlations_and_its_shapes():
-    population = Population.fit(WINE, 0)
-    scores = population.draw(Draws(0, "test"), 20_000)
+    copula = Copula.fit(WINE, 0)
+    scores = copula.draw(Draws(0, "test"), 20_000)
     real = np.corrcoef(stats.norm.ppf((WINE.rank() - 0.5) / len(WINE)).T)
     assert np.abs(np.corrcoef(scores.T) - (0.8 * real + 0.2 * np.eye(13))).max() < 0.03
     levels = np.linspace(0.05, 0.95, 19)
-    drawn = population.table(scores).quantile(levels).to_numpy()
+    drawn = copula.table(scores).quantile(levels).to_numpy()
     for ours, theirs in zip(drawn.T, WINE.quantile(levels).to_numpy().T, strict=True):
         assert np.corrcoef(ours, theirs)[0, 1] > 0.995
 
 
 def test_a_column_that_is_mostly_one_value_still_rises():
-    population = Population.fit(load_dataset("spambase")[0], 0)
-    assert len(population.columns) == 20
-    assert (np.diff(population.quantiles, axis=0) > 0).all()
-    assert population.columns != Population.fit(load_dataset("spambase")[0], 1).columns
+    copula = Copula.fit(load_dataset("spambase")[0], 0)
+    assert len(copula.columns) == 20
+    assert (np.diff(copula.quantiles, axis=0) > 0).all()
+    assert copula.columns != Copula.fit(load_dataset("spambase")[0], 1).columns
 
 
 def test_normal_draws_are_normal_and_far_from_a_rounding_edge():
@@ -44,7 +44,7 @@ def test_an_untidy_table_is_planted():
     X = X.assign(twice=2 * X.iloc[:, 0], text="a", flag=[0, 1] * 89, day=pd.Timestamp(0))
     X["Unnamed: 0"] = range(178)
     problem = problems.planted(X, n=1, variants="linear")[0]
-    assert problem.bed.population.columns == (*WINE.columns[:6], "twice")
+    assert problem.bed.copula.columns == (*WINE.columns[:6], "twice")
     assert np.isfinite(problem.X).all()
 
 

@@ -11,7 +11,19 @@ from featforge._seeds import derive_seed
 from featforge.augment.catalogue import VARIANTS
 from featforge.augment.parameters import check_parameters
 from featforge.problems.planting.bed import ORIGINAL, Bed
-from featforge.problems.planting.population import Population
+from featforge.problems.planting.copula import Copula
+from featforge.problems.planting.curves import TOGETHER
+from featforge.problems.planting.dials import (
+    DIALS,
+    MOST_CELLS,
+    WIDE,
+    WIDE_COLUMNS,
+    Dials,
+    cell_of,
+    check_classes,
+    grid,
+)
+from featforge.problems.planting.generator import Generator
 from featforge.problems.planting.problem import PlantedProblem, digest
 from featforge.problems.planting.signal import SHAPES
 from featforge.problems.tasks import find_task
@@ -60,6 +72,11 @@ def planted(
     shapes: Sequence[str] = SHAPES,
     wide: bool = False,
     twins: bool = False,
+    rows: int | Sequence[int] | None = None,
+    columns: int | Sequence[int] | None = None,
+    k: int | Sequence[int] | None = None,
+    noise: float | Sequence[float] | None = None,
+    decoys: int | Sequence[int] | None = None,
     **settings: Any,
 ) -> PlantedProblems:
     """Make problems that look like a table, with a target whose parents are known.
@@ -67,54 +84,83 @@ def planted(
     Each variant's recipe is evolved now, once for each table. The problems take turns among the
     shapes, the variants and the tables.
 
+    `rows` and the parameters after it are *dials*. A list for one is a sweep: the same `n` problems
+    at each of its values. Several lists give every combination.
+
     Parameters
     ----------
     X : DataFrame, array, or dict of them by name
         Without its target. It needs 6 numeric columns with 10 distinct values or more.
     n : int, default=60
-        How many problems, in all.
+        How many problems, in all, or at each point of a sweep.
     task : {"classification", "regression"}
     variants : sequence of str, default=("gpmvrfc",)
         The kinds of redundancy: "gpmvrfc", "gprfc" and "stealth" are evolved, "linear" makes plain
         copies, and "original" (or "none") creates no column.
     random_state : int, default=0
     shapes : sequence of str, default=("linear", "bent", "interaction")
-        How the target depends on its parents.
+        How the target depends on its parents. There are also "curves", "pairs", "triples" and
+        "suppressors", which are made of random curves.
     wide : bool, default=False
         200 rows and about 1,000 columns, in place of 400 rows and twice the augmented table.
     twins : bool, default=False
         Add each problem again without its created columns, to measure the cost of redundancy.
+        A problem with decoys is added without those instead, to measure theirs.
+    rows : int, default=400
+    columns : int, optional
+        About how many. Whole null copies of the augmented table make up the number.
+    k : int, optional
+        How many parents, up to 20. By default each problem draws from 3 to 6.
+    noise : float, default=0.4
+        Its standard deviation, where the signal's is 1.
+    decoys : int, default=0
+        How many sources are noisy copies of the signal.
+    classes : int, optional
+        By default each problem draws 2 or 3.
+    rare : float, optional
+        The share of the rows in each class but one. By default the classes are of equal size.
+    ordered : bool, default=True
+        False numbers the classes so that they don't rise with the signal.
+    tails : int, optional
+        Makes the noise Student's t with so many degrees of freedom, and `noise` its scale.
+    purity : float, default=1
+        The share of the signal that the products carry, in "pairs" and "triples".
+    correlation : float, default=0.9
+        Between the two parents of a pair of "suppressors".
     **settings
         Parameters of `GPMVRFC`, such as `population_size`, `generations` and `n_jobs`.
 
     Returns
     -------
     sequence of problems
-        Each has ``X``, ``y`` and ``k``; the answer key ``parents``, ``created`` and ``nulls``;
-        and ``score(columns)``.
+        Each has ``X``, ``y`` and ``k``; the answer key ``parents``, ``stand_ins``, ``decoys``,
+        ``nulls`` and ``created``; ``notes`` on what was left out; and ``score(columns)``.
     """
     for name, value, least in (("n", n, 1), ("random_state", random_state, 0)):
         if not isinstance(value, Integral) or isinstance(value, bool) or value < least:
             raise InputError(f"{name} must be a whole number of {least} or more, not {value!r}")
     find_task(task)
+    dials = {"rows": rows, "columns": columns, "k": k, "noise": noise, "decoys": decoys}
+    dials |= {name: settings.pop(name) for name in DIALS if name in settings}
     known = {"n_jobs", "verbose"}.union(*(variant.settings for variant in VARIANTS.values()))
     for name in settings.keys() - known:
-        raise InputError(f"{name!r} is no setting; they are {', '.join(sorted(known))}")
+        raise InputError(f"{name!r} is no setting; they are {', '.join(sorted({*known, *DIALS}))}")
     check_parameters(settings)
-    shapes = _checked("shape", shapes, SHAPES)
+    shapes = _checked("shape", shapes, [*SHAPES, *TOGETHER])
+    _sweep(task, shapes, wide, dials)  # to refuse bad dials before anything is evolved
     variants = _checked("variant", variants or ORIGINAL, plantable_variants())
-    populations = {}
+    copulas = {}
     title = getattr(X, "attrs", {}).get("title", "table")
     for table, frame in (X if isinstance(X, Mapping) else {title: X}).items():
         try:
-            populations[str(table)] = Population.fit(frame, random_state)
+            copulas[str(table)] = Copula.fit(frame, random_state)
         except InputError as error:
             raise InputError(f"{table}: {error}" if isinstance(X, Mapping) else error) from None
-    if not populations:
+    if not copulas:
         raise InputError("there is no table to make problems from")
-    used = islice(product(populations, variants), -(-n // len(shapes)))
-    beds = [Bed.evolve(t, variant, populations[t], random_state, **settings) for t, variant in used]
-    return plant(beds, n, task, random_state, shapes=shapes, wide=wide, twins=twins)
+    used = islice(product(copulas, variants), -(-n // len(shapes)))
+    beds = [Bed.evolve(t, variant, copulas[t], random_state, **settings) for t, variant in used]
+    return plant(beds, n, task, random_state, shapes=shapes, wide=wide, twins=twins, **dials)
 
 
 def plant(
@@ -126,18 +172,58 @@ def plant(
     shapes: Sequence[str] = SHAPES,
     wide: bool = False,
     twins: bool = False,
+    **dials: Any,
 ) -> PlantedProblems:
     """Do what `planted` does once the recipes are evolved."""
-    problems = []
+    points, problems = _sweep(task, shapes, wide, dials), []
+    swept = " ".join(cell_of(name) for name in points[0] if len({p[name] for p in points}) > 1)
     for index, (bed, shape) in enumerate(islice(cycle(product(beds, shapes)), n)):
         # Other tables get other draws from the same seed.
-        axes = (digest(bed.population.factor), bed.variant, task, shape, int(wide), index)
+        axes = (digest(bed.copula.factor), bed.variant, task, shape, int(wide), index)
         stream = derive_seed(seed, "planted", *axes)
-        # Problems that differ in any way must differ in name, for results to merge.
         made = [column.checksum for column in bed.recipe.created] if bed.recipe else []
-        name = f"{bed.table}-{index:03}-{derive_seed(stream, *made):08x}"
-        problems.append(PlantedProblem(name, bed, task, shape, wide, stream))
+        base = f"{bed.table}-{index:03}-{derive_seed(stream, *made):08x}"
+        usual = WIDE._replace(columns=max(WIDE_COLUMNS, 2 * bed.n_columns)) if wide else Dials()
+        # Every point has the blocks that any needs, so that k or decoys don't change the width.
+        blocks = max(Generator(bed, shape, usual._replace(**p), stream).blocks for p in points)
+        for point in points:
+            own = usual._replace(**point, blocks=blocks)
+            # Problems that differ in any way must differ in name, for results to merge.
+            turned = [f"{d}{v}" for d, v in own._asdict().items() if v != getattr(usual, d)]
+            cells = {cell_of(name): value for name, value in point.items()}
+            cells |= {"sweep": swept, "base": base} if point else {}
+            problem = PlantedProblem(
+                "-".join([base, *turned]), bed, task, shape, own, stream, cells=cells
+            )
+            if problem.generator.copies < 1:
+                raise InputError(
+                    f"columns={own.columns} is too few: the sources of {bed.table} and their "
+                    f"created columns take {problem.generator.width}"
+                )
+            problems.append(problem)
     return PlantedProblems(problems + [replace(p, twin=True) for p in problems if twins])
+
+
+def _sweep(
+    task: str, shapes: Sequence[str], wide: bool, dials: Mapping[str, Any]
+) -> list[dict[str, Any]]:
+    """Return each combination of the dials' values, or refuse those that make no problem."""
+    points = grid(**dials)
+    for name in points[0]:
+        needs = DIALS[name].needs
+        if needs and not {task, *shapes} & set(needs):
+            what = "task" if "classification" in needs else "shape"
+            raise InputError(f"{name} needs the {what} {' or '.join(map(repr, needs))}")
+    for point in points:
+        own = (WIDE if wide else Dials())._replace(**point)
+        if task == "classification":
+            check_classes(own)
+        if own.rows * (own.columns or 0) > MOST_CELLS:
+            raise InputError(f"rows times columns must be {MOST_CELLS:,} or less")
+        for shape in shapes:
+            if own.k and own.k < TOGETHER.get(shape, 1):
+                raise InputError(f"{shape!r} needs a k of {TOGETHER[shape]} or more, not {own.k}")
+    return points
 
 
 def plantable_variants() -> list[str]:

@@ -1,5 +1,6 @@
 """A Gaussian copula of a real table, from which any number of fresh rows can be drawn."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -9,6 +10,7 @@ from scipy.special import ndtri
 
 from featforge._errors import InputError
 from featforge.data.roles import features
+from featforge.data.sheet import list_names
 from featforge.problems.planting.draws import Draws, on_grid
 
 MIN_COLUMNS = 6
@@ -21,7 +23,7 @@ _KNOTS = np.arange(-32, 33) * _STEP
 
 
 @dataclass(frozen=True, eq=False)
-class Population:
+class Copula:
     """The sources of a table's planted problems.
 
     Attributes
@@ -32,23 +34,31 @@ class Population:
         The Cholesky factor of the correlations between their normal scores.
     quantiles : ndarray of shape (knots, columns)
         Each column's values at fixed normal scores, rising from 0 to 1.
+    notes : tuple of str
+        Sentences on what it leaves out of the table.
     """
 
     columns: tuple[str, ...]
     factor: np.ndarray
     quantiles: np.ndarray
+    notes: tuple[str, ...] = ()
 
     @classmethod
     def fit(cls, X: Any, seed: int, max_columns: int = MAX_COLUMNS) -> Self:
         """Imitate the usable columns of a table, or a seeded choice of them if there are many."""
-        usable = usable_columns(X)
+        usable, notes = usable_columns(X)
         chosen = np.sort(Draws(seed, "population").order(usable.shape[1])[:max_columns])
         scores, quantiles = zip(
             *(_marginal(usable.iloc[:, c].to_numpy()) for c in chosen), strict=True
         )
         correlation = (1 - SHRINKAGE) * np.corrcoef(scores) + SHRINKAGE * np.eye(len(chosen))
         names = tuple(str(name) for name in usable.columns[chosen])
-        return cls(names, on_grid(np.linalg.cholesky(correlation)), np.column_stack(quantiles))
+        spare = np.delete(usable.columns.to_numpy(), chosen)
+        notes += _left_out(spare, f"that a seeded choice of {max_columns} passed over")
+        if gaps := int(usable.iloc[:, chosen].isna().to_numpy().sum()):
+            notes += (f"Planted rows have no missing values, where their columns have {gaps:,}.",)
+        factor = on_grid(np.linalg.cholesky(correlation))
+        return cls(names, factor, np.column_stack(quantiles), notes)
 
     @property
     def correlation(self) -> np.ndarray:
@@ -69,13 +79,14 @@ class Population:
         return pd.DataFrame(low + (high - low) * (place - knot), columns=names)
 
 
-def usable_columns(X: Any) -> pd.DataFrame:
-    """Return the columns that a population can imitate, or refuse a table that has too few."""
+def usable_columns(X: Any) -> tuple[pd.DataFrame, tuple[str, ...]]:
+    """Return the columns that a copula can imitate and notes on the rest, or refuse too few."""
     frame = features(pd.DataFrame(X)).infer_objects()
     is_numeric = [pd.api.types.is_any_real_numeric_dtype(dtype) for dtype in frame.dtypes]
     numeric = frame.loc[:, is_numeric].astype(float)
     numeric = numeric.where(np.isfinite(numeric))
-    usable = numeric.loc[:, (numeric.nunique() >= MIN_DISTINCT).to_numpy()]
+    varied = (numeric.nunique() >= MIN_DISTINCT).to_numpy()
+    usable = numeric.loc[:, varied]
     if usable.shape[1] < MIN_COLUMNS:
         causes = (
             f": of its {frame.shape[1]} columns, {frame.shape[1] - numeric.shape[1]} are not "
@@ -86,7 +97,15 @@ def usable_columns(X: Any) -> pd.DataFrame:
             f"values or more, and the table has {usable.shape[1]}"
             + (causes if usable.shape[1] < frame.shape[1] else "")
         )
-    return usable
+    text = _left_out(frame.columns[~np.array(is_numeric)], "of text or categories")
+    few = _left_out(numeric.columns[~varied], f"with fewer than {MIN_DISTINCT} distinct values")
+    return usable, text + few
+
+
+def _left_out(columns: Iterable[Any], why: str) -> tuple[str, ...]:
+    names = [str(name) for name in columns]
+    count = f"{len(names):,} column{'s' * (len(names) > 1)}"
+    return (f"Planted problems leave out {count} {why}: {list_names(names)}.",) if names else ()
 
 
 def _marginal(column: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
