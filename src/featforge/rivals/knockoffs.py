@@ -1,0 +1,18 @@
+"""Model-X knockoffs (Candès et al., 2018), by hidimstat."""
+
+import numpy as np
+from hidimstat import ModelXKnockoff
+from sklearn.linear_model import LassoCV
+from sklearn.preprocessing import scale
+
+
+def select(X: np.ndarray, y: np.ndarray, k: int, random_state: int | None = None) -> np.ndarray:
+    """Return the k columns with the largest mean knockoff statistic."""
+    classes = np.unique(y)
+    targets = [y] if y.dtype.kind == "f" else [y == c for c in classes[len(classes) == 2 :]]
+    # hidimstat's own path of penalties runs down to nearly 0, which takes minutes on redundant
+    # columns. Cross-validation chooses a penalty far above that.
+    lasso = LassoCV(eps=0.01, alphas=20, max_iter=5000)
+    model = ModelXKnockoff(lasso, preconfigure_lasso_path=False, random_state=random_state)
+    statistics = [model.fit_importance(X, scale(target.astype(float))) for target in targets]
+    return np.argsort(-np.mean(statistics, axis=(0, 1)), kind="stable")[:k]
