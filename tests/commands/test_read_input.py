@@ -23,3 +23,8 @@ def test_a_named_or_bundled_target_is_set_apart(soil):
     assert (list(X), y.name) == (["ph", "clay"], "type")
     X, y = read_input("Iris", None, needs_target=True)
     assert (X.shape, y.nunique(), X.attrs["task"]) == ((150, 4), 3, "classification")
+
+
+def test_a_series_of_columns_needs_no_target(tmp_path):
+    (tmp_path / "t.csv").write_text(",x1,x2,x3,x4\np,1,2,3,4\nq,7,5,8,6\n")
+    assert list(read_input(str(tmp_path / "t.csv"), None)[0]) == ["x1", "x2", "x3", "x4"]

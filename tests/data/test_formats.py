@@ -162,7 +162,7 @@ def test_cells_merged_downwards_fill_their_rows(tmp_path):
         (["7,2", "7,83"], [870, 1.125], [870, 1.125]),
         ([1, 2], [870, 1.125], [870, 1.125]),
         ([7.2, 7.83], ["870", "1.250"], None),
-        ([7.2, 7.83], ["870", "1,250"], None),
+        ([7.2, 7.83], ["870", "1,250"], [870, 1250]),
     ],
 )
 def test_only_text_cells_say_how_a_workbooks_text_is_written(tmp_path, first, second, expected):

@@ -20,6 +20,8 @@ NUMBERS = {
     "decimal commas": (["x", *(cell.replace(".", ",") for cell in TEXT)], [np.nan, *VALUES]),
     "per cent": ([f"{cell}%" for cell in TEXT], VALUES),
     "a unit": (["lost", *(f"{cell} mg/L" for cell in TEXT)], [np.nan, *VALUES]),
+    "accounts": (["(1,250.50)", "3.25-", "7"], [-1250.5, -3.25, 7]),
+    "full width": (["\uff16\uff0e\uff15", "lost", *TEXT], [6.5, np.nan, *VALUES]),
     "money": (["$1,250.50", "-$3.00", "$7"], [1250.5, -3, 7]),
 }
 CATEGORIES = {

@@ -7,7 +7,7 @@ from itertools import islice
 
 import pandas as pd
 
-from featforge.data.numerals import COMMA, IDENTIFIER, POINT, find_numbers
+from featforge.data.numerals import IDENTIFIER, find_numbers, is_number
 from featforge.data.roles import row_labels
 from featforge.data.sheet import NO_NUMBER, Sheet
 from featforge.data.values import plainest
@@ -35,7 +35,7 @@ def doubts(sheet: Sheet, frame: pd.DataFrame, target: str | None = None) -> Iter
 def _why_text(cells: list[str]) -> Iterator[tuple[str, str]]:
     """Yield the cells that keep a column of numbers from being numeric, with the cause."""
     present = [cell for cell in dict.fromkeys(cells) if cell.lower() not in NO_NUMBER]
-    if all(POINT.reads(cell) or COMMA.reads(cell) for cell in present):
+    if all(map(is_number, present)):
         for cell in filter(IDENTIFIER.fullmatch, present):
             yield cell, "has a leading zero" if cell[0] == "0" else "has 20 digits or more"
     elif (mixture := find_numbers(cells)) and (word := mixture.inexact()):

@@ -15,6 +15,9 @@ IDENTIFIER = re.compile(r"0[0-9]+|[0-9]{20,}")
 _WITH_UNIT = re.compile(
     rf"([-+{_MINUS}]?)([{_CURRENCY}]?)\s*+(.*[0-9])\s*((?:[^\W\d_]|[%‰°{_CURRENCY}])[^\d\s]*)?"
 )
+# As accounts write it.
+_NEGATIVE = re.compile(r"\((.+)\)|(.*[0-9])-")
+_FULL_WIDTH = dict(zip(range(0xFF01, 0xFF5F), range(ord("!"), ord("~") + 1), strict=True))
 _LONGEST_NUMBER = 60
 
 # Fewer different numbers than this may be categories, such as 2, 4 and "more".
@@ -39,6 +42,11 @@ class Notation:
 
 
 POINT, COMMA = Notation(".", ","), Notation(",", ".")
+
+
+def is_number(cell: str) -> bool:
+    """Return whether a cell is a plain number in either notation."""
+    return bool(POINT.reads(cell) or COMMA.reads(cell))
 
 
 @dataclass(frozen=True)
@@ -85,10 +93,15 @@ def find_numbers(cells: Iterable[str], *, target: bool = False) -> Mixture | Non
 
 def _without_unit(cell: str) -> tuple[str, str]:
     """Return a cell's number and its unit, or nothing if it is a word."""
-    if POINT.reads(cell) or COMMA.reads(cell):
+    if len(cell) > _LONGEST_NUMBER:
+        return "", ""
+    cell = cell.translate(_FULL_WIDTH)
+    if negative := _NEGATIVE.fullmatch(cell):
+        cell = f"-{negative[1] or negative[2]}"
+    if is_number(cell):
         return cell, ""
-    if len(cell) <= _LONGEST_NUMBER and (parts := _WITH_UNIT.fullmatch(cell)):
+    if parts := _WITH_UNIT.fullmatch(cell):
         sign, currency, digits, unit = parts.groups("")
-        if (currency or unit) and (POINT.reads(sign + digits) or COMMA.reads(sign + digits)):
+        if (currency or unit) and is_number(sign + digits):
             return sign + digits, currency + unit
     return "", ""

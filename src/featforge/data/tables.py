@@ -98,7 +98,7 @@ def read_columns(path: PathLike, target: str | None, *, or_last: bool = False) -
     with naming_file(path):
         sheet = read_sheet(path, augmented=True)
         name = sheet.output if target is None else str(target)
-        refuse_transposed(sheet, name)
+        refuse_transposed(sheet, name, or_last=or_last)
         assumed = []
         if name is not None:
             name = find_column(sheet.names, name, "target")

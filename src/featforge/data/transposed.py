@@ -4,12 +4,12 @@ import re
 from collections.abc import Sequence
 
 from featforge._errors import InputError
-from featforge.data.layout import holds_numbers, is_word
+from featforge.data.cells import holds_numbers, is_word
 from featforge.data.sheet import Numbers, Sheet
 
 # What QIIME, BIOM and GEO call the column of features' names.
 _FORMATS = re.compile(r"#\s?(?:otu|asv|feature)[ _]?id|id_ref", re.IGNORECASE)
-# These may be the samples too, so they count only if no target is named.
+# These may be the samples too, so they count only if the last column would be the target.
 _FEATURES = re.compile(
     r"(?:otu|asv|feature|gene|probe|taxon|transcript)s?[ _.]?(?:id|name|symbol)?", re.IGNORECASE
 )
@@ -18,16 +18,19 @@ _SERIES = re.compile(r"(\D+)\d+")
 _FEWEST_SAMPLES = 4
 
 
-def refuse_transposed(sheet: Sheet, target: str | None) -> None:
-    """Refuse a table whose columns look like samples. `target` is the name that the user gave."""
-    if cause := _cause(sheet, target):
+def refuse_transposed(sheet: Sheet, target: str | None, *, or_last: bool = False) -> None:
+    """Refuse a table whose columns look like samples.
+
+    `target` is the name that the user gave. With `or_last`, the last column stands in for it.
+    """
+    if cause := _cause(sheet, target, or_last):
         raise InputError(
             f"the table looks transposed, with its features in rows: {cause}. Save it with a row "
             "for each sample and a column for the target"
         )
 
 
-def _cause(sheet: Sheet, target: str | None) -> str | None:
+def _cause(sheet: Sheet, target: str | None, or_last: bool) -> str | None:
     (corner, *names), (first, *columns) = sheet.names, sheet.columns
     if _FORMATS.fullmatch(corner):
         return f"its first column is {corner!r}"
@@ -42,7 +45,7 @@ def _cause(sheet: Sheet, target: str | None) -> str | None:
             return f"{name!r} names {sheet.unit} {sheet.places[labels.index(name)]}, not a column"
     if _ends_with_classes(columns):
         return f"{sheet.unit} {sheet.places[-1]} holds classes, and the others numbers"
-    if target is not None or not _named_as_samples(corner, names):
+    if target is not None or not or_last or not _named_as_samples(corner, names):
         return None
     # A class has fewer values than the columns before it.
     *before, last = (len(set(column)) for column in columns)

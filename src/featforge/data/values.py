@@ -26,6 +26,30 @@ _EXACT_IN_FLOAT = 2**53
 _SLIGHT = re.compile("[\u0300-\u036f\u00ad\u200b-\u200f\u2060\ufeff]")
 
 
+class _Text:
+    """A column's cells, and the notations in which they can be read as numbers."""
+
+    def __init__(
+        self, sheet: Sheet, name: str, column: Sequence[str], *, is_target: bool, required: bool
+    ) -> None:
+        self.required = required
+        self.stored = Stored in map(type, column)
+        # `bare` has the cells without their units, and with gaps for words.
+        self.cells = self.bare = [cell.strip() for cell in column]
+        self.mixture: Mixture | None = None
+        self.readings = _readings(sheet, name, self.cells, BLANK if is_target else NO_NUMBER)
+        if not self.readings and name and name not in sheet.declared:
+            mixture = find_numbers(self.cells, target=is_target)
+            if mixture and not mixture.inexact():
+                self.mixture = mixture
+                self.bare = [mixture.numbers.get(cell, "") for cell in self.cells]
+                self.readings = _readings(sheet, name, self.bare, BLANK)
+        if required:
+            self.readings = _required_readings(sheet, name, self.bare)
+        if self.stored and POINT in self.readings:
+            self.readings = [POINT]
+
+
 def to_frame(
     sheet: Sheet, target: str | None = None, numeric: Collection[str] = ()
 ) -> pd.DataFrame:
@@ -34,46 +58,37 @@ def to_frame(
     The columns in `numeric`, and those that the file declares so, must hold numbers. The sheet's
     notes gain the words that were read as gaps, and the units that were left off.
     """
-    typed, columns, stored = {}, {}, set()
+    typed, texts, wanted = {}, {}, set(numeric)
     for name, column in zip(sheet.names, sheet.columns, strict=True):
         if isinstance(column, Numbers) and sheet.declared[name] == "number":
             _check_finite(sheet, name, column.values, column)
             typed[name] = pd.Series(column.values)
         else:
-            columns[name] = [cell.strip() for cell in column]
-            if Stored in map(type, column):
-                stored.add(name)
-    required = {*numeric, *(name for name, kind in sheet.declared.items() if kind == "number")}
-    readings, mixtures, bare = {}, {}, dict(columns)
-    for name, cells in columns.items():
-        readings[name] = _readings(sheet, name, cells, BLANK if name == target else NO_NUMBER)
-        if not readings[name] and name not in sheet.declared and name:
-            mixture = find_numbers(cells, target=name == target)
-            if mixture and not mixture.inexact():
-                mixtures[name] = mixture
-                bare[name] = [mixture.numbers.get(cell, "") for cell in cells]
-                readings[name] = _readings(sheet, name, bare[name], BLANK)
-        if name in required:
-            readings[name] = _required_readings(sheet, name, bare[name])
-        if name in stored and POINT in readings[name]:
-            readings[name] = [POINT]
+            required = name in wanted or sheet.declared.get(name) == "number"
+            texts[name] = _Text(sheet, name, column, is_target=name == target, required=required)
     # A workbook's stored numbers have points however its text is written.
-    certain = {r[0] for name, r in readings.items() if len(r) == 1 and name not in stored}
-    positions = {name: position for position, name in enumerate(sheet.names)}
-    for name, cells in columns.items():
-        notation = _choose(sheet, name, bare[name], readings[name], certain)
-        # Beside decimal points, "1,2" in a comma file is a list.
-        is_list = readings[name] == [COMMA] and POINT in certain and sheet.separator == ","
-        if notation is None or (is_list and name not in required):
-            typed[name] = _categories(sheet, name, cells, is_target=name == target)
-            mixtures.pop(name, None)
+    certain = {t.readings[0] for t in texts.values() if len(t.readings) == 1 and not t.stored}
+    stored = any(text.stored for text in texts.values())
+    for position, name in enumerate(sheet.names):
+        if (text := texts.get(name)) is None:
             continue
-        plain = {c: notation.plain(c) for c in set(bare[name]) if c.lower() not in NO_NUMBER}
-        typed[name] = _numbers(sheet, name, [plain.get(cell) for cell in bare[name]])
-        if name in mixtures:
-            plain = {c: c.replace(n, plain[n]) for c, n in mixtures[name].numbers.items()}
-        sheet.columns[positions[name]] = [plain.get(cell, cell) for cell in cells]
-    sheet.notes += _describe(sheet, columns, mixtures)
+        # Failing other text, stored fractions make 1,250 a thousand, as points do in a CSV.
+        beside_points = stored and not certain and any("," in cell for cell in text.bare)
+        notation = _choose(
+            sheet, name, text.bare, text.readings, {POINT} if beside_points else certain
+        )
+        # Beside decimal points, "1,2" in a comma file is a list.
+        is_list = text.readings == [COMMA] and POINT in certain and sheet.separator == ","
+        if notation is None or (is_list and not text.required):
+            typed[name] = _categories(sheet, name, text.cells, is_target=name == target)
+            del texts[name]
+            continue
+        plain = {c: notation.plain(c) for c in set(text.bare) if c.lower() not in NO_NUMBER}
+        typed[name] = _numbers(sheet, name, [plain.get(cell) for cell in text.bare])
+        if text.mixture:
+            plain = {c: c.replace(n, plain[n]) for c, n in text.mixture.numbers.items()}
+        sheet.columns[position] = [plain.get(cell, cell) for cell in text.cells]
+    sheet.notes += _describe(sheet, texts)
     return pd.DataFrame({name: typed[name] for name in sheet.names})
 
 
@@ -111,21 +126,27 @@ def plainest(spelling: str) -> str:
     return " ".join(letters.replace("_", " ").split()).rstrip(" .,;\N{IDEOGRAPHIC FULL STOP}")
 
 
-def _describe(
-    sheet: Sheet, columns: dict[str, list[str]], mixtures: dict[str, Mixture]
-) -> list[str]:
+def _describe(sheet: Sheet, texts: dict[str, _Text]) -> list[str]:
     """Say what was passed over, in one note of each kind however wide the table is."""
     notes = []
+    mixtures = {name: text.mixture for name, text in texts.items() if text.mixture}
     if words := {name: found.words for name, found in mixtures.items() if found.words}:
-        count = sum(sum(map(set(words[name]).__contains__, columns[name])) for name in words)
+        count = sum(sum(map(set(words[name]).__contains__, texts[name].cells)) for name in words)
         name, (word, *_) = next(iter(words.items()))
         notes.append(
             f"Read {count:,} word(s) among the numbers of {list_names(list(words))} as missing. "
-            f"The first is {word[:40]!r}, at {sheet.place(columns[name].index(word), name)}."
+            f"The first is {word[:40]!r}, at {sheet.place(texts[name].cells.index(word), name)}."
         )
     if units := {name: found.unit for name, found in mixtures.items() if found.unit}:
         shown = list_names(list(dict.fromkeys(units.values())))
         notes.append(f"Read {list_names(list(units))} as numbers, without {shown}.")
+    signed = [
+        name
+        for name, found in mixtures.items()
+        if any(cell.endswith((")", "-")) and n[0] == "-" for cell, n in found.numbers.items())
+    ]
+    if signed:
+        notes.append(f"Read numbers such as (5) or 5- as negative in {list_names(signed)}.")
     return notes
 
 
