@@ -8,7 +8,16 @@ import pytest
 from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
-from featforge.evaluation.verdicts.planted import leaderboard, pairs, sign_flip_test
+from featforge.evaluation.verdicts.planted import (
+    along,
+    leaderboard,
+    pairs,
+    profile,
+    sign_flip_test,
+    strengths,
+    swept,
+    taken,
+)
 from featforge.evaluation.verdicts.statistics import holm
 
 
@@ -67,3 +76,75 @@ def test_the_leaderboard():
     assert board.loc["b", ["score", "low", "high"]].tolist() == pytest.approx([0.35, *interval])
     assert board.loc["a", "high"] == 1
     assert board["cost_of_redundancy"].tolist()[:2] == pytest.approx([0.05, 0.3])
+
+
+def challenged(**scores):
+    """Rows of two challenges: three levels of `noise`, and then one problem of `few_rows`."""
+    made = rows(**scores)
+    made["challenge"] = np.where(made["problem"] < 3, "noise", "few_rows")
+    return made.assign(level=made["problem"] % 3 + 1)
+
+
+def test_each_challenge_counts_the_same_however_many_problems_it_has():
+    scores = challenged(a=[0.9, 0.6, 0.3, 0.2], b=[0.4, 0.4, 0.4, 0.6], parents=[1, 1, 1, 1])
+    assert leaderboard(scores)["score"].to_dict() == pytest.approx(
+        {"b": 0.5, "a": 0.4, "parents": 1}
+    )
+    assert pairs(scores)["difference"].tolist() == pytest.approx([-0.1, 0.1])
+    found = profile(scores)
+    assert (list(found.index), list(found)) == (["b", "a", "parents"], ["noise", "few_rows"])
+    assert found.loc["a"].tolist() == pytest.approx([0.6, 0.2])
+    steps = along(scores, "level").query("selector == 'a' and challenge == 'noise'")
+    assert steps[["level", "score"]].to_numpy().tolist() == [[1, 0.9], [2, 0.6], [3, 0.3]]
+
+
+def test_the_sentence_on_strengths():
+    scores = challenged(a=[0.4, 0.8, 0.3, 0.2], b=[0.4, 0.1, 0.7, 0.6], parents=[1, 1, 1, 1])
+    assert strengths(scores, "a") == (
+        "a is strongest on noise (0.50, where the best other has 0.40) and weakest on few rows "
+        "(0.20, where the best other has 0.60). It breaks, scoring under 0.5, from level 1 of "
+        "few rows; from level 3 of noise."
+    )
+    alone = strengths(scores[scores["selector"] != "a"], "b")
+    assert alone.startswith("b is strongest on few rows (0.60) and weakest on noise (0.40).")
+    assert "breaks nowhere" in alone
+
+
+def test_rows_without_challenges_or_sweeps():
+    scores = rows(a=[0.1, 0.2], b=[0.3, 0.4])
+    assert profile(scores).shape == (2, 0)
+    assert (strengths(scores, "a"), swept(scores)) == ("", [])
+    assert along(scores, "level").empty and taken(scores).empty
+    assert pairs(rows(a=[0.1, 0.2])).empty
+
+
+def test_a_sweeps_points_are_not_taken_for_independent_problems():
+    a, b = np.random.default_rng(0).uniform([[0.5], [0.2]], [[0.7], [0.4]], (2, 4))
+    once = rows(a=a, b=b)
+    sweep = pd.concat(
+        once.assign(base=once["problem"], problem=once["problem"] + 10 * size, rows=size)
+        for size in (400, 100, 200)
+    ).assign(sweep="rows")
+    pd.testing.assert_frame_equal(pairs(sweep), pairs(once))
+    bounds = ["score", "low", "high"]
+    pd.testing.assert_frame_equal(leaderboard(sweep)[bounds], leaderboard(once)[bounds])
+    assert swept(sweep) == ["rows"]
+    line = along(sweep, "rows").query("selector == 'a'")
+    assert line["rows"].tolist() == [100, 200, 400]
+    assert line["low"].tolist() == pytest.approx(
+        [stats.ttest_1samp(a, 0).confidence_interval()[0]] * 3
+    )
+
+
+def test_each_kind_of_twin_has_a_cost_of_its_own():
+    scores = rows(a=[0.5, 0.2, 0.3, 0.9]).assign(decoys=[0, 4, 2, 0])
+    board = leaderboard(pd.concat([scores, rows(twin=True, a=[0.6, 0.7, 0.6]).assign(decoys=0)]))
+    costs = board.loc["a", ["cost_of_redundancy", "cost_of_decoys"]]
+    assert costs.tolist() == pytest.approx([0.1, 0.4])
+
+
+def test_what_was_taken_leaves_out_empty_selections():
+    scores = rows(a=[0.5, 0.2, 0]).assign(n_selected=[4, 4, 0], false_share=[0.25, 0, 0])
+    scores = scores.assign(stand_in_share=[0.25, 0.25, 0], decoy_share=[0, 0.75, 0])
+    expected = {"parents": 0.25, "stand_ins": 0.25, "decoys": 0.375, "nulls": 0.125}
+    assert taken(scores).loc["a"].to_dict() == expected
