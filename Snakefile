@@ -15,7 +15,7 @@ if not workflow.overwrite_configfiles:
 
 
 flow = Flow(workflow, config)
-run_script = partial(command, workflow)
+run_script = partial(command, flow, workflow.basedir)
 # By the form of its name that is used in paths.
 DATASETS = flow.experiment.datasets
 TRACKS = flow.experiment.tracks

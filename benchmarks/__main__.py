@@ -8,7 +8,18 @@ import click
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from benchmarks import costs, experiment, filters, l1svc, reading, scaling, search, weka, wrappers
+from benchmarks import (
+    costs,
+    experiment,
+    filters,
+    l1svc,
+    reading,
+    scaling,
+    search,
+    study,
+    weka,
+    wrappers,
+)
 
 
 def _experiment(datasets, methods, results) -> Iterator[pd.DataFrame]:
@@ -30,6 +41,13 @@ def _versus(datasets, methods, python) -> Iterator[pd.DataFrame]:
         click.echo("Skipped: it needs --python")
 
 
+def _study(python) -> Iterator[pd.DataFrame]:
+    if python:
+        yield from study.small_study(python)
+    else:
+        click.echo("Skipped: it needs --python")
+
+
 def _weka() -> Iterator[pd.DataFrame]:
     found = weka.measure()
     if "skipped" in found:
@@ -42,6 +60,7 @@ def _weka() -> Iterator[pd.DataFrame]:
 PARTS = {
     "speed": search.speed,
     "versus": _versus,
+    "study": _study,
     "quality": search.quality,
     "experiment": _experiment,
     "wrappers": _wrappers,
@@ -65,7 +84,7 @@ PARTS = {
     type=click.Path(exists=True, file_okay=False, path_type=Path),
     help="Read the experiment's cost from this finished run, in place of running a seed.",
 )
-@click.option("--python", help="For `versus`: a Python that has another version of featforge.")
+@click.option("--python", help="For `versus` and `study`: a Python with another featforge.")
 def main(parts, datasets, methods, results, python):
     reads = {part: set(inspect.signature(measure).parameters) for part, measure in PARTS.items()}
     # Naming a dataset or a method leaves out the parts that have no use for it.

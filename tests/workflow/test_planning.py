@@ -106,6 +106,52 @@ def test_a_long_table_asks_for_what_a_cluster_has_and_no_more_than_the_users_cap
     )
 
 
+_REQUESTS = """
+import sys
+from featforge.commands._experiment import call_snakemake
+from featforge.experiment.flow import Flow
+
+assert call_snakemake(["--dry-run", "--quiet", "rules", "progress", "--profile", sys.argv[1]]) == 0
+dag = Flow.latest.snakemake._workflow.dag
+for each in {dag.get_job_group(job) or job for job in dag.needrun_jobs() if job.log}:
+    for each.attempt in range(1, each.restart_times + 2):
+        print("asks", len(each) if each.is_group() else 1, each.resources.runtime)
+"""
+
+
+@pytest.mark.parametrize(("hours", "largest"), [(0.5, 1), (4, 4)])
+def test_no_submission_asks_for_more_time_than_the_cap(new_project, hours, largest):
+    folder = new_project("capped")
+    folder.configure({"run": "x", "datasets": ["iris"], "seeds": 12, "limits": {"hours": hours}})
+    output = folder.call(sys.executable, "-c", _REQUESTS, ROOT / "profiles/slurm")
+    asked = [tuple(map(int, found)) for found in re.findall(r"asks (\d+) (\d+)", output)]
+    assert 30 * hours < max(minutes for _, minutes in asked) <= 60 * hours
+    assert max(size for size, _ in asked) >= largest
+
+
+_NOBODY = """
+import pwd
+
+def unknown(number):
+    raise KeyError(number)
+
+pwd.getpwuid = unknown
+"""
+
+
+@pytest.mark.parametrize("home", [None, "/dev/null"])
+def test_a_user_without_a_name_or_a_home_can_run(unrun, monkeypatch, home):
+    (unrun.folder / "site").mkdir()
+    unrun.write("site/sitecustomize.py", _NOBODY)
+    monkeypatch.setenv("PYTHONPATH", str(unrun.folder / "site"), prepend=":")
+    for name in ("HOME", "XDG_CACHE_HOME", "LOGNAME", "USER", "LNAME", "USERNAME"):
+        monkeypatch.delenv(name, raising=False)
+    if home:
+        monkeypatch.setenv("HOME", home)
+    unrun.featforge("run", table := "results/tiny run/augmented/iris/noise/seed-1.csv")
+    assert (unrun.folder / table).is_file()
+
+
 def test_the_papers_experiment_is_planned_as_snakemake_would_run_it(new_project):
     folder = new_project("paper")
     folder.write("config.yaml", (ROOT / "config.yaml").read_text())

@@ -1,13 +1,17 @@
 """What `run`, `plan` and `status` share: starting Snakemake on the workflow, in this process."""
 
+import getpass
 import io
+import os
 import sys
+import tempfile
 from collections.abc import Callable, Sequence
 from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
+from platformdirs import user_cache_path
 
 from featforge._errors import InputError
 
@@ -39,9 +43,10 @@ def config_options(function: Callable[..., None]) -> Callable[..., None]:
 
 def call_snakemake(arguments: Sequence[str]) -> int:
     """Run Snakemake, and return its exit code. Bad input ends the program with its message."""
+    _stand_in_for_an_account()
     from snakemake.cli import main
 
-    from featforge.experiment.config import workflow_folder
+    from featforge.experiment.schema import workflow_folder
 
     sys.argv = ["snakemake", f"--snakefile={workflow_folder() / 'Snakefile'}", *arguments]
     try:
@@ -51,6 +56,21 @@ def call_snakemake(arguments: Sequence[str]) -> int:
             raise
         return end.code or 0
     return 0
+
+
+def _stand_in_for_an_account() -> None:
+    """Give Snakemake a user's name, a home and a writable cache, which a container may lack."""
+    try:
+        getpass.getuser()
+    except (KeyError, OSError):
+        os.environ["USER"] = str(os.getuid())
+    spare = str(Path(".snakemake", "home").absolute())  # here, where a cluster's nodes see it too
+    if not os.path.isabs(os.path.expanduser("~")):
+        os.environ["HOME"] = spare
+    try:
+        tempfile.TemporaryFile(dir=user_cache_path("snakemake", ensure_exists=True)).close()
+    except OSError:
+        os.environ["XDG_CACHE_HOME"] = os.path.join(spare, ".cache")
 
 
 def dry_run(targets: Sequence[str], files: Sequence[Path], settings: Sequence[str]) -> "Flow":

@@ -13,7 +13,7 @@ from featforge._files import write_text
 @click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
 def command(folder: Path) -> None:
     """Write a small config.yaml into DIR, which runs as it is and is meant to be edited."""
-    from featforge.experiment.config import workflow_folder
+    from featforge.experiment.schema import workflow_folder
 
     config = folder / "config.yaml"
     if config.exists():

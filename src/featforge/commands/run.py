@@ -36,7 +36,7 @@ def command(arguments: tuple[str, ...]) -> None:
       featforge run --configfile my.yaml   another config
       featforge run --profile slurm        on a cluster
     """
-    from featforge.experiment.config import workflow_folder
+    from featforge.experiment.schema import workflow_folder
 
     folder = workflow_folder()
     given = [argument for argument in arguments if argument != _OWN_OUTPUT]

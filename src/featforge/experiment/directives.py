@@ -12,6 +12,7 @@ from typing import Any
 from snakemake.io import ancient
 
 import featforge
+from featforge.experiment import launch
 from featforge.experiment.flow import Flow, refusing_plainly
 from featforge.experiment.stages.job import Job
 
@@ -47,7 +48,7 @@ class Directives:
         """
         job, flow = self._job(wildcards), self._flow
         path = _PRIVATE / flow.config["run"] / job.rule / f"{job.name}.{job.key}"
-        if not flow.workflow.is_main_process:
+        if not flow.snakemake.is_controller:
             return str(path)
         head = {"results": str(job.results), "rule": job.rule, "name": job.name, "key": job.key}
         body = {"wildcards": dict(wildcards.items()), "settings": job.settings}
@@ -74,31 +75,32 @@ class Directives:
 
     def group(self, wildcards: Any) -> str | None:
         """Put short jobs in a group, with their own dataset's alone, since it fails as a whole."""
-        job, shared = self._job(wildcards), f"short_{self._rule}"
-        groups = self._flow.workflow.group_settings
-        if not job.cost.is_short or groups is None:
+        job, shared, config = self._job(wildcards), f"short_{self._rule}", self._flow.config
+        if not job.cost.is_short:
             return None
+        # A group asks for the sum of its jobs' times, which must fit the cap at the last start too.
+        starts = config["attempts"] + self._rule.startswith("evaluate_")
+        most = job.cost.fitting(starts, config["limits"])
         own = f"{shared}_{job.name.partition('/')[0]}"
-        size = groups.group_components.get(shared, 1)
-        groups.group_components = {own: size, **groups.group_components}
-        return own
+        return own if self._flow.snakemake.size_group(own, like=shared, most=most) else None
 
     def _job(self, wildcards: Any) -> Job:
         return self._flow.job(self._rule, wildcards)
 
 
-def command(workflow: Any, script: str) -> str:
-    """Return the shell command for a script.
+def command(flow: Flow, folder: Any, script: str) -> str:
+    """Return the shell command for a script of the workflow in `folder`.
 
     `script:` would cost each job a third of a second, and fails if Python's path has a space.
     """
     python = shlex.quote(sys.executable)
-    if any(method.name == "CONDA" for method in workflow.deployment_settings.deployment_method):
+    if flow.snakemake.uses_conda:
         python = f"FEATFORGE_CONDA=1 PYTHONPATH={shlex.quote(str(_lend_package()))} python"
-    start = f"{python} {shlex.quote(str(Path(workflow.basedir, script)))}"
+    # -P: a user's random.py in the working folder must not replace Python's.
+    start = f"{python} -P -m {launch.__name__} {shlex.quote(str(Path(folder, script)))}"
     return (
         start.replace("{", "{{").replace("}", "}}")
-        + " {input.settings:q} {resources.attempt:q} {threads} {log:q} {input:q} -- {output:q}"
+        + " {threads} {input.settings:q} {resources.attempt:q} {log:q} {input:q} -- {output:q}"
     )
 
 

@@ -2,11 +2,13 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from pathlib import Path
 
 from tabulate import tabulate
 
 from featforge.experiment.cache import Cache
 from featforge.experiment.stages.job import Job
+from featforge.experiment.store import store_paths
 
 LONG_SECONDS = 3600
 
@@ -98,6 +100,20 @@ def describe_failures(jobs: Iterable[Job], limit: int | None = None) -> Iterator
         yield f"`featforge status` lists {len(found) - limit} more."
     if found:
         yield "The target `retry_failed` runs the failed rows again."
+
+
+def describe_strays(results: Path, configured: Collection[Path]) -> Iterator[str]:
+    """List the stores whose rows are still merged, although the config has dropped them."""
+    for store in store_paths(results):
+        if store not in configured:
+            yield f"{store} is not in the config. Delete it to drop its rows."
+
+
+def describe_place(results: Path, jobs: Iterable[Job]) -> str:
+    """Say where to look now."""
+    if any(job.rule in ("write_report", "report") for job in jobs):
+        return f"The report is {results / 'report.html'}"
+    return f"The results are in {results}/"
 
 
 def at_most(limit: int, notes: Iterable[str]) -> list[str]:

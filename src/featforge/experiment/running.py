@@ -16,13 +16,10 @@ from typing import Any
 
 from featforge._errors import InputError
 from featforge.experiment.cache import Cache
+from featforge.experiment.launch import STARTED
 from featforge.experiment.stamps import Stamp
 
 _DISK_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
-_THREAD_VARIABLES = (
-    *("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"),
-    *("NUMBA_NUM_THREADS", "LOKY_MAX_CPU_COUNT"),
-)
 
 
 @dataclass
@@ -66,8 +63,7 @@ class Call:
 
 def run_script(main: Callable[[Call], dict[str, Any] | None]) -> None:
     """Call `main` as the command line says. What it returns is kept as the stamp's notes."""
-    settings, attempt, threads, log, *files = sys.argv[1:]
-    os.environ.update(dict.fromkeys(_THREAD_VARIABLES, threads))
+    threads, settings, attempt, log, *files = sys.argv[1:]
     head = json.loads(Path(settings).read_bytes().partition(b"\n")[0])
     split = files.index("--")
     call = Call(
@@ -90,13 +86,12 @@ def run_script(main: Callable[[Call], dict[str, Any] | None]) -> None:
 
 
 def _run(main: Callable[[Call], dict[str, Any] | None], call: Call, log: str) -> None:
-    started = time.perf_counter()
     stamp = Stamp(call.results, call.rule, call.name, call.key)
     try:
         stamp.write(log=log)
         print(f"{call.rule} {call.name}, attempt {call.attempt}", flush=True)
         notes = main(call) or {}
-        usage = _usage(started) | {"attempt": call.attempt}
+        usage = _usage() | {"attempt": call.attempt}
         stamp.finish([*call.inputs, *call.outputs], usage=usage, notes=notes)
     except Exception as error:
         if isinstance(error, OSError) and error.errno in _DISK_FULL and not error.filename:
@@ -120,12 +115,12 @@ def run_drawing(main: Callable[[Call], None]) -> None:
     run_script(noting)
 
 
-def _usage(started: float) -> dict[str, float]:
-    """Measure this process together with the selectors' worker."""
+def _usage() -> dict[str, float]:
+    """Measure the job from its launch, together with the selectors' worker."""
     both = [resource.getrusage(who) for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)]
     unit = 1 if sys.platform == "darwin" else 1024
     return {
-        "seconds": round(time.perf_counter() - started, 2),
+        "seconds": round(time.time() - float(os.environ[STARTED]), 2),
         "cpu_seconds": round(sum(usage.ru_utime + usage.ru_stime for usage in both), 2),
         "memory_mb": round(sum(usage.ru_maxrss for usage in both) * unit / 1e6),
     }

@@ -49,6 +49,12 @@ class Cost(NamedTuple):
         asked = math.ceil(max(expected, self.allowed * attempt + _SLACK_SECONDS) / 60)
         return max(1, math.floor(min(asked, 60 * (limits["hours"] or math.inf))))
 
+    def fitting(self, attempt: int, limits: Mapping[str, Any]) -> float:
+        """Return how many such jobs can ask for their time together within the user's cap."""
+        if not limits["hours"]:
+            return math.inf
+        return max(1, 60 * limits["hours"] // self.request_minutes(attempt, limits))
+
 
 def augmentation(dataset: Dataset, variant: str) -> Cost:
     """Estimate making one variant, and writing its table."""
