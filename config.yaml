@@ -8,14 +8,15 @@ run: paper
 # Each name is a target too. Your own table is `NAME: {path: FILE, target: COLUMN}`. A dataset's
 # block can override any setting from `seeds` to `gp`.
 datasets:
-  # The paper's widths come from dropping the columns left over after the last full group.
-  iris: {leftover: drop}
-  wine: {leftover: drop}
-  wdbc: {leftover: drop}
-  dermatology: {leftover: drop}
-  vehicle: {leftover: drop}
-  segmentation: {leftover: drop}
-  libras: {leftover: drop}
+  # The paper's widths come from dropping the columns left over after the last full group. Its
+  # plain random split takes all rows as independent, though some of these tables repeat rows.
+  iris: {leftover: drop, split: random}
+  wine: {leftover: drop, split: random}
+  wdbc: {leftover: drop, split: random}
+  dermatology: {leftover: drop, split: random}
+  vehicle: {leftover: drop, split: random}
+  segmentation: {leftover: drop, split: random}
+  libras: {leftover: drop, split: random}
 
 # How many seeds, counting from 0, or a list of them. A seed decides the split and the evolution.
 seeds: 40
@@ -41,6 +42,7 @@ max_features: null # where rankings, forward searches and curves stop; null is e
 reference: null    # the selector that verdicts compare the others with; null is the first
 repeats: 30        # runs of l1svc and tree on each table
 time_limit: 3600   # seconds for one of your own selectors on one table; null for no limit
+split: grouped     # identical rows and `groups` stay together; random is the first paper's split
 task: null         # classification or regression; bundled tables know theirs
 classifier: knn    # scores each selection: knn, naive_bayes, tree or {class: ..., params: ...}
 metric: accuracy   # or balanced_accuracy, f1_macro, matthews_corrcoef; in regression r2 or rmse

@@ -2,8 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from featforge import InputError, load_dataset
-from featforge.data.roles import features, find_columns, identifier_warnings, non_sources
+from featforge import InputError
+from featforge.data.roles import features, find_columns, non_sources
 
 RNG = np.random.default_rng(0)
 TABLE = pd.DataFrame(
@@ -40,27 +40,3 @@ def test_columns_are_found_by_name_or_position_and_row_labels_may_be_named():
         features(TABLE, ["twn"])
     with pytest.raises(InputError, match="names or positions, not 6"):
         find_columns(TABLE, 6)
-
-
-@pytest.mark.parametrize(
-    ("values", "counts"),
-    [
-        (range(1, 13), True),
-        (np.arange(12.0)[::-1], True),
-        (np.arange(12) ** 2, True),
-        (RNG.permutation(12) + 1000, True),
-        (pd.Categorical([f"S{n}" for n in range(12)]), True),
-        (np.arange(12) // 2, False),
-        (np.sort(RNG.normal(size=12)), False),
-        (RNG.permutation(1000)[:12], False),
-        (list("qwertyuiopas"), False),
-    ],
-)
-def test_a_column_that_counts_the_rows_is_pointed_out(values, counts):
-    warned = list(identifier_warnings(pd.DataFrame({"n": values})))
-    assert ["'n' just counts the rows" in warning for warning in warned] == [True] * counts
-
-
-@pytest.mark.parametrize("name", ["wine", "labor"])
-def test_real_features_are_not_taken_for_identifiers(name):
-    assert not list(identifier_warnings(load_dataset(name)[0]))

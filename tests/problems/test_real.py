@@ -13,7 +13,7 @@ from featforge.evaluation.records import select
 from featforge.evaluation.runner.entries import Entry
 from featforge.evaluation.scoring import score
 from featforge.problems.splits import sequence
-from featforge.problems.splits.protocol import split_rows
+from featforge.problems.splits.protocol import row_order, split_rows
 from featforge.problems.splits.sequence import real
 from featforge.problems.splits.truth import VariantTable
 
@@ -24,6 +24,7 @@ SMALL = {"population_size": 16, "generations": 2, "n_trees": 2}
 def test_a_score_is_scikit_learns_on_the_seeds_split():
     [problem] = real(X, Y, seeds=[7], variants=())
     train, test = split_rows(Y, 7)
+    train = train[row_order(len(train), 7)]
     assert problem.k is None and problem.X.shape == (124, 13)
     assert problem.names != list(X.columns)
     scaled = ((X - X.iloc[train].min()) / np.ptp(X.iloc[train].to_numpy(), axis=0))[problem.names]
@@ -78,10 +79,10 @@ def test_a_table_gives_the_same_problem_however_it_is_held(table):
     assert np.array_equal(real(table, Y.tolist(), 1, ["linear"])[1].X, expected.X)
 
 
-def test_an_identifier_is_pointed_out_until_it_is_hidden():
+def test_an_excluded_identifier_must_still_be_hidden():
     table = X.assign(id=range(178))
-    with pytest.warns(UserWarning, match="'id' just counts the rows"):
-        assert "id" in real(table, Y, exclude="id")[0].names
+    with pytest.raises(InputError, match="Numbers the rows: 'id'"):
+        real(table, Y, exclude="id")
     hidden = real(table, Y, 1, ["linear"], hide="id", exclude="id")
     assert np.array_equal(hidden[1].X, real(X, Y, 1, ["linear"])[1].X)
 

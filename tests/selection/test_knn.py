@@ -7,6 +7,7 @@ from twins import knn as twin
 
 from featforge.problems.splits.protocol import inner_folds
 from featforge.selection.knn import neighbours as knn
+from featforge.selection.knn import tied
 from featforge.selection.search import ranking_path, sequential_path
 
 KINDS = ["continuous", "thirds", "tenths", "binary", "duplicates", "scales", "spikes"]
@@ -32,24 +33,33 @@ def make(kind, n_rows=50, n_columns=9):
     return X, random.integers(4, size=n_rows)
 
 
-@pytest.mark.parametrize("kind", KINDS)
-@pytest.mark.parametrize("k", [1, 3, 5])
-def test_one_subset(kind, k):
-    X, y = make(kind)
-    assert (knn.nearest_rows(X[:35], X[35:], k) == twin.nearest_rows(X[:35], X[35:], k)).all()
-    assert (knn.predict(X[:35], y[:35], X[35:], k) == twin.predict(X[:35], y[:35], X[35:], k)).all()
+@pytest.mark.parametrize("levels", [2, 4, 11, 10**6])
+@pytest.mark.parametrize("k", [1, 3, 50])
+@pytest.mark.parametrize("task", ["classification", "regression"])
+@pytest.mark.parametrize("tree_rows", [1, 1000], ids=["k-d tree", "every distance"])
+def test_in_scoring_every_tied_row_votes(levels, k, task, tree_rows, monkeypatch):
+    monkeypatch.setattr(tied, "TREE_ROWS", tree_rows)
+    monkeypatch.setattr(tied, "_MOST_TOTALS", 200)
+    random = np.random.default_rng(levels)
+    whole, y = random.integers(levels, size=(70, 5)), random.integers(4, size=43)
+    X = whole / (levels - 1) + 0.7  # equal steps now round differently
+    along = tied.predict_along(X[:43], y, X[43:], k, task)
+    for n in range(1, 6):
+        expected = twin.predict_tied(whole[:43, :n], y, whole[43:, :n], k, task)
+        assert tied.predict(X[:43, :n], y, X[43:, :n], k, task) == pytest.approx(expected)
+        assert along[n - 1] == pytest.approx(expected)
 
 
 def test_agrees_with_scikit_learn_without_ties():
     X, y = make("continuous", n_rows=200)
     expected = KNeighborsClassifier(3).fit(X[:140], y[:140]).predict(X[140:])
-    assert (knn.predict(X[:140], y[:140], X[140:]) == expected).all()
+    assert (tied.predict(X[:140], y[:140], X[140:]) == expected).all()
 
 
-def test_the_earlier_row_and_the_lowest_class_win_ties():
+def test_row_order_decides_no_vote_and_the_lowest_class_wins_a_tied_one():
     X, query = np.ones((5, 1)), np.zeros((1, 1))
-    assert knn.predict(X, np.array([2, 2, 0, 0, 0]), query) == [2]
-    assert knn.predict(X, np.array([3, 1, 2, 0, 0]), query) == [1]
+    assert tied.predict(X, np.array([2, 2, 0, 0, 0]), query) == [0]
+    assert tied.predict(X, np.array([3, 3, 2, 1, 1]), query) == [1]
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -72,7 +82,6 @@ def test_every_prediction_on_a_random_walk(kind, k, task):
             for place, column in enumerate(columns):
                 part = X[:, sorted(subset ^ {column})]
                 expected = plain(part[train], y[train], part[test], k)
-                assert (knn.predict(part[train], y[train], part[test], k, task) == expected).all()
                 assert (predicted[:, place] == expected).all()
 
 

@@ -20,6 +20,17 @@ def average(X_train, y, X_test, k=3):
     return np.array([sum(y[sorted(rows)]) / k for rows in nearest_rows(X_train, X_test, k)])
 
 
+def voters(X_train, query, k):
+    """Flag every row that is as near as the k-th. The arithmetic is exact for whole numbers."""
+    distances = ((X_train - query) ** 2).sum(axis=1)
+    return distances <= np.sort(distances)[:k][-1]
+
+
+def predict_tied(X_train, y, X_test, k=3, task="classification"):
+    votes = [y[voters(X_train, query, k)] for query in X_test]
+    return np.array([v.mean() if task == "regression" else np.bincount(v).argmax() for v in votes])
+
+
 class Scorer:
     """Predicts afresh for every subset."""
 

@@ -150,19 +150,25 @@ def own_table(folder, first, **own):
 
 def test_selectors_see_neither_row_labels_nor_hidden_columns(tmp_path):
     labelled = own_table(tmp_path, "")
-    assert list(labelled.table[0]) == ["a", "b", "depth"] and not labelled.notes
-    assert labelled.source()["row_labels"]
-    [note] = own_table(tmp_path, "id", exclude=["id"]).notes
-    assert "'id' just counts the rows" in note
+    assert list(labelled.table[0]) == ["a", "b", "depth"]
+    assert "row labels" in labelled.notes[0] and labelled.source()["reading"]
+    with pytest.raises(InputError, match=r"table\.csv.*Numbers the rows: 'id'"):
+        _ = own_table(tmp_path, "id", exclude=["id"]).shape
+    assert own_table(tmp_path, "id", as_features=["id"]).shape == (30, 4)
     hidden = own_table(tmp_path, "id", hide=["ID"], exclude=["id", "a"])
     assert hidden.table[0].equals(labelled.table[0])
-    assert (hidden.shape, hidden.exclude, hidden.notes) == ((30, 3), ["a"], [])
+    assert (hidden.shape, hidden.exclude) == ((30, 3), ["a"])
+    assert hidden.record_notes() == ["Hidden from the selectors: 'id'."]
+    assert "reading" not in hidden.source()
 
 
 def test_a_continuous_target_needs_a_task(tmp_path):
     with pytest.raises(InputError, match=r"table\.csv.*task: regression"):
         _ = own_table(tmp_path, "id", target="depth").shape
-    assert own_table(tmp_path, "id", target="depth", task="regression").shape == (30, 4)
+    assert own_table(tmp_path, "id", target="depth", task="regression", hide=["id"]).shape == (
+        30,
+        3,
+    )
 
 
 def test_files_are_found_beside_the_config(unrun, monkeypatch):

@@ -5,4 +5,5 @@ run: controls
 
 datasets: [iris, wine, wdbc, dermatology, vehicle, segmentation, libras]
 leftover: drop
+split: random  # the paper's, which takes repeated rows as independent
 variants: [gpmvrfc, gprfc, trimmed, linear, noise]

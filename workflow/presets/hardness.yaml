@@ -3,6 +3,7 @@
 run: hardness
 
 datasets: [wine, vehicle]
+split: random  # the first paper's
 seeds: 5
 variants: [linear, noise, gprfc, gpmvrfc, stealth, adversarial]
 audit: {seeds: 5}

@@ -12,6 +12,7 @@ datasets:
   segmentation: *larger
   libras: *larger
 
+split: random  # the first paper's, which takes repeated rows as independent
 seeds: 1
 repeats: 2
 audit: {seeds: 0}

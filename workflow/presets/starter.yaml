@@ -3,11 +3,12 @@
 run: first
 
 datasets:
-  wine:
+  wine: {split: random}     # the first paper's plain split; leave it out for your own tables
   # mine:
   #   path: mine.csv        # CSV, TSV, ARFF, xlsx or Parquet
   #   target: class         # the column to predict
   #   hide: [id]            # columns that selectors never see
+  #   groups: person        # if several rows belong to one person or specimen
 
 selectors:
   ranking:

@@ -49,6 +49,7 @@ $defs:
     reference: {type: [string, "null"], default: null}
     repeats: {<<: *count, default: 30}
     time_limit: {type: [number, "null"], exclusiveMinimum: 0, default: 3600}
+    split: {$ref: "#/$defs/split", default: grouped}
     task: {$ref: "#/$defs/task", default: null}
     classifier:
       if: {type: object}
@@ -115,10 +116,12 @@ properties:
       properties:
         <<: *settings
         path: {type: string, minLength: 1}
-        target: {type: string, description: a column's name (quote one that looks like a number)}
+        target: &column {type: string, description: a column's name (quote one that looks like a number)}
         title: {type: string}
         exclude: *names
         hide: *names
+        groups: *column
+        as_features: *names
         skip: *names
   <<: *settings
   attempts: {<<: *count, maximum: 10, default: 3}
@@ -134,11 +137,11 @@ properties:
     then:
       additionalProperties: false
       properties:
-        suite: {enum: [v1]}
+        suite: {$ref: "#/$defs/suite"}
         tracks:
           <<: *names
           minItems: 1
-          items: {enum: [classification, regression, wide]}
+          items: {type: string}
           default: [classification]
     else:
       additionalProperties: false

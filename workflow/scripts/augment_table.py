@@ -10,7 +10,6 @@ from featforge.experiment.running import run_script
 def evolve(job, threads):
     from featforge.augment.recipe.format import to_json
     from featforge.augment.variants import make_variant
-    from featforge.problems.splits.protocol import split_rows
 
     dataset = job.dataset
     X, y = dataset.table
@@ -26,7 +25,7 @@ def evolve(job, threads):
         seed=job.seed,
         leftover=dataset.settings["leftover"],
         exclude=dataset.exclude,
-        train_rows=split_rows(y, job.seed, dataset.task)[0],
+        train_rows=dataset.split(job.seed)[0],
         n_jobs=threads,
         **search,
     )

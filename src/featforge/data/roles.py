@@ -6,7 +6,7 @@ source is a feature that isn't excluded and holds numbers that vary: created col
 """
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -98,31 +98,6 @@ def find_columns(X: pd.DataFrame, wanted: Columns, role: str = "column") -> list
             name = find_column(list(dict.fromkeys([*names, *labels])), entry, role)
             found += [names[name]] if name in names else []
     return found
-
-
-def identifier_warnings(X: pd.DataFrame) -> Iterator[str]:
-    """Point out each feature that just counts the rows, and so may be row labels with a name."""
-    for name, column in X.items():
-        if not is_row_label(name) and _counts_rows(column):
-            yield (
-                f"column {name!r} just counts the rows, which gives the target away if they are "
-                "sorted by it; if it is an identifier, hide it from the selectors"
-            )
-
-
-def _counts_rows(column: pd.Series) -> bool:
-    """Whole numbers or text in strict order, or a shuffled run of consecutive whole numbers."""
-    if len(column) < _FEWEST_VALUES or column.hasnans:
-        return False
-    if not _holds_numbers(column):
-        text = column.astype(str)
-        digits = text.str.extract(r"^\D*([0-9]{1,15})\D*$")[0].astype(float)
-        return text.is_unique and (text.is_monotonic_increasing or _counts_rows(digits))
-    values = column.to_numpy(np.float64)
-    if not np.isfinite(values).all() or (values % 1).any() or not column.is_unique:
-        return False
-    in_order = column.is_monotonic_increasing or column.is_monotonic_decreasing
-    return bool(in_order or values.min() + len(values) - 1 == values.max())
 
 
 def _holds_numbers(column: pd.Series) -> bool:

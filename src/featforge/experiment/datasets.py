@@ -13,10 +13,16 @@ from featforge.data.catalogue import DATASETS
 from featforge.evaluation.runner.entries import Entry
 from featforge.experiment.cache import checksum, digest
 from featforge.experiment.settings import by_method, check_search, check_task, entries_of, layered
+from featforge.problems.splits import PROTOCOL_VERSION
 from featforge.problems.tasks import TASKS
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from featforge.problems.splits.checks import Labelled
+    from featforge.problems.splits.problem import SplitProblem
+    from featforge.problems.splits.protocol import Split
+    from featforge.problems.splits.truth import VariantTable
 
 
 def slug(name: str) -> str:
@@ -40,6 +46,8 @@ class Dataset:
         self.title = own.get("title", self.bundled.title if self.bundled else name)
         self.target = own.get("target")
         self.hide = own.get("hide", [])
+        self.groups = own.get("groups")
+        self.as_features = own.get("as_features", [])
         self._excluded = own.get("exclude", [])
         self._stated_task = own.get("task") or (
             self.bundled.task if self.bundled else config["task"]
@@ -78,15 +86,10 @@ class Dataset:
             raise InputError(f"dataset {self.name!r}: there is no file {self.path}")
         return checksum(self.path)
 
-    @cached_property
+    @property
     def table(self) -> "tuple[pd.DataFrame, pd.Series]":
         """The columns that selectors see, and the target."""
-        from featforge.data.roles import features
-        from featforge.data.tables import naming_file
-
-        X, y, _ = self._file
-        with naming_file(self.path):
-            return features(X, self.hide), y.reset_index(drop=True)
+        return self._checked.X, self._checked.y
 
     @cached_property
     def exclude(self) -> list[str]:
@@ -100,42 +103,76 @@ class Dataset:
 
     @cached_property
     def notes(self) -> list[str]:
-        """What the user should know of the table before trusting its scores."""
-        if self.bundled:
-            leak = self.bundled.leak
-            return [f"{self.name}: {leak}, so a random split flatters its scores"] if leak else []
-        from featforge.data.roles import identifier_warnings
+        """What the console says of the table. A bundled one isn't read for that."""
+        notes = self._leak() if self._as_bundled else self._checked.notes
+        return [f"{self.name}: {note}" for note in notes]
 
-        counters = identifier_warnings(self.table[0])
-        return [*self._file[2], *(f"{self.path}: {note} with `hide`" for note in counters)]
+    def record_notes(self) -> list[str]:
+        """Return a sentence for all that was hidden, dropped or assumed, in planting too."""
+        if "planted" not in self.settings or "suite" in self.settings["planted"]:
+            return self._problem_notes
+        from featforge.problems.planting.population import Population
+        from featforge.problems.splits.checks import listing
+
+        X = self._checked.X
+        try:
+            kept = Population.fit(X.drop(columns=self.exclude), self.settings["planted"]["seed"])
+        except InputError as refusal:
+            return [*self._problem_notes, f"It gets no planted problems: {refusal}."]
+        left_out = X.columns.difference(kept.columns, sort=False)
+        what = f"Planted problems imitate {len(kept.columns)} numeric columns, and leave out"
+        return [*self._problem_notes, *listing(what, left_out)]
 
     @cached_property
     def shape(self) -> tuple[int, int]:
         """Rows and columns. A table that can't be used is refused here, before any job."""
-        if self.bundled and self.task == self.bundled.task and not self.hide:
+        if self.bundled and self._as_bundled:
             return self.bundled.rows, self.bundled.columns
-        from featforge.augment.variants import original_table
-        from featforge.data.tables import naming_file
-        from featforge.problems.splits.protocol import split_rows
-        from featforge.problems.splits.targets import default_task
+        return self._original.shape
 
-        X, y = self.table
-        with naming_file(self.path):
-            split_rows(y, self.seeds[0], self._stated_task or default_task(y))
-            return original_table(X, self.settings["leftover"], self.exclude).shape
+    def split(self, seed: int) -> "Split":
+        """Return the positions of a seed's training and test rows."""
+        from featforge.problems.splits.protocol import split_rows
+
+        return split_rows(self._checked.y, seed, self.task, self._checked.groups)
+
+    def problem(self, table: "VariantTable", seed: int, variant: str) -> "SplitProblem":
+        """Return the problem that a variant's table makes with a seed."""
+        from featforge.problems.splits.problem import SplitProblem
+
+        return SplitProblem(
+            table,
+            self._checked.y,
+            seed,
+            dataset=self.name,
+            variant=variant,
+            groups=self._checked.groups,
+            notes=self._problem_notes,
+            **self.scoring(),
+        )
 
     def source(self) -> dict[str, Any]:
-        """Return all that decides the original table and its splits."""
-        # The first release took row labels for a column, so what it made of them must not be found.
-        labelled = not self.bundled and any(name is not None for name in self._file[0].index.names)
+        """Return all that decides the original table."""
         return {
             "checksum": self.checksum,
             "target": self.target,
             "exclude": self._excluded,
             "leftover": self.settings["leftover"],
-            **self._unusual("task", "hide"),
-            **({"row_labels": True} if labelled else {}),
+            **self._unusual("task", "hide", "groups"),
+            **self._reading,
         }
+
+    @cached_property
+    def split_key(self) -> int | str:
+        """What decides a seed's split, beside `source`. It is 1 where no rows must stay together.
+
+        Stored recipes that were fitted on training rows are kept under it.
+        """
+        if self.settings["split"] == "random":
+            return 1
+        if self.bundled and self._as_bundled:
+            return "identical rows" if "repeat" in (self.bundled.leak or "") else 1
+        return 1 if self._checked.groups is None else digest(self._checked.groups.tolist())
 
     def search(self, variant: str) -> dict[str, Any]:
         """Return the arguments of `make_variant` that can change this variant, and no others."""
@@ -143,8 +180,15 @@ class Dataset:
 
     def fingerprint(self, entry: Entry) -> str:
         """Return a digest that changes whenever what a selector chooses from a table could."""
-        limit = self._unusual("max_features")
-        return digest([entry.fingerprint(), limit]) if limit else entry.fingerprint()
+        return digest([entry.fingerprint(), self.selection_settings()])
+
+    def selection_settings(self) -> dict[str, Any]:
+        """Return all that decides what selectors are given, beside the table and the seed."""
+        return self.selecting() | {"split": self.split_key, "protocol": PROTOCOL_VERSION}
+
+    def score_settings(self) -> dict[str, Any]:
+        """Return all that decides the scores of a selection, beside the table and the seed."""
+        return self.selection_settings() | self.scoring()
 
     def selecting(self) -> dict[str, Any]:
         """Return the keyword arguments of `records.select`."""
@@ -156,7 +200,7 @@ class Dataset:
 
     def describe(self) -> dict[str, Any]:
         """Return this dataset's part of the run record."""
-        plain = ("leftover", "engine", "objective", "fit_rows", "population_size")
+        plain = ("split", "leftover", "engine", "objective", "fit_rows", "population_size")
         settings = {key: self.settings[key] for key in plain}
         settings |= {
             "generations": by_method(self.settings["generations"]),
@@ -177,6 +221,8 @@ class Dataset:
             "target": self.target,
             "exclude": self._excluded,
             "hide": self.hide,
+            "groups": self.groups,
+            "as_features": self.as_features,
             "seeds": self.seeds,
             "settings": settings,
             "entries": {name: own for name, own in self.settings["selectors"].items() if own},
@@ -184,16 +230,66 @@ class Dataset:
         # Parameters may have numbers for keys, as class weights do.
         return json.loads(json.dumps(record, default=str))
 
+    @property
+    def _as_bundled(self) -> bool:
+        """Whether the catalogue describes the table, so that planning needn't read it."""
+        changed = self.hide or self.groups or self.as_features
+        return bool(self.bundled and self.task == self.bundled.task and not changed)
+
     @cached_property
-    def _file(self) -> "tuple[pd.DataFrame, pd.Series, list[str]]":
-        """The table as it is read, its target, and the reader's doubts."""
+    def _file(self) -> "tuple[pd.DataFrame, pd.Series]":
         from featforge.data.tables import read_table
 
-        with warnings.catch_warnings(record=True, action="always", category=UserWarning) as doubts:
-            X, y = read_table(self.path, target=self.target)
-        return X, y, [str(doubt.message) for doubt in doubts or ()]
+        with warnings.catch_warnings(action="ignore", category=UserWarning):  # they are notes too
+            return read_table(self.path, target=self.target)
+
+    @cached_property
+    def _checked(self) -> "Labelled":
+        from featforge.data.tables import naming_file
+        from featforge.problems.splits.checks import check_table
+
+        (X, y), split = self._file, self.settings["split"]
+        columns = {"hide": self.hide, "groups": self.groups, "as_features": self.as_features}
+        with naming_file(self.path):
+            return check_table(X, y, self._stated_task, split=split, **columns)
+
+    @cached_property
+    def _original(self) -> "pd.DataFrame":
+        from featforge.augment.variants import original_table
+
+        return original_table(self._checked.X, self.settings["leftover"], self.exclude)
+
+    @cached_property
+    def _problem_notes(self) -> list[str]:
+        from featforge.problems.splits.checks import dropped_notes
+
+        dropped = dropped_notes(self._checked.X, self._original, self.settings["leftover"])
+        # The check of the table has counted the rows that repeat.
+        leak = [note for note in self._leak() if "repeat" not in note]
+        return [*self._checked.notes, *leak, *dropped]
+
+    @cached_property
+    def _reading(self) -> dict[str, str]:
+        """A digest of the table, unless its file leaves only one way to read it."""
+        if self.bundled:
+            return {}
+        import pandas as pd
+
+        (X, y), checked = self._file, self._checked
+        plain = self.path.suffix.lower() != ".xlsx" and not X.attrs.get("notes")
+        if plain and checked.X.equals(X[list(checked.X)]) and list(checked.y) == list(y):
+            return {}
+        hashes = [pd.util.hash_pandas_object(part).tolist() for part in (checked.X, checked.y)]
+        return {"reading": digest([list(checked.X), hashes])}
+
+    def _leak(self) -> list[str]:
+        """Say why a bundled table's rows aren't independent, unless the split allows for it."""
+        leak = self.bundled.leak if self.bundled else None
+        if not leak or self.groups or ("repeat" in leak and self.settings["split"] != "random"):
+            return []
+        return [f"The split takes the rows as independent, but {leak}, which flatters the scores."]
 
     def _unusual(self, *keys: str) -> dict[str, Any]:
         """Return the settings that aren't at their defaults, so that older keys stay valid."""
-        values = self.selecting() | {"hide": self.hide}
+        values = self.selecting() | {"hide": self.hide, "groups": self.groups}
         return {key: values[key] for key in keys if values[key] not in ("classification", None, [])}

@@ -12,6 +12,8 @@ import yaml
 from featforge._errors import InputError
 from featforge.augment.catalogue import OBJECTIVES, VARIANTS
 from featforge.augment.parameters import ENGINES, METHODS, defaults
+from featforge.problems.frozen import SUITES
+from featforge.problems.splits import SPLITS
 from featforge.problems.tasks import METRICS, MODEL_TITLES, TASKS
 from featforge.selection.catalogue import BUILT_IN
 
@@ -71,6 +73,8 @@ def _declared_names() -> dict[str, list[str | None]]:
         ],
         "objective": [name for name, objective in OBJECTIVES.items() if objective.general],
         "engine": [*ENGINES],
+        "split": [*SPLITS],
+        "suite": [*SUITES],
         "task": [*TASKS, None],
         "model": [*MODEL_TITLES],
         "metric": [*METRICS],

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from featforge.problems.tasks import METRICS, TASKS
 
 # Raise it when a model, a curve or a measure gives another value, so that scoring is done again.
-SCORES_VERSION = 2
+SCORES_VERSION = 3
 
 _COUNT = (0.0, math.inf)
 _ANY = (-math.inf, math.inf)

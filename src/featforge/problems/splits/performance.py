@@ -13,7 +13,7 @@ from featforge._seeds import derive_seed
 from featforge.plugins.loading import build
 from featforge.problems.splits.protocol import Prepared
 from featforge.problems.tasks import Task, find_task
-from featforge.selection.knn import neighbours as knn
+from featforge.selection.knn import tied as knn
 from featforge.selection.search import Subset
 
 Classifier = str | Mapping[str, Any]  # a built-in name, or {class, params}
@@ -73,20 +73,12 @@ class Performance:
         return self._curves[key]
 
     def _along(self, model: str, ranking: Sequence[int]) -> list[np.ndarray]:
-        tops = [tuple(sorted(ranking[:n])) for n in range(len(ranking) + 1)]
         if model != "knn":
-            return [self._predict(model, top) for top in tops[1:]]
+            tops = (tuple(sorted(ranking[: n + 1])) for n in range(len(ranking)))
+            return [self._predict(model, top) for top in tops]
         X_train, y_train, X_test, _ = self._data
-        rows = np.arange(len(X_train) + len(X_test))
-        target = np.concatenate([y_train, np.zeros(len(X_test), dtype=y_train.dtype)])
-        split = (rows[: len(X_train)], rows[len(X_train) :])
-        neighbours = knn.Neighbours(
-            np.vstack([X_train, X_test]), target, [split], task=self._task.name
-        )
-        return [
-            neighbours.predict(top, [column], add=True)[0][:, 0]
-            for top, column in zip(tops, ranking, strict=False)
-        ]
+        X_train, X_test = X_train[:, list(ranking)], X_test[:, list(ranking)]
+        return list(knn.predict_along(X_train, y_train, X_test, task=self._task.name))
 
     def _predict(self, model: Classifier, subset: Subset) -> np.ndarray:
         y_train = self._data.y_train
@@ -100,6 +92,13 @@ class Performance:
             estimator = build(self._task.models[model].estimator, {}, self._seed)
         else:
             estimator = build(model["class"], model.get("params") or {}, self._seed)
-        estimator.fit(X_train, y_train.copy())
+        rows = self._fixed_order(X_train, y_train)
+        estimator.fit(X_train[rows], y_train[rows])
         # Some regressors answer with a column, which would be broadcast against the truth.
         return np.ravel(estimator.predict(X_test))
+
+    def _fixed_order(self, X: np.ndarray, y: np.ndarray) -> np.ndarray:
+        """Shuffle the rows from an order that their values decide, since models depend on it."""
+        rows = np.ascontiguousarray(np.column_stack([X, y]))
+        by_value = rows.view(f"S{rows[0].nbytes}").ravel().argsort()
+        return np.random.default_rng(derive_seed(self._seed, "rows")).permutation(by_value)

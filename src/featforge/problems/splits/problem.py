@@ -1,5 +1,8 @@
 """One split of one table, as a problem for selectors."""
 
+import copy
+import hashlib
+import json
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
@@ -11,7 +14,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from featforge._errors import InputError
-from featforge.problems.measures import measures_of
+from featforge.problems.measures import SCORES_VERSION, measures_of
+from featforge.problems.splits import PROTOCOL_VERSION
 from featforge.problems.splits.performance import Classifier, Performance
 from featforge.problems.splits.protocol import (
     Prepared,
@@ -19,6 +23,7 @@ from featforge.problems.splits.protocol import (
     column_order,
     inner_folds,
     prepare,
+    row_order,
     split_rows,
 )
 from featforge.problems.splits.redundancy import Redundancy
@@ -52,11 +57,13 @@ class SplitProblem:
     Attributes
     ----------
     X, y : ndarray
-        The training rows, with the columns scaled to [0, 1] and shuffled.
-    k : None
-        With real labels, nobody knows how many columns to choose.
+        The training rows, with the columns scaled to [0, 1]. Rows and columns are shuffled.
+    k : int or None
+        How many columns to choose. None leaves it to the selector.
     names : list of str
         The name of each column of `X`.
+    notes : list of str
+        All that was hidden, dropped or assumed to make the table fit for scoring.
     dataset, variant, seed, task, metric
     """
 
@@ -70,16 +77,41 @@ class SplitProblem:
     classifier: Classifier | None = None
     metric: str | None = None
     max_features: int | None = None
+    k: int | None = None
+    groups: np.ndarray | None = None  # rows with one number stay together
+    notes: Sequence[str] = ()
     split: Split | None = None  # in place of the seed's
 
     kind: ClassVar[str] = "real"
-    k: ClassVar[None] = None
 
     def __post_init__(self) -> None:
         self.metric = self.metric or find_task(self.task).default_metric
 
     def __repr__(self) -> str:
-        return f"<{self.dataset or 'table'}, {self.variant}, seed {self.seed}>"
+        size = f", k = {self.k}" if self.k else ""
+        return f"<{self.dataset or 'table'}, {self.variant}, seed {self.seed}{size}>"
+
+    @property
+    def id(self) -> str:
+        """A short digest of everything that decides what a selector is given."""
+        given = self.given()
+        plain = [self.names, self.seed, self.task, self.k, self.max_features, given.answer]
+        return _digest([PROTOCOL_VERSION, plain], *self._data[:3], *(f for _, f in given.folds))
+
+    @property
+    def scorer(self) -> list[Any]:
+        """All that decides the measures of a choice, beside `id`."""
+        measures = [measure.name for measure in measures_of(self.kind, self.task)]
+        answers = _digest(self.truth.columns, self._data.y_test)
+        return [SCORES_VERSION, measures, self.classifier, self.metric, answers]
+
+    def at(self, k: int | None) -> "SplitProblem":
+        """Return this problem with another k. The two share their tables and scores."""
+        other = copy.copy(self)
+        other.k, other._folds = k, self._folds
+        other.performance, other.redundancy = self.performance, self.redundancy
+        other._data = self._data
+        return other
 
     @property
     def X(self) -> np.ndarray:
@@ -117,8 +149,9 @@ class SplitProblem:
         return Given(
             X=self.X,
             y=self.y,
-            folds=inner_folds(self._data.y_train, self.seed, task=self.task),
+            folds=[(train.copy(), test.copy()) for train, test in self._folds],
             task=self.task,
+            k=self.k,
             max_features=self.max_features,
             X_test=self._data.X_test[:, self._order],
             answer=[position for position, kind in enumerate(kinds) if kind != "created"],
@@ -127,15 +160,17 @@ class SplitProblem:
     def key(self) -> dict[str, Any]:
         """Return the cells that say which problem a tidy row is about, and what scored it."""
         place = {"dataset": self.dataset, "variant": self.variant, "seed": self.seed}
-        return place | {"task": self.task, "metric": self.metric}
+        size = {"k": self.k} if self.k else {}
+        return place | size | {"task": self.task, "metric": self.metric}
 
-    def measure(self, choice: Choice) -> dict[str, float]:
+    def measure(self, choice: Choice, before: Before | None = None) -> dict[str, float]:
         """Return each measure of a choice, and the metric again as `score`.
 
-        Those that compare it with a choice on the original table are NaN.
+        Without `before`, those that compare it with a choice on the original table are NaN.
         """
         subset = tuple(sorted({int(self._order[position]) for position in choice.columns}))
-        measures = self.measure_outcome(Outcome(subset, choice.predictions, choice.converged))
+        outcome = Outcome(subset, choice.predictions, choice.converged, before)
+        measures = self.measure_outcome(outcome)
         return {"score": measures["accuracy"], **measures}
 
     def measure_outcome(self, outcome: Outcome) -> dict[str, float]:
@@ -156,10 +191,26 @@ class SplitProblem:
         return Redundancy(self.truth.columns, self._data, self.seed)
 
     @cached_property
+    def _rows(self) -> Split:
+        train, test = self.split or split_rows(self.target, self.seed, self.task, self.groups)
+        return np.asarray(train)[row_order(len(train), self.seed)], test
+
+    @cached_property
     def _data(self) -> Prepared:
-        split = self.split or split_rows(self.target, self.seed, self.task)
-        return prepare(self.truth.table, self.target, split, self.task)
+        return prepare(self.truth.table, self.target, self._rows, self.task)
+
+    @cached_property
+    def _folds(self) -> list[Split]:
+        groups = None if self.groups is None else self.groups[self._rows[0]]
+        return inner_folds(self._data.y_train, self.seed, task=self.task, groups=groups)
 
     @cached_property
     def _order(self) -> np.ndarray:
         return column_order(len(self.truth.columns), self.seed)
+
+
+def _digest(plain: Any, *arrays: np.ndarray) -> str:
+    found = hashlib.sha256(json.dumps(plain, default=int).encode())
+    for array in arrays:
+        found.update(array.tobytes())
+    return found.hexdigest()[:16]

@@ -22,7 +22,7 @@ Split = tuple[np.ndarray, np.ndarray]
 
 
 class Prepared(NamedTuple):
-    """Scaled floats and the encoded target, with rows and columns in the table's order."""
+    """Scaled floats and the encoded target, with the columns in the table's order."""
 
     X_train: np.ndarray
     y_train: np.ndarray
@@ -30,11 +30,13 @@ class Prepared(NamedTuple):
     y_test: np.ndarray
 
 
-def split_rows(y: ArrayLike, seed: int, task: str = "classification") -> Split:
+def split_rows(
+    y: ArrayLike, seed: int, task: str = "classification", groups: np.ndarray | None = None
+) -> Split:
     """Return the sorted positions of the training and test rows: a 70/30 split.
 
     The test part is 30% of the rows, rounded up. Classes are stratified, and each keeps a
-    training row.
+    training row. Rows with one number in `groups` stay together, so those shares are then rough.
     """
     labels = _strata(_encoded(y, task), task)
     sizes = np.bincount(labels)
@@ -45,9 +47,13 @@ def split_rows(y: ArrayLike, seed: int, task: str = "classification") -> Split:
     order = np.lexsort((random.random(len(sizes)), -remainders))
     order = order[quotas[order] + 1 < sizes[order]]
     quotas[order[: n_test - quotas.sum()]] += 1
-    is_test = np.zeros(len(labels), dtype=bool)
-    for label, quota in enumerate(quotas):
-        is_test[random.permutation(np.flatnonzero(labels == label))[:quota]] = True
+    members, counts, strata = _grouped(labels, groups)
+    is_test = _test_groups(counts, strata, quotas, random)[members]
+    if not is_test.any() or len(np.unique(members[~is_test])) < 2:
+        raise InputError(
+            f"the rows form only {len(counts)} groups, of identical rows or by `groups`: too few "
+            "to test on some and to train on two or more, with every class"
+        )
     return np.flatnonzero(~is_test), np.flatnonzero(is_test)
 
 
@@ -74,15 +80,61 @@ def column_order(n_columns: int, seed: int) -> np.ndarray:
     return np.random.default_rng(derive_seed(seed, "columns")).permutation(n_columns)
 
 
+def row_order(n_rows: int, seed: int) -> np.ndarray:
+    """Return the order in which selectors see the training rows, since files are often sorted."""
+    return np.random.default_rng(derive_seed(seed, "rows")).permutation(n_rows)
+
+
 def inner_folds(
-    target: np.ndarray, seed: int, n_folds: int = 5, task: str = "classification"
+    target: np.ndarray,
+    seed: int,
+    n_folds: int = 5,
+    task: str = "classification",
+    groups: np.ndarray | None = None,
 ) -> list[Split]:
-    """Deal the training rows into folds, class by class. A class may have fewer rows than folds."""
-    labels = _strata(target, task)
-    shuffled = np.random.default_rng(derive_seed(seed, "folds")).permutation(len(labels))
-    folds = np.empty(len(labels), dtype=int)
-    folds[shuffled[np.argsort(labels[shuffled], kind="stable")]] = np.arange(len(labels)) % n_folds
-    return [(np.flatnonzero(folds != f), np.flatnonzero(folds == f)) for f in range(n_folds)]
+    """Deal the rows into folds, class by class. A class may have fewer rows than folds.
+
+    Each of `groups` goes whole to the smallest fold, and there are no more folds than groups.
+    """
+    members, counts, strata = _grouped(_strata(target, task), groups)
+    shuffled = np.random.default_rng(derive_seed(seed, "folds")).permutation(len(counts))
+    dealt = shuffled[np.argsort(strata[shuffled], kind="stable")]
+    folds, filled = np.empty(len(counts), dtype=int), [0] * n_folds
+    for group, size in zip(dealt.tolist(), counts.sum(axis=1)[dealt].tolist(), strict=True):
+        folds[group] = fold = filled.index(min(filled))
+        filled[fold] += size
+    folds = folds[members]
+    used = range(n_folds if groups is None else min(n_folds, len(counts)))
+    return [(np.flatnonzero(folds != f), np.flatnonzero(folds == f)) for f in used]
+
+
+def _grouped(
+    labels: np.ndarray, groups: np.ndarray | None
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return each row's group, each group's rows of each class, and the class that it stands for.
+
+    That is the class of which it holds the largest share, so that rare ones are spread too.
+    """
+    members = np.arange(len(labels)) if groups is None else pd.factorize(groups)[0]
+    counts = np.zeros((members.max() + 1, labels.max() + 1), dtype=np.int32)
+    np.add.at(counts, (members, labels), 1)
+    return members, counts, (counts / np.maximum(counts.sum(axis=0), 1)).argmax(axis=1)
+
+
+def _test_groups(
+    counts: np.ndarray, strata: np.ndarray, quotas: np.ndarray, random: np.random.Generator
+) -> np.ndarray:
+    """Draw groups for each class, for as long as that brings the test rows nearer their number."""
+    sizes, left = counts.sum(axis=1), counts.sum(axis=0)
+    shares, is_test, wanted = quotas / left, np.zeros(len(counts), dtype=bool), 0.0
+    for label, share in enumerate(shares):
+        own = np.flatnonzero(strata == label)
+        wanted += share * sizes[own].sum()
+        for group in random.permutation(own):
+            if sizes[group] < 2 * wanted and (counts[group] < left).all():
+                is_test[group], wanted = True, wanted - sizes[group]
+                left -= counts[group]
+    return is_test
 
 
 def _encoded(y: ArrayLike, task: str) -> np.ndarray:

@@ -10,7 +10,7 @@ from scipy.sparse.csgraph import maximum_bipartite_matching
 from featforge._seeds import derive_seed
 from featforge.problems.splits.protocol import Prepared
 from featforge.problems.splits.truth import Column
-from featforge.selection.knn.neighbours import nearest_rows
+from featforge.selection.knn.tied import means
 from featforge.selection.search import Subset
 
 SURPLUS_DRAWS = 1000
@@ -101,9 +101,10 @@ class Redundancy:
             X_train, _, X_test, _ = self._data
             in_group = self._groups == self._groups[predictors[0]]
             sources = np.flatnonzero(in_group & ~self.created)
-            rows = nearest_rows(X_train[:, predictors], X_test[:, predictors], RECOVERY_NEIGHBOURS)
+            voters, queries = X_train[:, predictors], X_test[:, predictors]
             truth = X_test[:, sources]
-            errors = ((X_train[:, sources][rows].mean(axis=1) - truth) ** 2).sum(axis=0)
+            predicted = means(voters, X_train[:, sources], queries, RECOVERY_NEIGHBOURS)
+            errors = ((predicted - truth) ** 2).sum(axis=0)
             spreads = ((truth - truth.mean(axis=0)) ** 2).sum(axis=0)
             # R2 is undefined for a source that is constant on the test rows.
             spreads[np.ptp(truth, axis=0) == 0] = np.nan

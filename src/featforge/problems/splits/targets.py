@@ -17,7 +17,7 @@ _HINT = "set `task: regression` (in Python, task='regression')"
 
 def default_task(y: ArrayLike) -> str:
     """Return the task of a target that was given none, or refuse one that is plainly continuous."""
-    values = pd.Series(_one_column(y)).dropna().infer_objects()
+    values = pd.Series(one_column(y)).dropna().infer_objects()
     declared = isinstance(getattr(y, "dtype", None), pd.CategoricalDtype)
     if pd.api.types.is_any_real_numeric_dtype(values) and not declared:
         counts = values.value_counts()
@@ -90,15 +90,16 @@ def rmse(truth: np.ndarray, predictions: np.ndarray) -> float:
     return float(np.sqrt(np.mean((predictions - truth) ** 2)))
 
 
-def _one_column(y: ArrayLike) -> np.ndarray:
+def one_column(y: ArrayLike, what: str = "the target") -> np.ndarray:
+    """Return the values of a list, a Series or a table of one column."""
     values = np.asarray(y)
     if values.ndim == 0 or values.size != len(values):
-        raise InputError(f"the target must be one column, and has the shape {values.shape}")
+        raise InputError(f"{what} must be one column, and has the shape {values.shape}")
     return values.ravel()
 
 
 def _complete(y: ArrayLike) -> np.ndarray:
-    values = _one_column(y)
+    values = one_column(y)
     missing = pd.isna(values)
     if missing.any():
         raise InputError(

@@ -1,4 +1,8 @@
-"""K nearest neighbours on one subset of columns, or on every subset one step from it."""
+"""KNN as searches use it: on every subset one step from the current one.
+
+The distance of two rows is their squared differences, summed from the first column to the last.
+Among equally distant rows the earlier one is nearer, and a tied vote goes to the lowest class.
+"""
 
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -7,7 +11,6 @@ import numpy as np
 from featforge._errors import InputError
 from featforge.selection.costs import MAX_KEPT_PAIRS
 from featforge.selection.knn.blocks import Block, new_block, shift
-from featforge.selection.knn.kernels import find_nearest
 from featforge.selection.knn.lanes import padded
 from featforge.selection.knn.means import average
 from featforge.selection.knn.steps import Moves
@@ -19,26 +22,8 @@ BLOCK_PAIRS = 500_000
 Split = tuple[np.ndarray, np.ndarray]
 
 
-def nearest_rows(X_train: np.ndarray, X_test: np.ndarray, k: int) -> np.ndarray:
-    """Return the k nearest training rows of each test row; the earlier row wins a tie."""
-    found = np.empty((len(X_test), min(k, len(X_train))), dtype=np.int64)
-    find_nearest(_floats(X_test), _floats(X_train.T), np.empty(len(X_train)), found)
-    return found
-
-
-def predict(
-    X_train: np.ndarray, y: np.ndarray, X_test: np.ndarray, k: int = 3, task: str = "classification"
-) -> np.ndarray:
-    """Give the neighbours' commonest label, the lowest on ties, or their mean in row order."""
-    found = nearest_rows(X_train, X_test, k)
-    if task == "regression":
-        return sum(y[np.sort(found).T], np.zeros(len(found))) / found.shape[1]
-    votes = y[found]
-    return (votes[:, :, None] == np.arange(y.max() + 1)).sum(axis=1).argmax(axis=1)
-
-
 class Neighbours:
-    """Predicts the test rows of each split under many subsets, just as `predict` would.
+    """Predicts the test rows of each split under many subsets.
 
     It keeps the distances of the last subset that it was asked about, so a walk in small steps
     is cheap.
