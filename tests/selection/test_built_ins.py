@@ -16,14 +16,21 @@ from featforge.augment.variants import make_variant
 from featforge.evaluation.records import Worker, select
 from featforge.evaluation.runner.entries import Entry
 from featforge.evaluation.scoring import score
-from featforge.problems.splits.protocol import column_order, inner_folds, prepare, split_rows
+from featforge.problems.splits.protocol import (
+    column_order,
+    inner_folds,
+    prepare,
+    row_order,
+    split_rows,
+)
 from featforge.problems.splits.truth import VariantTable
 from featforge.selection import CombinedSelector, SequentialSelector
 from featforge.selection.catalogue import BUILT_IN
 
 NAMES = [name for name in BUILT_IN if BUILT_IN[name].default]
 X, Y = load_dataset("wine")
-SPLIT = split_rows(Y, 0)
+TRAIN, TEST = split_rows(Y, 0)
+SPLIT = TRAIN[row_order(len(TRAIN), 0)], TEST
 DATA = prepare(X, Y, SPLIT)
 ORDER = column_order(13, 0)
 ORIGINAL = {"original": VariantTable(X)}

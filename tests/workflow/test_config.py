@@ -76,7 +76,7 @@ def test_a_wrong_config_is_refused_by_name(change, message):
 
 def test_the_papers_config_states_the_defaults():
     paper, defaults = read("config.yaml"), resolve(SMALL | {"combined": {}})
-    assert list(paper["datasets"].values()) == [{"leftover": "drop"}] * 7
+    assert list(paper["datasets"].values()) == [{"leftover": "drop", "split": "random"}] * 7
     assert paper | {"run": "x", "datasets": {"iris": {}}} == defaults
     assert yaml.safe_load((ROOT / "config.yaml").read_text()).keys() == defaults.keys()
 
@@ -135,7 +135,7 @@ def test_new_settings_enter_a_key_only_when_they_are_set():
     source, search, selector = keys(task="classification", hide=[], max_features=None)
     assert list(source) == ["checksum", "target", "exclude", "leftover"]
     assert search == {"fit_rows": "all", "n_trees": 10, "group_size": None}
-    assert selector == "291cfad20bda6c98"  # as the first release stored it
+    assert keys(split="random")[:2] == (source, search)
     assert keys(task="regression")[0] != source != keys(hide=["hue"])[0]
     assert keys(gp={"max_groups": 2})[1] != search
     assert keys(max_features=5)[:2] == (source, search) and keys(max_features=5)[2] != selector

@@ -111,17 +111,14 @@ class Dataset:
         """Return a sentence for all that was hidden, dropped or assumed, in planting too."""
         if "planted" not in self.settings or "suite" in self.settings["planted"]:
             return self._problem_notes
-        from featforge.problems.planting.population import Population
-        from featforge.problems.splits.checks import listing
+        from featforge.problems.planting.copula import Copula
 
-        X = self._checked.X
+        sources = self._checked.X.drop(columns=self.exclude)
         try:
-            kept = Population.fit(X.drop(columns=self.exclude), self.settings["planted"]["seed"])
+            planting = Copula.fit(sources, self.settings["planted"]["seed"]).notes
         except InputError as refusal:
-            return [*self._problem_notes, f"It gets no planted problems: {refusal}."]
-        left_out = X.columns.difference(kept.columns, sort=False)
-        what = f"Planted problems imitate {len(kept.columns)} numeric columns, and leave out"
-        return [*self._problem_notes, *listing(what, left_out)]
+            planting = (f"It gets no planted problems: {refusal}.",)
+        return [*self._problem_notes, *planting]
 
     @cached_property
     def shape(self) -> tuple[int, int]:

@@ -182,6 +182,30 @@ _MEASURES = (
         better="lower",
         leaderboard=True,
     ),
+    Measure(
+        "parents_found",
+        "parents found",
+        "The share of the parents that were chosen.",
+        f"{_PLANTED}:parents_found",
+        kind="planted",
+        better="higher",
+        leaderboard=True,
+    ),
+    Measure(
+        "stand_in_share",
+        "stand-in share",
+        "The share of the chosen columns that are neither parents, decoys nor null.",
+        f"{_PLANTED}:stand_in_share",
+        kind="planted",
+    ),
+    Measure(
+        "decoy_share",
+        "decoy share",
+        "The share of the chosen columns that are decoys, or were created from one.",
+        f"{_PLANTED}:decoy_share",
+        kind="planted",
+        better="lower",
+    ),
 )
 MEASURES = {measure.name: measure for measure in _MEASURES}
 
