@@ -57,7 +57,9 @@ def arguments_for(maker: Any, params: Mapping[str, Any], seed: int) -> dict[str,
 
 
 def seeded(instance: Any, seed: int) -> Any:
-    """Set each `random_state` of a scikit-learn estimator that is None, nested ones too."""
+    """Set each `random_state` that is None: an instance's own as its class's, and nested ones."""
+    if getattr(instance, "random_state", 0) is None:
+        instance.random_state = seed
     if hasattr(instance, "get_params") and hasattr(instance, "set_params"):
         for key, value in _parameters(instance).items():
             if key.rpartition("__")[2] == "random_state" and value is None:
