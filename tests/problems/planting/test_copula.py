@@ -69,3 +69,13 @@ def test_too_few_columns_are_refused_with_the_cause():
 def test_bad_arguments(options, cause):
     with pytest.raises(InputError, match=cause):
         problems.planted(WINE, **options)
+
+
+def test_notes_say_what_is_left_out():
+    text, gaps = problems.planted(load_dataset("crx")[0], 1, variants=())[0].notes
+    assert "9 columns of text or categories: 'A1', 'A4'," in text
+    assert "no missing values" in gaps
+    assert Copula.fit(WINE, 0).notes == ()
+    few, spare = Copula.fit(WINE.assign(flag=[0, 1] * 89), 0, max_columns=10).notes
+    assert "1 column with fewer than 10 distinct values: 'flag'" in few
+    assert "3 columns that a seeded choice of 10 passed over" in spare
