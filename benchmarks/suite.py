@@ -12,7 +12,8 @@ import pandas as pd
 from featforge import load_dataset, problems
 from featforge._files import whole_file, write_text
 from featforge._seeds import derive_seed
-from featforge.benchmarking.resumable import run_resumably
+from featforge.benchmarking.isolated import Isolated
+from featforge.benchmarking.run import run
 from featforge.benchmarking.stored import TEXT, stored_path, stored_rows
 from featforge.data.csv_text import parse_csv
 from featforge.evaluation.runner.entries import Entry
@@ -60,27 +61,37 @@ def checksums(suite):
 
 @main.command()
 @suite_argument
-@click.argument("selectors", nargs=-1, required=True)
+@click.argument("selectors", nargs=-1)
 @click.option("--track", "tracks", multiple=True, help="[default: all]")
+@click.option("--twins/--no-twins", default=True, help="A slow rival may skip them.")
 @click.option("--jobs", "-j", default=1)
-def store(suite, selectors, tracks, jobs):
-    """Run some selectors, and put their rows into the package. It goes on where it was stopped."""
+def store(suite, selectors, tracks, twins, jobs):
+    """Run some selectors, and put their rows into the package. It goes on where it was stopped.
+
+    Without SELECTORS, it adds new measures to the stored rows, and selects nothing.
+    """
     for track in tracks or SUITES[suite].tracks:
         declared, tests = SUITES[suite].tracks[track], problems.suite(suite, track)
+        tests = tests if twins else tests[: declared.size]
         entries = [
-            Entry(name, name)
+            Entry.from_config(name, repeats=1)
             for name in selectors
-            if name not in declared.too_costly and declared.task in BUILT_IN[name].tasks
+            if name not in declared.too_costly
+            if name not in BUILT_IN or declared.task in BUILT_IN[name].tasks
         ]
-        scores = run_resumably(entries, tests, Path("results", f"suite-{suite}"), jobs).scores
-        for entry in entries:
-            rows = scores[scores["selector"] == entry.name].drop(columns=[*tests[0].key(), "role"])
-            rows = rows.drop(columns="selector").round({"seconds": 3})
-            rows.insert(0, "id", [problem.id for problem in tests])
-            rows.insert(2, "scorer", SUITES[suite].scorer)
-            with whole_file(stored_path(suite, track, entry.name)) as scratch:
-                text = rows.to_csv(index=False, float_format="%.10g")
-                scratch.write_bytes(gzip.compress(text.encode(), mtime=0))
+        scores = run(entries, tests, Isolated(Path("results", f"suite-{suite}"), jobs)).scores
+        ids = pd.DataFrame([{"id": problem.id, **problem.key()} for problem in tests])
+        scores = (
+            ids[["id", "problem", "twin"]].merge(scores).drop(columns=[*ids.columns[1:], "role"])
+        )
+        for name, rows in scores.groupby("selector"):
+            path = stored_path(suite, track, name)
+            if name in selectors or not selectors or not path.exists():
+                rows = rows.drop(columns="selector").round({"seconds": 3})
+                rows.insert(2, "scorer", SUITES[suite].scorer)
+                with whole_file(path) as scratch:
+                    text = rows.to_csv(index=False, float_format="%.10g")
+                    scratch.write_bytes(gzip.compress(text.encode(), mtime=0))
 
 
 @main.command()

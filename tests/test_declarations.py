@@ -4,12 +4,11 @@ import sys
 from types import SimpleNamespace
 
 import pytest
+from twins.selections import score, select
 
 from featforge import InputError
 from featforge.augment.catalogue import OBJECTIVES, VARIANTS
 from featforge.augment.variants import make_variant
-from featforge.evaluation.records import select
-from featforge.evaluation.scoring import score
 from featforge.experiment.config import resolve
 from featforge.experiment.datasets import Dataset
 from featforge.problems.measures import MEASURES, Measure

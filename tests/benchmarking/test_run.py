@@ -1,5 +1,9 @@
 """`benchmark`, as a notebook uses it."""
 
+import random
+import shlex
+from unittest.mock import Mock
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -9,8 +13,8 @@ from sklearn.linear_model import RidgeClassifier
 from twins.planted import small
 
 from featforge import BenchmarkResult, InputError, benchmark, load_dataset, problems
-from featforge.evaluation.evaluate import choose
 from featforge.evaluation.runner.entries import Entry
+from featforge.evaluation.selecting import select
 from featforge.selection.catalogue import BUILT_IN
 
 
@@ -84,26 +88,50 @@ def test_failing_counts_as_0_and_is_shown():
     assert own(result, "fussy")["message"][hard].str.startswith("ZeroDivisionError").all()
 
 
+RANDOM, UNSEEDED = np.random.default_rng(0), {"legacy": np.random.RandomState()}
+
+
+def by_module(X, y, k):
+    return RANDOM.permutation(X.shape[1])[:k] if UNSEEDED["legacy"].rand() < 0.7 else [0]
+
+
+class ByClass:
+    dice = random.Random()
+
+    def fit(self, X, y, k):
+        self.support_ = np.isin(range(X.shape[1]), self.dice.sample(range(X.shape[1]), k))
+
+
+def by_closure(draw=RANDOM.choice):
+    return lambda X, y, k: draw(X.shape[1], k, replace=False)
+
+
 def test_jobs_change_nothing_and_the_global_generator_is_left_alone():
     selectors = {
         "trees": ExtraTreesClassifier(5),
         "dice": lambda X, y, k: np.random.permutation(X.shape[1])[:k],
+        "module": by_module,
+        "class": ByClass(),
+        "closure": by_closure(),
     }
     np.random.seed(1)
     one, two = (run(selectors, n_jobs=n).scores.drop(columns="seconds") for n in (1, 2))
     pd.testing.assert_frame_equal(one, two)
     assert np.random.random() == np.random.RandomState(1).random()
+    assert RANDOM.random() == np.random.default_rng(0).random()
+    assert set(one["status"]) == {"ok"}
+    assert one.groupby("selector")["columns"].nunique()[["module", "class", "closure"]].min() > 3
 
 
 def test_a_selector_can_reach_no_answer_and_spoil_no_rows():
-    class Spy:
-        def run(self, entry, work, log):
-            return work[0]
+    def shown(target):
+        spy = Mock(needs={}, **{"run.return_value": []})
+        select(Entry("a", target), problem, worker=spy)
+        return spy.run.call_args.args[1][0]
 
     problem = small()[0]
-    for target in ("mine.py:Mine", "jmi"):
-        assert choose(Entry("a", target), problem, Spy()).answer is None
-    assert choose(Entry("a", "parents"), problem, Spy()).answer == problem.parents.tolist()
+    assert shown("mine.py:Mine").answer is shown("jmi").answer is None
+    assert shown("parents").answer == problem.parents.tolist()
 
     def vandal(X, y):
         assert X.base is None and X.flags.c_contiguous
@@ -148,6 +176,9 @@ def test_real_labels():
         own(result, "mine")["accuracy"].mean()
     )
     assert list(result.compare("mine").index) == ["jmi"]
+    assert "mine" in repr(result)
+    everything = own(result, "all_columns").query("variant == 'original'")["columns"]
+    assert shlex.split(everything[0]) == sorted(X.columns)
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,8 @@ import pandas as pd
 import pytest
 from click.testing import CliRunner
 
-from featforge import BenchmarkResult, benchmark, load_dataset, problems
+from featforge import BenchmarkResult, InputError, benchmark, load_dataset, problems
+from featforge.benchmarking.exchange import score_selections
 from featforge.cli import main
 
 MINE = """
@@ -19,6 +20,12 @@ def strongest(X, y, k):
     with open("calls", "a") as calls:
         calls.write(".")
     return np.argsort(-np.abs(np.corrcoef(X.T, y)[-1, :-1]), kind="stable")[:k]
+
+def some(X, y, k, size=1, random_state=None):
+    return np.random.default_rng(random_state).permutation(X.shape[1])[:size]
+
+def fussy(X, y, k):
+    return strongest(X, y, k) if y[0] else 1 / 0
 
 def unsteady(X, y, k):
     if X.shape[1] > 20:
@@ -63,16 +70,42 @@ def test_a_table_gives_benchmarks_scores_and_goes_on_where_it_was():
     assert scores(BenchmarkResult.load("out"), "strongest") == pytest.approx(expected)
     assert len(Path("calls").read_text()) == 8
 
-    # As a kill would leave it: the last of its rows is cut short, and all after it are missing.
-    text = Path("out/progress.jsonl").read_text()
-    Path("out/progress.jsonl").write_text(text[: text.rindex('"selector": "strongest"')])
-    call(*command)
+    # As a kill would leave it: one selection is cut short.
+    kept = Path("out/work/selections").glob("*/*.json")
+    next(path for path in kept if "mine.py" in path.read_text()).write_text("[{")
+    assert "Reused 39 of 40 rows" in call(*command)
     assert len(Path("calls").read_text()) == 9
     assert scores(BenchmarkResult.load("out"), "strongest") == pytest.approx(expected)
 
     Path("mine.py").write_text(MINE.replace("[:k]", "[:1]"))
     call(*command)
     assert BenchmarkResult.load("out").leaderboard.loc["strongest", "size"] == 1
+    assert scores(BenchmarkResult.load("out/earlier/1"), "strongest") == pytest.approx(expected)
+
+    Path("calls").unlink()
+    assert "Reused 40 of 40 rows" in call(*command) and not Path("calls").exists()
+    assert "Reused" not in call(*command, "--force")
+    assert len(Path("calls").read_text()) == 8
+
+
+def test_a_parameter_is_swept_and_repeats_give_the_spread_between_seeds():
+    call("benchmark", "mine.py:some", "anova", *TABLE, "--param", "size=1,3", "--repeats", "3")
+    rows = BenchmarkResult.load("results/benchmark").scores.groupby("selector")
+    assert rows["n_selected"].mean()[["some (size=1)", "some (size=3)"]].tolist() == [1, 3]
+    assert rows["param_value"].first()["some (size=3)"] == "3"
+    spread = rows["spread"].mean()
+    assert spread["some (size=3)"] > 0.01 > spread["anova"]
+
+
+def test_real_labels_give_benchmarks_rows_with_their_failures():
+    real = ["--real", "--table", "wine", "--table", "iris", "--k", "1:2", "--seeds", "3"]
+    call("benchmark", "mine.py:fussy", "anova", *real, "--variant", "linear")
+    tests = problems.real({"wine": "wine", "iris": "iris"}, k=[1, 2], seeds=3, variants=["linear"])
+    expected = benchmark(["mine.py:fussy", "anova"], tests, verbose=False).scores
+    found = BenchmarkResult.load("results/benchmark").scores
+    assert set(found["status"]) == {"ok", "error"}
+    same = [name for name in expected if name not in ("selector", "dataset", "seconds")]
+    pd.testing.assert_frame_equal(found[same], expected[same], check_dtype=False)
 
 
 def test_crashes_and_hangs_cost_one_problem_each():
@@ -89,10 +122,17 @@ def test_crashes_and_hangs_cost_one_problem_each():
         (["jmi", "jmi"], "two selectors are called"),
         (["jmi", "--table", "iris"], "need 6 numeric columns"),
         (["jmi", "--target", "type"], "--target only has a meaning with --table"),
-        (["jmi", "--quick", *TABLE], "--quick only has a meaning without --table"),
+        (["jmi", "--quick", *TABLE], "--quick only has a meaning on the suite"),
+        (["jmi", "--k", "3"], "--k only has a meaning with --real"),
+        (["jmi", "--real"], "--real needs a --table"),
+        (["jmi", "--real", "--table", "iris", "--k", "3:1"], "--k takes sizes"),
+        (["jmi", "--param", "bins"], "expected NAME=VALUE"),
+        (["jmi", "--track", "long"], "has no track 'long'"),
+        (["mine.py:Missing", "-o", "study"], "study holds a workflow's results"),
     ],
 )
 def test_bad_input(arguments, cause):
+    Path("study/store").mkdir(parents=True)
     assert cause in call("benchmark", *arguments, ok=False)
 
 
@@ -107,7 +147,7 @@ def test_exported_problems_score_as_in_python_and_merge():
             f"{problem.problem};{name}" for name in table.columns[strongest(table, y, problem.k)]
         ]
     Path("from R.csv").write_text("\n".join(lines))
-    output = call("score-selections", "from R.csv", "--quick", "-o", "r")
+    output = call("score-selections", "from R.csv", "-o", "r")
     assert "Not citable" in output and "from R failed 1 of 22 times" in output
 
     call("benchmark", "mine.py:strongest", "--quick", "-o", "python")
@@ -126,9 +166,34 @@ def test_exported_problems_score_as_in_python_and_merge():
         ("v1-classification-000,x1 17", "line 2: '17' is not among x1 to x144"),
         ("v1-classification-000,x145", "'x145' is not among"),
         ("v1-classification-900,x1", "is not among the problems"),
-        ("iris,x1", "the suite has no problem 'iris'"),
+        ("iris,x1", "no suite has a problem 'iris'"),
+        ("v1-classification-000,x1 x2\nv1-classification-000,x3", "more than one selection"),
+        ("v1-classification-000,x1\nv1-classification-000,x1", "more than one selection"),
     ],
 )
 def test_bad_selections(row, cause):
     Path("chosen.csv").write_text(f"problem,columns\n{row}\n")
     assert cause in call("score-selections", "chosen.csv", ok=False)
+
+
+def chosen_in(text):
+    Path("chosen.csv").write_text(text)
+    rows = score_selections(Path("chosen.csv"), "mine").scores.query("role == 'user'")
+    rows = rows[rows["status"] == "ok"]
+    return {(row.selector, row.problem[-2:]): row.columns for row in rows.itertuples()}
+
+
+def test_lists_as_other_languages_write_them_and_na_as_one_failure():
+    cells = ['c("x1", "x3")', '["x1", "x3"]', "[:x1, :x3]", 'String["x3", "x1"]', "['x1', 'x3']"]
+    cells += ["character(0)", "NA", "missing", 'c("x1", NA)']
+    names = [f"v1-classification-{10 * place:03}" for place in range(len(cells))]
+    found = chosen_in(pd.DataFrame({"problem": names, "columns": cells}).to_csv())
+    assert list(found.values()) == ["0 2"] * 5 + [""]
+
+
+def test_two_methods_in_one_file_are_scored_apart_or_refused():
+    rows = "".join(f"v1-classification-000,{n // 2},x{n + 1},{n % 2}\n" for n in range(4))
+    found = chosen_in(f"problem,Method,column,rank\n{rows}")
+    assert found == {("0", "00"): "0 1", ("1", "00"): "2 3"}
+    with pytest.raises(InputError, match="'run' seems to tell several selections apart"):
+        chosen_in(f"problem,run,column,rank\n{rows}")

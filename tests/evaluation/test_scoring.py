@@ -10,10 +10,10 @@ from sklearn.dummy import DummyClassifier, DummyRegressor
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.metrics import get_scorer
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
+from twins.selections import score
 
 from featforge import InputError
-from featforge.evaluation.records import unfinished
-from featforge.evaluation.scoring import score
+from featforge.evaluation.selecting import unfinished
 from featforge.problems.splits.protocol import prepare, split_rows
 from featforge.problems.splits.truth import VariantTable
 from featforge.problems.tasks import TASKS
@@ -40,7 +40,7 @@ DATA = prepare(WIDE, Y, split_rows(Y, 0))
 
 
 def record(*selections, rankings=None):
-    run = {"converged": None, "seconds": 1.0, "predictions": None}
+    run = {"told_k": False, "converged": None, "seconds": 1.0, "predictions": None}
     pairs = zip(selections, rankings or [None] * len(selections), strict=True)
     repeats = [run | {"columns": list(chosen), "ranking": order} for chosen, order in pairs]
     return unfinished("ok", "") | {"repeats": repeats}

@@ -6,12 +6,11 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.neighbors import KNeighborsClassifier
+from twins.selections import score, select
 
 from featforge import GPMVRFC, InputError, load_dataset
-from featforge.evaluation.evaluate import evaluate
-from featforge.evaluation.records import select
+from featforge.benchmarking.run import rows_of
 from featforge.evaluation.runner.entries import Entry
-from featforge.evaluation.scoring import score
 from featforge.problems.splits import sequence
 from featforge.problems.splits.protocol import row_order, split_rows
 from featforge.problems.splits.sequence import real
@@ -43,7 +42,7 @@ def test_it_gives_the_scores_that_a_run_stores(dataset):
     for entry in Entry.from_config("jmi"), Entry.from_config("tree", repeats=3):
         records = {entry.name: select(entry, tables, y, 3, task=task)}
         stored = score(records, tables, y, 3, task=task).scores.iloc[0].dropna().drop("seconds")
-        row = evaluate(entry, problem)
+        [row] = rows_of([entry], [problem])
         assert {name: row.get(name, entry.repeats) for name in stored.index} == stored.to_dict()
         assert row["score"] == stored["accuracy"]
 

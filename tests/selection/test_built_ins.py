@@ -9,13 +9,13 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 from twins import knn as twin
+from twins.selections import score, select
 
 from featforge import load_dataset
 from featforge._seeds import derive_seed
 from featforge.augment.variants import make_variant
-from featforge.evaluation.records import Worker, select
 from featforge.evaluation.runner.entries import Entry
-from featforge.evaluation.scoring import score
+from featforge.evaluation.runner.isolation import Worker
 from featforge.problems.splits.protocol import (
     column_order,
     inner_folds,

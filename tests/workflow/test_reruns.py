@@ -129,6 +129,23 @@ def test_editing_a_module_that_a_selector_imports_runs_only_that_selector(projec
     assert project.would_run() == {f"evaluate_selectors {OWN}/seed-0/{MINE}"} | summaries(OWN)
 
 
+def test_a_data_file_counts_and_a_dropped_datasets_old_code_is_never_pooled(unrun):
+    unrun.write("sized.py", "def sized(X, y):\n    return range(int(open('size.txt').read()))\n")
+    unrun.write("size.txt", "1")
+    selectors = {"sized": {"function": "sized.py:sized"}}
+    config = {"run": "v", "seeds": 1, "variants": [], "selectors": selectors}
+    unrun.configure(config | {"datasets": ["iris", "wine"]})
+    unrun.run("--until", "store_scores")
+    unrun.write("size.txt", "2")
+    unrun.configure(config | {"datasets": ["wine"]})
+    unrun.run("--until", "merge_stores")
+
+    sizes = {(row["dataset"], row["selector"]): row["n_selected"] for row in unrun.rows()}
+    assert sizes == {("iris", "sized (earlier version 1)"): "1", ("wine", "sized"): "2"}
+    [note] = json.loads((unrun.results / "run.json").read_text())["notes"]
+    assert "iris has an earlier version of sized" in note
+
+
 def test_adding_selectors_runs_only_them_and_the_other_datasets_rows_stay(project):
     before, tables = project.rows(), project.times("augmented/**/*.*")
     selections = project.times("work/**/*.json")

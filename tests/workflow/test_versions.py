@@ -10,15 +10,14 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from twins.selections import score, select
 
 from featforge import load_dataset
 from featforge.augment.catalogue import VARIANTS
 from featforge.augment.variants import make_variant
 from featforge.evaluation.audit import AUDIT_VERSION
 from featforge.evaluation.audit.columns import audit
-from featforge.evaluation.records import select
 from featforge.evaluation.runner.entries import Entry
-from featforge.evaluation.scoring import score
 from featforge.problems.measures import SCORES_VERSION
 from featforge.problems.splits import PROTOCOL_VERSION
 from featforge.problems.splits.protocol import split_rows

@@ -1,54 +1,44 @@
 """Run a batch of selectors on some planted problems, and score what they choose."""
 
 from featforge.evaluation.runner.isolation import Worker
+from featforge.experiment.attempts import Attempts
 from featforge.experiment.cache import write_json
-from featforge.experiment.evaluating import Attempts
-from featforge.experiment.rows import planted_piece
+from featforge.experiment.rows import kept_piece, needs_piece, planted_piece
 from featforge.experiment.running import run_script
 
 
-def row_of(entry, problem, name, attempts):
-    from featforge.evaluation.evaluate import choose, tidy_row
-    from featforge.evaluation.runner.runs import Failure
+def evaluate(call, entries, recipes, texts, attempts):
+    """Put each selector's rows into the cache."""
+    from featforge.evaluation.scoring import score
 
-    def record(answer):
-        signal = answer.signal if isinstance(answer, Failure) else None
-        return tidy_row(entry, problem, answer) | {"signal": signal}
-
-    row = attempts.record(
-        entry,
-        name,
-        lambda worker, log: record(choose(entry, problem, worker, str(log.absolute()))),
-        lambda why: record(Failure("crashed", why)),
-    )
-    del row["signal"]
-    return row | {"selector": entry.name, **problem.key()}  # Either may have been renamed.
+    job, problems = call.job, call.job.planting.problems(recipes)
+    rows, selections = {e.name: [] for e in entries}, {e.name: [] for e in entries}
+    for place in job.places:
+        problem = problems[place]  # Selectors that agree on it are scored once.
+        for entry in entries:
+            selection = attempts.select(entry, problem, job.selection_name(entry, place, texts))
+            selections[entry.name].append(selection)
+            rows[entry.name].append(score(entry, problem, selection).row)
+    for entry in entries:
+        piece = planted_piece(rows[entry.name]) | needs_piece(entry.name, selections[entry.name])
+        call.cache.put(job.scores_name(entry, texts), piece)
 
 
 def main(call):
-    job, cache = call.job, call.cache
+    job, pieces = call.job, []
     recipes = {path.name.partition(".")[0]: path for path in call.read("*.recipe.json")}
     texts = {variant: path.read_bytes().decode() for variant, path in recipes.items()}
-    names = [job.scores_name(entry, texts) for entry in job.entries]
-    new = [(e, name, []) for e, name in zip(job.entries, names, strict=True) if not cache.get(name)]
-    problems = job.planting.problems(recipes)
+    new = [e for e in job.entries if not kept_piece(call.cache, job.scores_name(e, texts))]
     with Worker() as worker:
         attempts = Attempts(call, worker, job.planting.settings["attempts"])
-        for place in job.places:
-            problem = problems[place]  # Selectors that agree on it are scored once.
-            for entry, _, rows in new:
-                rows.append(
-                    row_of(entry, problem, job.selection_name(entry, place, texts), attempts)
-                )
-    for _, name, rows in new:
-        cache.put(name, planted_piece(rows))
-    pieces, failures = [], []
-    for entry, name in zip(job.entries, names, strict=True):
-        place = [job.planting.entries.index(entry), job.places.start]
-        pieces.append({"place": place, "cached": name, "rows": cache.get(name)})
-        failures += attempts.failures(entry, pieces[-1]["rows"])
+        if new:
+            evaluate(call, new, recipes, texts, attempts)
+    for entry in job.entries:
+        name, place = job.scores_name(entry, texts), job.planting.entries.index(entry)
+        piece = {"place": [place, job.places.start], "cached": name, "rows": call.cache.get(name)}
+        pieces.append(piece)
     write_json(call.outputs[0], pieces)
-    return {"failures": failures}
+    return attempts.notes(job.entries, [piece["rows"] for piece in pieces])
 
 
 run_script(main)

@@ -2,7 +2,9 @@
 
 import json
 
-from featforge.experiment.rows import as_csv
+from featforge._errors import InputError
+from featforge.evaluation.runner.needs import changed, joined
+from featforge.experiment.rows import as_csv, needs_of
 from featforge.experiment.running import run_script
 from featforge.experiment.store import package_versions, write_store
 
@@ -24,7 +26,10 @@ def main(call):
             else:
                 pieces += rows
     named = [(each["cached"], each["rows"]) for each in sorted(pieces, key=lambda p: p["place"])]
+    if edited := changed(joined(needs_of(piece) for _, piece in named)):
+        raise InputError(f"{edited[0]} changed during the run: start it again")
     if "dataset" in record:
+        record["dataset"]["notes"] = call.job.dataset.record_notes()
         named.append(("", {"generation": as_csv(generation)}))
     write_store(call.outputs[0], record, named)
 

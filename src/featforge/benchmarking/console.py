@@ -8,14 +8,23 @@ from tabulate import tabulate
 if TYPE_CHECKING:
     from featforge.benchmarking.result import BenchmarkResult
 
-_HEADINGS = {"cost_of_redundancy": "redundancy costs", "false_share": "false share"}
+_HEADINGS = {
+    "cost_of_redundancy": "redundancy costs",
+    "cost_of_decoys": "decoys cost",
+    "parents_found": "parents found",
+}
+_UNSHOWN = ("rank", "role", "own_size", "problems", "false_share", "stand_in_share", "decoy_share")
+
+
+def own_sizes(board: pd.DataFrame) -> pd.Series:
+    """Say which ranked selectors chose their own size where there was a k."""
+    return (board["role"] != "baseline") & board.get("own_size", False)
 
 
 def leaderboard_text(board: pd.DataFrame) -> str:
     """Lay out a leaderboard, without the columns that have nothing to say."""
-    shown = board.drop(
-        columns=["rank", "role", "own_size", "problems", "false_share"], errors="ignore"
-    )
+    board = board.assign(own_size=own_sizes(board))
+    shown = board[[name for name in board if name not in _UNSHOWN]]
     shown = shown.dropna(axis=1, how="all").rename(columns=_HEADINGS)
     if not board["failed"].any():
         shown = shown.drop(columns="failed")
@@ -38,16 +47,18 @@ def leaderboard_text(board: pd.DataFrame) -> str:
         "A base is a baseline, and isn't ranked.",
     ]
     if board["own_size"].any():
-        key.append("* chose its own size.")
+        key.append("* chose its own size, where the others were told k.")
     return f"{table}\n{' '.join(key)}"
 
 
 def verdict_text(result: "BenchmarkResult", selector: str) -> str:
     """Say how one selector did against the rest, and where it failed."""
-    verdicts = result.compare(selector)["verdict"]
+    own_size = own_sizes(result.leaderboard)
+    marked = {name: f"{name} (own size)" if own else name for name, own in own_size.items()}
+    verdicts = result.compare(selector)["verdict"].rename(marked)
     phrases = {"better": "better than", "worse": "worse than", "undecided": "undecided against"}
     lines = [
-        f"{selector} is {phrase} {', '.join(rivals)}."
+        f"{marked[selector]} is {phrase} {', '.join(rivals)}."
         for verdict, phrase in phrases.items()
         if len(rivals := verdicts.index[verdicts == verdict])
     ]

@@ -1,6 +1,8 @@
-"""Running selectors on problems, without files or Snakemake."""
+"""`benchmark`, and the loop that it shares with the commands."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from datetime import date
+from itertools import groupby
 from typing import Any
 
 import pandas as pd
@@ -10,12 +12,19 @@ from tqdm.auto import tqdm
 
 from featforge._errors import InputError
 from featforge.benchmarking.result import BenchmarkResult
-from featforge.benchmarking.stored import beside, stored_rows
-from featforge.evaluation.evaluate import Row, evaluate
+from featforge.benchmarking.stored import stored_rows
+from featforge.evaluation.lineup import baselines, beside
 from featforge.evaluation.runner.entries import Entry
+from featforge.evaluation.scoring import Row, score_variants
+from featforge.evaluation.selecting import Selection, select
+from featforge.experiment.cache import Cache
+from featforge.experiment.store import package_versions
 from featforge.problems.frozen.suite import suite
 from featforge.problems.problem import Problem
 from featforge.selection.catalogue import BUILT_IN
+
+#: Given selectors and batches of problems, it yields what `rows_of` gives for each batch.
+Execute = Callable[[list[Entry], Iterable[list[Problem]]], Iterable[list[Row]]]
 
 
 def benchmark(
@@ -30,11 +39,12 @@ def benchmark(
     Parameters
     ----------
     selectors : dict, or list
-        By name: a built-in's name, a class, an instance, or a function of ``(X, y)`` or
-        ``(X, y, k)`` that returns positions or a mask. In a list, each goes by its own name.
+        By name: the name of a built-in or a rival, a class, an instance, or a function of
+        ``(X, y)`` or ``(X, y, k)`` that returns positions or a mask. In a list, each goes by its
+        own name.
     problems : sequence, optional
         From `problems.suite`, `problems.planted` or `problems.real`. By default, the suite's
-        classification track. On the suite, the built-ins' stored results are added.
+        classification track. On a suite, its stored results are added.
     n_jobs : int, default=1
         Processes; -1 is one for each core. The results don't depend on it.
     verbose : bool, default=True
@@ -46,59 +56,76 @@ def benchmark(
         The baselines are always among its rows. A selector that raises has a row with its
         message, which on a planted problem scores 0.
     """
-    entries = _entries(selectors)
     problems = suite() if problems is None else problems
     problems = problems if isinstance(problems, Sequence) else list(problems)
-    stored, baselines = rivals(entries, problems)
-    jobs = (delayed(_evaluate_all)([*entries, *baselines], problem) for problem in problems)
-    done = Parallel(n_jobs, return_as="generator")(jobs)
-    return gather(with_progress(done, len(problems), verbose), stored)
+    entries = _entries(selectors, _kind(problems))
+
+    def execute(entries: list[Entry], batches: Iterable[list[Problem]]) -> Iterator[list[Row]]:
+        jobs = (delayed(_on_one_thread)(entries, batch) for batch in batches)
+        return Parallel(n_jobs, return_as="generator")(jobs)
+
+    return run(entries, problems, execute, verbose)
 
 
-def rivals(
-    entries: Sequence[Entry], problems: Sequence[Problem]
-) -> tuple[pd.DataFrame, list[Entry]]:
-    """Return the stored rows to stand beside these selectors, or else the baselines to run."""
-    _checked_keys(problems)
-    kind = problems[0].kind
+def run(
+    entries: Sequence[Entry], problems: Sequence[Problem], execute: Execute, verbose: bool = True
+) -> BenchmarkResult:
+    """Return the rows of some selectors, beside the baselines and whatever is stored."""
+    kind = _kind(problems)
     for entry in entries:
+        entry.check_installed()
         if entry.target in BUILT_IN and kind not in BUILT_IN[entry.target].problems:
             needs = "real labels" if kind == "planted" else "planted problems"
             raise InputError(f"{entry.target} runs only on {needs}")
+    keys, notes = _survey(problems)
     stored = stored_rows(problems)
-    if not stored.empty:
-        stored = stored[~stored["selector"].isin([e.name for e in entries if e.name == e.target])]
-        return stored.assign(selector=[beside(name, entries) for name in stored["selector"]]), []
-    listed = {entry.target for entry in entries}
-    return stored, [
-        Entry(beside(each.name, entries), each.name)
-        for each in BUILT_IN.values()
-        if each.baseline and kind in each.problems and each.name not in listed
+    running = [*entries, *baselines(entries, kind, set(stored["selector"]))]
+    stored = stored[~stored["selector"].isin([e.name for e in entries if e.is_as_shipped])]
+    stored["selector"] = stored["selector"].map(lambda name: beside(name, entries))
+
+    batches = _batches(keys, kind) if running else []
+    done = execute(running, ([problems[place] for place in batch] for batch in batches))
+    bar = {"unit": "problem", "smoothing": 0.02, "mininterval": 0.5, "disable": not verbose}
+    rows = pd.DataFrame(
+        [row for own in tqdm(done, "Selecting", len(batches), **bar) for row in own]
+    )
+    record = {
+        "date": date.today().isoformat(),
+        "versions": package_versions(),
+        "limits": {e.name: e.time_limit for e in entries if e.time_limit},
+        "stored": list(stored["selector"].unique()),
+    }
+    scores = pd.concat([part for part in (rows, stored) if not part.empty], ignore_index=True)
+    return BenchmarkResult(scores, notes, record)
+
+
+def rows_of(
+    entries: Sequence[Entry],
+    batch: Sequence[Problem],
+    choose: Callable[[Entry, Problem], Selection] = select,
+    cache: Cache | None = None,
+) -> list[Row]:
+    """Select and score. All selectors share a batch, so those that agree are scored once."""
+    return [
+        scored.row
+        for entry in entries
+        for scored in score_variants(entry, batch, [choose(entry, p) for p in batch], cache)
     ]
 
 
-def with_progress(
-    done: Iterable[list[Row]], total: int, verbose: bool = True, initial: int = 0
-) -> Iterator[list[Row]]:
-    """Show the problems done and the time left."""
-    options = {"unit": "problem", "smoothing": 0.02, "mininterval": 0.5, "disable": not verbose}
-    yield from tqdm(done, "Selecting", total, initial=initial, **options)
-
-
-def gather(done: Iterable[list[Row]], stored: pd.DataFrame) -> BenchmarkResult:
-    """Join each problem's new rows to the stored ones."""
-    rows = pd.DataFrame([row for own in done for row in own])
-    return BenchmarkResult(pd.concat([f for f in (rows, stored) if not f.empty], ignore_index=True))
-
-
-def _evaluate_all(entries: Sequence[Entry], problem: Problem) -> list[Row]:
-    """One problem is one job, so that selectors which agree are scored once."""
+def _on_one_thread(entries: Sequence[Entry], batch: Sequence[Problem]) -> list[Row]:
     # BLAS rounds differently on more threads, and `n_jobs` must not change a selection.
     with threadpool_limits(1):
-        return [evaluate(entry, problem) for entry in entries]
+        return rows_of(entries, batch)
 
 
-def _entries(selectors: Any) -> list[Entry]:
+def _batches(keys: Sequence[Row], kind: str) -> list[list[int]]:
+    """Put the variants of one split together, since each is compared with the original."""
+    splits = [n if kind == "planted" else key | {"variant": ""} for n, key in enumerate(keys)]
+    return [list(places) for _, places in groupby(range(len(keys)), splits.__getitem__)]
+
+
+def _entries(selectors: Any, kind: str) -> list[Entry]:
     if not isinstance(selectors, Mapping):
         listed = selectors if isinstance(selectors, list | tuple) else [selectors]
         named = [(_own_name(selector), selector) for selector in listed]
@@ -109,7 +136,9 @@ def _entries(selectors: Any) -> list[Entry]:
         if name in entries:
             raise InputError(f"two selectors are called {name!r}: pass a dict that names each")
         if isinstance(selector, str):
-            entries[name] = Entry.from_config(name, {"class": selector})
+            # Planted problems are independent, so another is worth more than another repeat.
+            repeats = 1 if kind == "planted" else None
+            entries[name] = Entry.from_config(name, {"class": selector, "repeats": repeats})
         elif callable(selector) or hasattr(selector, "fit"):
             entries[name] = Entry(name, "", selector=selector)
         else:
@@ -126,18 +155,26 @@ def _own_name(selector: Any) -> str:
     return getattr(selector, "__name__", type(selector).__name__)
 
 
-def _checked_keys(problems: Sequence[Problem]) -> pd.DataFrame:
+def _kind(problems: Sequence[Problem]) -> str:
     if len(problems) == 0:
         raise InputError("there are no problems to run")
-    kinds = {getattr(problem, "kind", None) for problem in problems}
-    if not kinds <= {"planted", "real"}:
+    if not hasattr(problems[0], "measure"):
         raise InputError(
             "`problems` must come from problems.suite, problems.planted or problems.real"
         )
+    return problems[0].kind
+
+
+def _survey(problems: Sequence[Problem]) -> tuple[list[Row], list[str]]:
+    """Check the problems, and return their keys and what a reader should know of their tables."""
+    keys, kinds, notes = [], set(), []
+    for problem in problems:
+        kinds.add(_kind([problem]))
+        keys.append(key := problem.key())
+        table = key.get("dataset") or key.get("table")
+        notes += [f"{table}: {note}" for note in problem.notes]
     if len(kinds) > 1:
         raise InputError("planted problems and real labels are scored differently: run them apart")
-    keys = pd.DataFrame([problem.key() for problem in problems])
-    if keys.duplicated().any():
-        twice = keys[keys.duplicated()].iloc[0].to_dict()
-        raise InputError(f"a problem is listed twice, and would count twice: {twice}")
-    return keys
+    for twice in pd.DataFrame(keys).duplicated().to_numpy().nonzero()[0]:
+        raise InputError(f"a problem is listed twice, and would count twice: {keys[twice]}")
+    return keys, list(dict.fromkeys(notes))

@@ -1,6 +1,7 @@
 """`featforge benchmark`."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -9,41 +10,82 @@ from click.core import ParameterSource
 
 from featforge._errors import InputError
 from featforge.commands import _benchmarking as shared
-from featforge.commands._tables import check_output, locate
-from featforge.evaluation.runner.entries import Entry
-from featforge.plugins.local_code import split_target
-from featforge.problems.frozen import SUITES
-from featforge.selection.catalogue import BUILT_IN
+from featforge.commands._selectors import entries_of
+from featforge.commands._tables import check_output
+from featforge.evaluation.lineup import usual_selectors
+from featforge.problems.frozen import find_track
 
 if TYPE_CHECKING:
-    from featforge.problems.planting.sequence import PlantedProblems
+    from featforge.problems.problem import Problem
 
-_FOR_TABLE = ("target", "n", "variants", "seed", "population_size", "generations")
-_FOR_SUITE = ("quick", "draw")
 _POSITIVE = click.IntRange(min=1)
+_EVOLVING = ("tables", "target", "variants", "population_size", "generations")
+# The options that each kind of run reads, besides those that all do.
+_READS = {
+    "on the suite": ("suite", "track", "quick", "draw"),
+    "with --table": (*_EVOLVING, "track", "n", "seed", "vary"),
+    "with --real": (*_EVOLVING, "real", "k", "seeds", "task", "groups", "hide", "as_features"),
+}
 
 
 @click.command()
 @click.argument("selectors", nargs=-1, metavar="[SELECTOR]...")
+@shared.suite_option
 @shared.track_option
 @shared.quick_option
 @shared.draw_option
-@click.option("--table", metavar="FILE", help="Plant the problems in this table, not the suite's.")
-@click.option("--target", metavar="COL", help="Its target, which is left out. [default: the last]")
 @click.option(
-    "--problems", "n", type=_POSITIVE, default=60, show_default=True, help="How many to plant."
+    "--table",
+    "tables",
+    metavar="FILE",
+    multiple=True,
+    help="Use this table, or the bundled one of that name, and not the suite. May be repeated.",
+)
+@click.option("--target", metavar="COL", help="Its target. Planting leaves that column out.")
+@click.option(
+    "--problems", "n", type=_POSITIVE, default=60, help="How many to plant. [default: 60]"
+)
+@click.option("--seed", type=click.IntRange(min=0), default=0, help="For the table's problems.")
+@click.option(
+    "--vary",
+    metavar="DIAL=A,B,...",
+    multiple=True,
+    help="Set or sweep a dial of the table's problems, such as rows, columns, k, noise or decoys.",
+)
+@click.option("--real", is_flag=True, help="Score on the table's own labels, and plant nothing.")
+@click.option(
+    "--k", metavar="SIZES", help="With --real: how many to choose, as 5 or 2,4,8 or 1:20."
+)
+@click.option("--seeds", type=_POSITIVE, default=10, help="With --real: the splits. [default: 10]")
+@click.option("--task", type=click.Choice(["classification", "regression"], case_sensitive=False))
+@click.option("--group", "groups", metavar="COL", help="Rows that share its value stay together.")
+@click.option("--hide", metavar="COL", multiple=True, help="A column that no selector sees.")
+@click.option(
+    "--as-feature",
+    "as_features",
+    metavar="COL",
+    multiple=True,
+    help="A column that looks like an identifier, and is a feature.",
 )
 @click.option(
     "--variant",
     "variants",
     multiple=True,
-    default=["gpmvrfc"],
-    show_default=True,
-    help="The kind of redundancy to add to the table. May be repeated.",
+    help="Redundant columns to add. May be repeated. [default: gpmvrfc, or with --real none]",
 )
-@click.option("--seed", type=click.IntRange(min=0), default=0, help="For the table's problems.")
 @click.option("--population-size", type=_POSITIVE, help="Of the evolution. [default: 1024]")
 @click.option("--generations", type=_POSITIVE, help="Of the evolution. [default: the paper's]")
+@click.option(
+    "--param",
+    "-p",
+    "params",
+    metavar="NAME=A,B,...",
+    multiple=True,
+    help="Set or sweep a parameter of your selectors.",
+)
+@click.option(
+    "--repeats", type=_POSITIVE, help="Run each selector that you name with so many seeds."
+)
 @click.option(
     "--time-limit",
     type=click.FloatRange(min=0, min_open=True),
@@ -51,47 +93,52 @@ _POSITIVE = click.IntRange(min=1)
     show_default=True,
     help="Seconds for your selector on one problem.",
 )
+@click.option("--force", is_flag=True, help="Select again, whatever the folder has kept.")
 @click.option("--jobs", "-j", type=_POSITIVE, help="Problems at a time. [default: one a core]")
 @shared.output_option("results/benchmark")
 def command(
     selectors: tuple[str, ...],
-    track: str,
-    quick: bool,
-    draw: int,
-    table: str | None,
+    params: tuple[str, ...],
+    repeats: int | None,
     time_limit: float,
+    force: bool,
     jobs: int | None,
     output: Path,
-    **planting: Any,
+    **options: Any,
 ) -> None:
-    """Place selectors among the built-in ones, on problems whose answer is known.
+    """Place selectors among the usual ones, on problems whose answer is known or on real labels.
 
-    A SELECTOR is FILE.py:Name, an import path or a built-in's name. NAME=SELECTOR renames it.
+    A SELECTOR is FILE.py:Name, an import path, or the name of a built-in or a rival. NAME=SELECTOR
+    renames it.
 
-    On the frozen suite only your selectors run. With --table or --draw, the first paper's eight
-    run too, unless you name built-ins. If it is stopped, the same command goes on where it was.
+    On a suite only your selectors run. With --table or --draw, the first paper's eight run too,
+    unless you name others of ours. If it is stopped, the same command goes on where it was.
     """
     from joblib import cpu_count
 
-    from featforge.benchmarking.resumable import check_loads, run_resumably
-    from featforge.problems.frozen.suite import suite
+    from featforge.benchmarking.folder import check_folder
+    from featforge.benchmarking.isolated import Isolated, check_loads
+    from featforge.benchmarking.run import run
 
-    _refuse_unread(_FOR_SUITE if table else _FOR_TABLE, "without" if table else "with")
-    entries = [_entry(text, time_limit) for text in selectors]
-    names = [entry.name for entry in entries]
-    for name in names:
-        if names.count(name) > 1:
-            raise InputError(f"two selectors are called {name!r}: name one with NAME=SELECTOR")
-    check_output(output / "scores.csv", *([Path(table)] if table else []))
+    tables, real = options["tables"], options["real"]
+    mode = "with --real" if real else "with --table" if tables else "on the suite"
+    _refuse_unread(mode)
+    # Planted problems are independent, so another is worth more than another repeat.
+    usual_repeats = None if real else 1
+    entries = entries_of(selectors, params, repeats or usual_repeats, time_limit)
+    check_folder(output)
+    check_output(output / "scores.csv", *map(Path, tables))
     check_loads(entries)
     jobs = jobs or cpu_count()
-    problems = (
-        _planted(table, track, jobs, **planting)
-        if table
-        else suite("v1", track, draw=draw, quick=quick)
-    )
-    rivals = _rivals(entries, track) if table or draw else []
-    result = run_resumably([*entries, *rivals], problems, output, jobs)
+    problems, too_costly = _problems(jobs, **options)
+    usual = usual_selectors(entries, too_costly, usual_repeats) if tables or options["draw"] else []
+    isolated = Isolated(output, jobs, force)
+    result = run([*entries, *usual], problems, isolated)
+    if reused := isolated.counts["reused"]:
+        click.echo(
+            f"Reused {reused} of {isolated.counts.total()} rows from an earlier run in {output}. "
+            "--force makes them again."
+        )
     shared.conclude(result, [entry.name for entry in entries if entry.role != "baseline"], output)
     for entry in entries:
         if not (result.scores.loc[result.scores["selector"] == entry.name, "status"] == "ok").any():
@@ -100,54 +147,57 @@ def command(
             )
 
 
-def _refuse_unread(options: tuple[str, ...], when: str) -> None:
+def _refuse_unread(mode: str) -> None:
     context = click.get_current_context()
     for option in context.command.params:
+        modes = [each for each, names in _READS.items() if option.name in names]
         given = context.get_parameter_source(str(option.name)) is ParameterSource.COMMANDLINE
-        if given and option.name in options:
-            raise click.UsageError(f"{option.opts[0]} only has a meaning {when} --table")
+        if given and modes and mode not in modes:
+            raise click.UsageError(f"{option.opts[0]} only has a meaning {' or '.join(modes)}")
 
 
-def _entry(text: str, time_limit: float) -> Entry:
-    named = re.fullmatch(r"([^=/\\:]+)=(.+)", text)
-    name, target = named.groups() if named else ("", text)
-    name = name or (target if target in BUILT_IN else split_target(target)[1]) or target
-    return Entry.from_config(name, {"class": target, "time_limit": time_limit})
+def _problems(jobs: int, **options: Any) -> tuple[Sequence["Problem"], Sequence[str]]:
+    """Return the problems, and the selectors that would take too long on them."""
+    from featforge import problems
+    from featforge.commands._tables import read_input
 
-
-def _rivals(entries: list[Entry], track: str) -> list[Entry]:
-    from featforge.benchmarking.stored import beside
-
-    if any(entry.role == "built-in" for entry in entries):
-        return []
-    usual = [each.name for each in BUILT_IN.values() if each.default and not each.baseline]
-    return [
-        Entry(beside(n, entries), n)
-        for n in usual
-        if n not in SUITES["v1"].tracks[track].too_costly
-    ]
-
-
-def _planted(
-    table: str,
-    track: str,
-    jobs: int,
-    *,
-    target: str | None,
-    n: int,
-    variants: tuple[str, ...],
-    seed: int,
-    **budget: int | None,
-) -> "PlantedProblems":
-    from featforge.data.tables import naming_file, read_table
-    from featforge.problems.planting.sequence import planted
-
-    path, _ = locate(table)
-    X, _ = read_table(path, target)
-    X.attrs["title"] = path.name.partition(".")[0] or path.name
-    settings: dict[str, Any] = {name: value for name, value in budget.items() if value}
-    task, wide = SUITES["v1"].tracks[track].task, track == "wide"
-    with naming_file(path):
-        return planted(
-            X, n, task, variants, seed, wide=wide, twins=True, n_jobs=jobs, verbose=True, **settings
+    track, real = options["track"], options["real"]
+    if not options["tables"]:
+        if real:
+            raise click.UsageError("--real needs a --table: a file, or a bundled table's name")
+        tests = problems.suite(
+            options["suite"], track, draw=options["draw"], quick=options["quick"]
         )
+        return tests, find_track(options["suite"], track).too_costly
+    read = [read_input(name, options["target"], needs_target=real) for name in options["tables"]]
+    tables = {X.attrs["title"]: (X, y) for X, y in read}
+    if len(tables) < len(read):
+        raise InputError("two tables have the same name")
+    budget = {name: options[name] for name in ("population_size", "generations") if options[name]}
+    if real:
+        columns = {
+            name: options[name] or None for name in ("groups", "hide", "as_features", "task")
+        }
+        settings = {"seeds": options["seeds"], "k": _sizes(options["k"]), **columns, **budget}
+        return problems.real(tables, variants=options["variants"], n_jobs=jobs, **settings), ()
+    # A table's problems are narrow or wide as suite v1's are.
+    like = find_track("v1", track)
+    settings = budget | dict(map(shared.listed_setting, options["vary"]))
+    return problems.planted(
+        {title: X for title, (X, _) in tables.items()},
+        options["n"],
+        like.task,
+        options["variants"] or ["gpmvrfc"],
+        options["seed"],
+        **{"wide": track == "wide", "twins": True, "n_jobs": jobs, "verbose": True} | settings,
+    ), like.too_costly
+
+
+def _sizes(text: str | None) -> list[int] | None:
+    if text is None:
+        return None
+    spans = [re.fullmatch(r"\s*(\d{1,5})(?:[:-](\d{1,5}))?\s*", part) for part in text.split(",")]
+    sizes = [range(int(span[1]), int(span[2] or span[1]) + 1) if span else () for span in spans]
+    if not all(sizes):
+        raise InputError(f"--k takes sizes such as 5, or 2,4,8, or 1:20, and not {text!r}")
+    return [size for span in sizes for size in span]

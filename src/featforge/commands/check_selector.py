@@ -41,8 +41,10 @@ def command(
     SELECTOR is a class or function, as FILE.py:Name or an import path, or a built-in's name.
     """
     from featforge.data.datasets import load_dataset
-    from featforge.evaluation.records import Worker, select
     from featforge.evaluation.runner.entries import Entry
+    from featforge.evaluation.runner.isolation import Worker
+    from featforge.evaluation.selecting import select
+    from featforge.problems.splits.problem import SplitProblem
     from featforge.problems.splits.truth import VariantTable
 
     block = {"params": dict(map(_parameter, params)), "k": k, "time_limit": time_limit}
@@ -53,9 +55,9 @@ def command(
     trials = {"Wine": VariantTable(X), "Wine with every column twice": VariantTable(doubled)}
     runs = {}
     with tempfile.TemporaryDirectory() as folder, Worker() as worker:
-        output = log or Path(folder, "log")
+        output = str(Path(log or Path(folder, "log")).absolute())
         for trial, variant in (trials | {"Wine again": trials["Wine"]}).items():
-            record = select(entry, {trial: variant}, y, 0, log=output, worker=worker)[trial]
+            record = select(entry, SplitProblem(variant, y, 0), log=output, worker=worker)
             if record["status"] != "ok":
                 hint = f"Its output is in {log}." if log else "--log FILE keeps its output."
                 raise InputError(f"{selector} failed on {trial}: {record['message']}\n{hint}")

@@ -13,10 +13,10 @@ from featforge.commands._tables import check_output
 @shared.output_option("results/merged")
 def command(folders: tuple[Path, ...], output: Path) -> None:
     """Join saved benchmarks on the same problems into one leaderboard."""
+    from featforge.benchmarking.folder import check_folder
     from featforge.benchmarking.result import BenchmarkResult
 
+    check_folder(output)
     first, *others = map(BenchmarkResult.load, folders)
     check_output(output / "scores.csv", *(folder / "scores.csv" for folder in folders))
-    merged = first.merge(*others)
-    board = merged.leaderboard
-    shared.conclude(merged, board.index[board["role"] == "user"], output)
+    shared.conclude(first.merge(*others), None, output)

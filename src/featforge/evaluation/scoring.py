@@ -1,127 +1,107 @@
-"""Turning stored selections into tidy rows of scores. Nothing is selected here."""
+"""`score`: the one way from a selection to a tidy row. Nothing is selected here."""
 
-from collections.abc import Iterator, Mapping
+import math
+import shlex
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
 
 from featforge._errors import InputError
-from featforge.evaluation.records import FORMAT, Record
+from featforge.evaluation.runner.entries import Entry
+from featforge.evaluation.selecting import Selection
+from featforge.experiment.cache import Cache, digest
+from featforge.problems.frozen import planted_measures
 from featforge.problems.measures import measures_of
-from featforge.problems.measures.prediction import metric
-from featforge.problems.splits.problem import ORIGINAL, Before, Outcome, SplitProblem
-from featforge.problems.splits.truth import VariantTable
-from featforge.problems.tasks import TASKS
-
-_KEYS = ["variant", "seed", "selector"]
+from featforge.problems.problem import Problem
+from featforge.problems.splits.problem import ORIGINAL, Before
+from featforge.selection.contract import Choice
 
 Row = dict[str, Any]
 
 
-class Scores(NamedTuple):
-    """Tidy tables, each keyed by variant, seed and selector."""
+class Scored(NamedTuple):
+    """A selection's row, which has the means over its repeats, and each repeat's measures."""
 
-    scores: pd.DataFrame
-    repeats: pd.DataFrame
-    curves: pd.DataFrame
-    selections: pd.DataFrame
+    row: Row
+    repeats: list[dict[str, float]]
 
 
 def score(
-    records: Mapping[str, Mapping[str, Record]],
-    variants: Mapping[str, VariantTable],
-    y: ArrayLike,
-    seed: int,
-    *,
-    task: str = "classification",
-    **protocol: Any,
-) -> Scores:
-    """Score one seed's selections on its test rows.
+    entry: Entry,
+    problem: Problem,
+    selection: Selection,
+    cache: Cache | None = None,
+    before: Sequence[Before] = (),
+) -> Scored:
+    """Measure a selection.
 
-    Parameters
-    ----------
-    records : mapping
-        For each selector's name, what `select` returned.
-    variants, y, seed, task
-        As given to `select`. Recovery and the changes need the variant called "original".
-    **protocol
-        A `SplitProblem`'s `classifier`, `metric`, `max_features` and `split`. The metric fills
-        the column `accuracy`.
+    With a `cache`, the measures are kept under the scorer's version. `before` is what the selector
+    did on the original table in each repeat, which some measures of real labels compare with.
     """
-    problems = {
-        name: SplitProblem(table, y, seed, variant=name, task=task, **protocol)
-        for name, table in variants.items()
-    }
-    measures = [measure.name for measure in measures_of("real", task)]
-    scores, repeats, curves, selections = [], [], [], []
-    for selector, by_variant in records.items():
-        if any(record.get("format") != FORMAT for record in by_variant.values()):
-            raise InputError(f"the selections of {selector} are in an unknown format")
-        originals = by_variant[ORIGINAL]["repeats"] if ORIGINAL in by_variant else []
-        before = dict(enumerate(_before(problems[ORIGINAL], run) for run in originals))
-        for name, record in by_variant.items():
-            problem, key = problems[name], {"variant": name, "seed": seed, "selector": selector}
-            runs = [
-                key
-                | {"repeat": repeat, "seconds": run["seconds"]}
-                | problem.measure_outcome(_outcome(problem, run, before.get(repeat)))
-                for repeat, run in enumerate(record["repeats"])
-            ]
-            means = pd.DataFrame(runs, columns=[*measures, "seconds"], dtype=float).mean()
-            status = {"status": record["status"], "message": record["message"]}
-            counts = {"n_columns": len(problem.truth.columns), "repeats": len(runs)}
-            scores.append(key | status | means.to_dict() | counts)
-            repeats += runs
-            curves += [key | point for point in _curves(problem, record)]
-            selections += [key | chosen for chosen in _selections(problem, record)]
-    # The first release's columns keep their places, so later measures come after `seconds`.
-    released = measures.index("converged") + 1
-    first, later = measures[:released], measures[released:]
-    return Scores(
-        pd.DataFrame(
-            scores, columns=[*_KEYS, "status", "message", *first, "repeats", "seconds", *later]
-        ),
-        pd.DataFrame(repeats, columns=[*_KEYS, "repeat", *first, "seconds", *later]),
-        pd.DataFrame(curves, columns=[*_KEYS, "classifier", "n", "accuracy"]),
-        pd.DataFrame(selections, columns=[*_KEYS, "repeat", "column", "group"]),
+    key, runs = problem.key(), selection["repeats"]
+    choices = [choice_of(problem, run) for run in runs]
+
+    def measure() -> list[dict[str, float]]:
+        return [problem.measure(c, *before[n : n + 1]) for n, c in enumerate(choices)]
+
+    causes = [problem.scorer, choices, before] if cache else None
+    measured = (
+        cache.fetch(f"scores/{problem.id}/{digest(causes)}.json", measure) if cache else measure()
     )
+    repeats = [
+        {"n_selected": len(choice.columns), **measures, "seconds": run["seconds"]}
+        for run, choice, measures in zip(runs, choices, measured, strict=True)
+    ]
+    row: Row = {"selector": entry.name, "role": entry.role, **key, **entry.cells}
+    row |= {"version": entry.version, "status": selection["status"]}
+    row |= {"message": selection["message"], "own_size": False}
+    if not runs:
+        return Scored(row | _of_failure(problem) | key, [])
+    first = choices[0]
+    row["own_size"] = not first.told_k or len(first.columns) != key.get("k")
+    if len(repeats) == 1:
+        row |= repeats[0]
+    else:
+        frame = pd.DataFrame(repeats, dtype=float)
+        row |= frame.mean().to_dict()
+        row |= {"spread": frame["score"].std()} if problem.kind == "planted" else {}
+    # A planted problem's columns have no names of their own.
+    shown = first.columns if problem.kind == "planted" else sorted(runs[0]["columns"])
+    return Scored(row | {"columns": shlex.join(map(str, shown))}, repeats)
 
 
-def _outcome(problem: SplitProblem, run: Row, before: Before | None = None) -> Outcome:
-    subset = tuple(sorted(_places(problem, run["columns"])))
-    return Outcome(subset, run["predictions"], run["converged"], before)
+def score_variants(
+    entry: Entry,
+    problems: Sequence[Problem],
+    selections: Sequence[Selection],
+    cache: Cache | None = None,
+) -> Iterator[Scored]:
+    """Score problems that differ in their variant alone. The original, if it is one, is first."""
+    before: list[Before] = []
+    for problem, selection in zip(problems, selections, strict=True):
+        if problem.kind == "real" and problem.key()["variant"] == ORIGINAL:
+            alone = score(entry, problem, selection, cache).repeats
+            pairs = zip(selection["repeats"], alone, strict=True)
+            before = [Before(run["columns"], measures["score"]) for run, measures in pairs]
+        yield score(entry, problem, selection, cache, before)
 
 
-def _before(original: SplitProblem, run: Row) -> Before:
-    return Before(run["columns"], metric(original, _outcome(original, run)))
+def choice_of(problem: Problem, run: dict[str, Any]) -> Choice:
+    """Return one repeat of a selection as positions in the problem, without its ranking."""
+    places = {name: place for place, name in enumerate(problem.names)}
+    for name in set(run["columns"]) - places.keys():
+        raise InputError(f"a stored selection names {name!r}, which the table lacks")
+    columns = sorted(places[name] for name in run["columns"])
+    return Choice(columns, None, run["converged"], run["predictions"], told_k=run["told_k"])
 
 
-def _curves(problem: SplitProblem, record: Record) -> Iterator[Row]:
-    rankings = [run["ranking"] for run in record["repeats"]]
-    if not rankings or not all(rankings):
-        return
-    orders = [_places(problem, ranking[: problem.max_features]) for ranking in rankings]
-    longest = max(map(len, orders))
-    # The first release stored JMI's order and named no model for its curve.
-    for model in record["curves"] or [TASKS[problem.task].default_model]:
-        curves = [problem.performance.curve(model, order) for order in orders]
-        # Where one repeat's order stops short, its top n are all that it has.
-        curves = [curve + curve[-1:] * (longest - len(curve)) for curve in curves]
-        for n, value in enumerate(np.mean(curves, axis=0), start=1):
-            yield {"classifier": model, "n": n, "accuracy": value}
-
-
-def _selections(problem: SplitProblem, record: Record) -> Iterator[Row]:
-    for repeat, run in enumerate(record["repeats"]):
-        for place in _places(problem, run["columns"]):
-            column = problem.truth.columns[place]
-            yield {"repeat": repeat, "column": column.name, "group": column.group}
-
-
-def _places(problem: SplitProblem, names: list[str]) -> list[int]:
-    for name in names:
-        if name not in problem.truth.places:
-            raise InputError(f"a stored selection names {name!r}, which the table lacks")
-    return [problem.truth.places[name] for name in names]
+def _of_failure(problem: Problem) -> Row:
+    key = problem.key()
+    planted = problem.kind == "planted"
+    measures = planted_measures(key["suite"]) if planted else measures_of("real", key["task"])
+    empty = dict.fromkeys(["n_selected", "score", *(m.name for m in measures), "seconds"], math.nan)
+    # Failing on the hard problems must not raise a selector's mean. With real labels, the verdicts
+    # see to that, as the worst score depends on the metric.
+    known = {"score": 0.0} if planted else {}
+    return empty | known | {"n_columns": len(problem.names), "columns": ""}

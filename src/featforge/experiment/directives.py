@@ -57,7 +57,7 @@ class Directives:
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_text(text)
         changed = 1.0
-        if flow.is_retried(job) or not job.stamp.holds():
+        if flow.is_retried(job) or not job.is_done():
             # Snakemake passes over a newer file that has the same checksum.
             with path.open("a") as stream:
                 print(f"Out of date at {time.time()}", file=stream)

@@ -1,99 +1,27 @@
-"""Running selectors in a job, so that nothing finished is lost or made twice."""
+"""One seed's rows with real labels. Nothing heavy is imported if all are cached."""
 
 import json
-from collections.abc import Callable, Mapping
+import os
+from collections.abc import Mapping
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from featforge._files import write_text
 from featforge.evaluation.runner.entries import Entry
-from featforge.evaluation.runner.isolation import Worker
-from featforge.experiment.cache import digest
-from featforge.experiment.datasets import slug
-from featforge.experiment.rows import Piece, as_piece, failed_rows
+from featforge.evaluation.runner.needs import Needs
+from featforge.experiment.attempts import Attempts
+from featforge.experiment.rows import Piece, as_piece, kept_piece, needs_piece
 from featforge.experiment.running import Call
 from featforge.experiment.stages.real import Evaluation
 
 if TYPE_CHECKING:
+    from featforge.problems.splits.problem import SplitProblem
     from featforge.problems.splits.truth import VariantTable
 
 EXAMPLE_ROWS = 300
 
-Record = dict[str, Any]
-
-
-class Attempts:
-    """Keeps each selection in the cache, and gives a selector that is killed another try."""
-
-    def __init__(self, call: Call, worker: Worker, attempts: int) -> None:
-        self.call, self.worker, self.attempts = call, worker, attempts
-
-    def log(self, entry: Entry) -> Path:
-        """Return where a selector's own output and tracebacks go, within the results folder."""
-        return Path("logs", "selectors", self.call.job.folder, f"{slug(entry.name)}.log")
-
-    def failures(self, entry: Entry, piece: Piece) -> list[dict[str, str]]:
-        """Return a note of each failure among a selector's rows."""
-        where = {"selector": entry.name, "log": self.log(entry).as_posix()}
-        return [
-            where
-            | {"dataset": row.get("dataset") or f"problems planted in {row['table']}"}
-            | {"status": row["status"], "message": row["message"]}
-            for row in failed_rows(piece)
-        ]
-
-    def record(
-        self,
-        entry: Entry,
-        name: str,
-        select: Callable[[Worker | None, Path], Record],
-        crashed: Callable[[str], Record],
-    ) -> Record:
-        """Return the cached record of that name, or else the one that `select` makes."""
-        cache = self.call.cache
-        # A failure stands only until the time limit changes.
-        done, failed = f"{name}.json", f"{name}.{digest(entry.time_limit)}.failed.json"
-        record = cache.get(done) or cache.get(failed)
-        if record is None:
-            print(f"Selecting: {name}", flush=True)
-            record = self._attempt(entry, cache.folder / f"{name}.last-attempt", select, crashed)
-            cache.put(done if record["status"] == "ok" else failed, record)
-        return record
-
-    def _attempt(
-        self,
-        entry: Entry,
-        mark: Path,
-        select: Callable[..., Record],
-        crashed: Callable[..., Record],
-    ) -> Record:
-        from featforge.evaluation.records import was_killed
-
-        attempt, log = self.call.attempt, self.call.results / self.log(entry)
-        # A scheduler kills the whole job, which leaves nobody to write the status row. So the
-        # last attempt leaves a mark, and the job is started once more to find it.
-        if attempt > self.attempts and mark.exists():
-            message = f"the job was killed in each of {self.attempts} attempts, for time or memory"
-            write_text(log, f"{message}\n")
-            return crashed(message)
-        mark.unlink(missing_ok=True)
-        if attempt >= self.attempts:
-            write_text(mark, "")
-        # Our own selectors are spared a second process and its imports, until one has failed.
-        trusted = attempt == 1 < self.attempts and not (entry.targets() or entry.time_limit)
-        log.parent.mkdir(parents=True, exist_ok=True)
-        record = select(None if trusted else self.worker, log)
-        mark.unlink(missing_ok=True)
-        if was_killed(record) and attempt < self.attempts:
-            raise ChildProcessError(
-                f"{entry.name}: {record['message']} (attempt {attempt} of {self.attempts})"
-            )
-        return record
-
 
 class Evaluator:
-    """Makes one seed's pieces of the tidy files. It imports nothing heavy if all are cached."""
+    """Makes one seed's pieces of the tidy files."""
 
     def __init__(self, call: Call, attempts: Attempts) -> None:
         self.job: Evaluation = call.job
@@ -115,46 +43,48 @@ class Evaluator:
             variant: VariantTable(recipe.apply(X), recipe) for variant, recipe in recipes.items()
         }
 
-    def scores(self) -> dict[str, tuple[str, Piece]]:
-        """Return each selector's rows, with their name in the cache."""
-        job = self.job
-        names = {entry.name: job.scores_name(entry, self.digests) for entry in job.entries}
-        pieces = {selector: self.cache.get(name) for selector, name in names.items()}
-        records = {
-            entry.name: {variant: self._select(entry, variant) for variant in self.digests}
-            for entry in job.entries
-            if pieces[entry.name] is None
-        }
-        if records:
-            from featforge.evaluation.scoring import score
-
-            print(f"Scoring {', '.join(records)}", flush=True)
-            y = self.dataset.table[1]
-            frames = score(records, self.tables, y, job.seed, **self.dataset.scoring())._asdict()
-            for selector in records:
-                own = {name: rows[rows["selector"] == selector] for name, rows in frames.items()}
-                pieces[selector] = as_piece(self.dataset.name, **own)
-                self.cache.put(names[selector], pieces[selector])
-        return {selector: (names[selector], pieces[selector]) for selector in names}
+    def rows(self, entry: Entry) -> tuple[str, Piece]:
+        """Return a selector's rows, with their name in the cache."""
+        name = self.job.scores_name(entry, self.digests)
+        if (piece := kept_piece(self.cache, name)) is None:
+            self.cache.put(name, piece := self._evaluate(entry))
+        return name, piece
 
     def description(self) -> tuple[str, Piece]:
         """Return the seed's rows of columns.csv, splits.csv and examples.csv, and their name."""
         name = self.job.tables_name(self.digests)
         return name, self.cache.fetch(name, self._describe)
 
-    def _select(self, entry: Entry, variant: str) -> Record:
-        from featforge.evaluation.records import select, unfinished
+    @cached_property
+    def _problems(self) -> list["SplitProblem"]:
+        seed = self.job.seed
+        return [self.dataset.problem(table, seed, name) for name, table in self.tables.items()]
 
-        if entry.name in self.dataset.skipped:
-            return unfinished("skipped", "the config skips it on this dataset")
+    @cached_property
+    def _needs_of_scoring(self) -> Needs:
+        """What a classifier of the user's own is made of."""
+        block = self.dataset.settings["classifier"]
+        if not isinstance(block, Mapping):
+            return {}
+        model = Entry("", block["class"], dict(block.get("params") or {}))
+        self.attempts.worker.load(model, os.devnull)
+        return model.named_files() | self.attempts.worker.needs
 
-        def choose(worker: Worker | None, log: Path) -> Record:
-            tables, y = {variant: self.tables[variant]}, self.dataset.table[1]
-            options = {"log": log, "worker": worker, **self.dataset.selecting()}
-            return select(entry, tables, y, self.job.seed, **options)[variant]
+    def _evaluate(self, entry: Entry) -> Piece:
+        from featforge.evaluation.selecting import unfinished
+        from featforge.experiment.tidy import tidy
 
-        name = self.job.selection_name(entry, variant, self.digests)
-        return self.attempts.record(entry, name, choose, lambda why: unfinished("crashed", why))
+        selections = {
+            problem: unfinished("skipped", "the config skips it on this dataset")
+            if entry.name in self.dataset.skipped
+            else self.attempts.select(
+                entry, problem, self.job.selection_name(entry, problem.variant, self.digests)
+            )
+            for problem in self._problems
+        }
+        print(f"Scoring {entry.name}", flush=True)
+        rows = as_piece(self.dataset.name, **tidy(entry, selections)._asdict())
+        return rows | needs_piece(entry.name, selections.values(), self._needs_of_scoring)
 
     def _describe(self) -> Piece:
         import pandas as pd

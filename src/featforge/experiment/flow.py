@@ -20,7 +20,7 @@ from featforge.experiment.fork_server import fork_server
 from featforge.experiment.internals import Scheduled, Snakemake
 from featforge.experiment.stages import Experiment
 from featforge.experiment.stages.costs import START_SECONDS
-from featforge.experiment.stages.job import Job
+from featforge.experiment.stages.job import Job, describe_reuse
 
 REDRAWING = {"figures", "report"}
 
@@ -144,6 +144,7 @@ class Flow:
 
     def closing(self, succeeded: bool) -> Iterator[str]:
         """Say which selectors failed, and where the results are."""
+        yield from describe_reuse(self.jobs.values(), self._began) if succeeded else ()
         yield from progress.describe_failures(self.jobs.values(), limit=5)
         if succeeded:
             if not self._only_redraws():

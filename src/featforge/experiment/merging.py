@@ -9,11 +9,13 @@ import json
 import re
 import zipfile
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
+
+import yaml
 
 from featforge._errors import InputError
 from featforge._files import whole_file
@@ -21,6 +23,7 @@ from featforge.data.catalogue import DATASETS
 from featforge.data.csv_text import escape
 from featforge.experiment.rows import lines, union
 from featforge.experiment.store import DAMAGE, FORMAT, store_paths
+from featforge.experiment.versions import labels, relabel, stored_needs
 
 _OPTIONAL = {"audit.csv", "planted.csv"}
 _NUMBER = re.compile(r"-(\d+\.?\d*(e[-+]?\d+)?|inf)")
@@ -34,13 +37,25 @@ def merge(results: Path, stores: Sequence[Path] = (), into: Path | None = None) 
         return
     paths = sorted(records, key=lambda path: _order(records[path]))
     members: dict[str, list[Path]] = defaultdict(list)
+    needs = []
     for path in paths:
         with _opened(path) as archive:
+            needs.append(stored_needs(archive))
             for name in archive.namelist():
-                if name.endswith(".csv"):
+                if name.endswith(".csv") and name != "needs.csv":
                     members[Path(name).name].append(path)
-    run = _run_record(results, [records[path] for path in paths])
-    contents = {name: lines(_joined(name, having)) for name, having in members.items()}
+    ordered, configured = [records[path] for path in paths], _configured(results)
+    renamed = labels(ordered, needs, [record["name"] in configured for record in ordered])
+    names, notes = dict(zip(paths, renamed, strict=True)), []
+    for record, own in zip(ordered, renamed, strict=True):
+        relabel(record, own)
+        notes += [
+            f"{record['name']} has an earlier version of {name}, which is shown apart as "
+            f'"{label}". Run that dataset again, or delete its store.'
+            for name, label in own.items()
+        ]
+    run = _run_record(results, ordered) | ({"notes": notes} if notes else {})
+    contents = {name: lines(_joined(name, having, names)) for name, having in members.items()}
     contents["run.json"] = iter([json.dumps(run, indent=1, ensure_ascii=False), "\n"])
     # No file is replaced until all are written, so that a full disk leaves a matching set.
     with ExitStack() as files:
@@ -76,14 +91,26 @@ def _order(record: Mapping[str, Any]) -> tuple[int, str]:
     return list(DATASETS).index(name) if bundled else len(DATASETS), name
 
 
-def _joined(name: str, paths: Sequence[Path]) -> Iterator[Iterable[str]]:
+def _configured(results: Path) -> Collection[str]:
+    config = results / "config.yaml"
+    return (
+        (yaml.safe_load(config.read_bytes()) or {}).get("datasets", ()) if config.exists() else ()
+    )
+
+
+def _joined(
+    name: str, paths: Sequence[Path], renamed: Mapping[Path, Mapping[str, str]]
+) -> Iterator[Iterable[str]]:
     header = union(next(_rows(path, name)) for path in paths)
     yield header
     for path in paths:
         rows = _rows(path, name)
         own = next(rows)
         places = [own.index(column) if column in own else None for column in header]
+        labelled = own.index("selector") if renamed[path] and "selector" in own else None
         for row in rows:
+            if labelled is not None:
+                row[labelled] = renamed[path].get(row[labelled], row[labelled])
             yield ["" if place is None else _as_text(row[place]) for place in places]
 
 

@@ -2,9 +2,12 @@
 
 import csv
 import io
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
+
+from featforge.evaluation.runner.needs import Needs, hold, joined
+from featforge.experiment.cache import Cache
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -30,6 +33,26 @@ def planted_piece(rows: Sequence[dict[str, Any]]) -> Piece:
     header = union(map(list, rows))
     cells = (["" if (cell := row.get(name)) != cell else cell for name in header] for row in rows)
     return {"planted": as_csv([header, *cells])}
+
+
+def needs_piece(
+    selector: str, selections: Iterable[Mapping[str, Any]], of_scoring: Needs | None = None
+) -> Piece:
+    """Return what some rows depend on. The needs of their scoring belong to no selector."""
+    rows = [(selector, *need) for need in joined(each["needs"] for each in selections).items()]
+    rows += [("", *need) for need in (of_scoring or {}).items()]
+    return {"needs": as_csv([("selector", "need", "state"), *rows])} if rows else {}
+
+
+def needs_of(piece: Piece) -> Needs:
+    """Undo `needs_piece`."""
+    return joined({row["need"]: row["state"]} for row in records_of(piece.get("needs", "")))
+
+
+def kept_piece(cache: Cache, name: str) -> Piece | None:
+    """Return the piece of that name, if the cache has it and its needs hold."""
+    piece = cache.get(name)
+    return piece if piece and hold(needs_of(piece)) else None
 
 
 def lines(rows: Iterable[Iterable[Any]]) -> Iterator[str]:

@@ -14,7 +14,7 @@ from typing import Any
 
 from featforge._errors import InputError
 from featforge._seeds import derive_seed
-from featforge.plugins.local_code import split_target
+from featforge.plugins.targets import split_target
 
 _EXPONENT = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)[eE][-+]?\d+")
 

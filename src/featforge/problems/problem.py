@@ -1,5 +1,6 @@
 """What the two kinds of problem have in common."""
 
+from collections.abc import Sequence
 from typing import Any, Protocol
 
 from featforge.selection.contract import Choice, Given
@@ -23,6 +24,10 @@ class Problem(Protocol):
     @property
     def names(self) -> list[str]:
         """The name of each column that a selector is given."""
+
+    @property
+    def notes(self) -> Sequence[str]:
+        """A sentence for all that was hidden, dropped or assumed of its table."""
 
     @property
     def seed(self) -> int:

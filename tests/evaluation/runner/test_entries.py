@@ -1,13 +1,13 @@
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
+from twins.planted import small
 
-from featforge import InputError
+from featforge import InputError, benchmark
 from featforge.evaluation.runner.entries import Entry
-from featforge.plugins import local_code
 from featforge.plugins.loading import build
+from featforge.rivals import Rival
 from featforge.selection.catalogue import BUILT_IN
 
 
@@ -39,48 +39,6 @@ def test_bad_blocks(block, cause):
         Entry.from_config("mine", block)
 
 
-@pytest.fixture
-def project(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    files = {
-        "code/mine.py": "import numpy, helper\ndef f():\n    from tools.deep import g\n1 / 0\n",
-        "code/helper.py": "import mine\nLIMIT = 3\n",
-        "code/tools/__init__.py": "",
-        "code/tools/deep.py": "from . import deeper\n",
-        "code/tools/deeper.py": "",
-        "code/unused.py": "",
-        "plain.py": "",
-    }
-    for name, text in files.items():
-        Path(name).parent.mkdir(exist_ok=True)
-        Path(name).write_text(text)
-    return tmp_path.resolve()
-
-
-def test_files_follow_imports_without_running_them(project):
-    mine = entry("code/mine.py:Mine", params={"score": {"function": "plain.f"}})
-    assert {path.name for path in mine.files()} == {
-        *("mine.py", "helper.py", "__init__.py", "deep.py", "deeper.py", "plain.py")
-    }
-    assert entry("sklearn.feature_selection.RFE").files() == entry("gone.py:A").files() == []
-
-
-@pytest.mark.parametrize(
-    ("file", "addition", "changes"),
-    [
-        ("code/mine.py", "\n# a remark\n", False),
-        ("code/unused.py", "x = 1\n", False),
-        ("code/mine.py", "x = 1\n", True),
-        ("code/tools/deeper.py", "x = 1\n", True),
-        ("code/helper.py", "def broken(\n", True),
-    ],
-)
-def test_the_fingerprint_follows_code(project, file, addition, changes):
-    before = entry("code/mine.py:Mine").fingerprint()
-    Path(file).write_text(Path(file).read_text() + addition)
-    assert (entry("code/mine.py:Mine").fingerprint() != before) == changes
-
-
 def test_the_fingerprint_follows_settings_and_versions(monkeypatch):
     rfe = "sklearn.feature_selection.RFE"
     same = [
@@ -91,9 +49,7 @@ def test_the_fingerprint_follows_settings_and_versions(monkeypatch):
     others = [same[0], entry("jmi"), entry("jmi", k=2), entry("jmi", repeats=2), entry(rfe)]
     prints = [other.fingerprint() for other in others]
     monkeypatch.setitem(BUILT_IN, "jmi", BUILT_IN["jmi"]._replace(version=0))
-    monkeypatch.setattr(local_code.metadata, "version", lambda name: "0")
-    prints += [entry("jmi").fingerprint(), entry(rfe).fingerprint()]
-    assert len(set(prints)) == 7
+    assert len({*prints, entry("jmi").fingerprint()}) == 6
 
 
 def test_nested_objects_are_built_and_seeded():
@@ -104,6 +60,14 @@ def test_nested_objects_are_built_and_seeded():
     assert made(1).random_state == made(1).random_state != made(2).random_state
     assert made(1, random_state=5).random_state == 5
     assert made(1, ccp_alpha="1e-3").ccp_alpha == 0.001
+
+
+def test_a_rival_goes_by_its_name_and_says_how_to_install_it(monkeypatch):
+    rival = Entry.from_config("lassonet")
+    assert (rival.role, rival.version, rival.is_as_shipped) == ("rival", "1", True)
+    monkeypatch.setattr(Rival, "installed_version", lambda self: None)
+    with pytest.raises(InputError, match=r"pip install .*lassonet=="):
+        benchmark(["lassonet"], small(1))
 
 
 def test_reading_a_config_imports_nothing_heavy():

@@ -13,13 +13,14 @@ import pytest
 from sklearn.feature_selection import RFE, SelectKBest, chi2
 from sklearn.linear_model import LogisticRegression
 from skrebate import ReliefF
+from twins.selections import score, select
 
 from featforge import load_dataset
 from featforge._seeds import derive_seed
-from featforge.evaluation.records import Worker, select, was_killed
 from featforge.evaluation.runner.chooser import chooser
 from featforge.evaluation.runner.entries import Entry
-from featforge.evaluation.scoring import score
+from featforge.evaluation.runner.isolation import Worker
+from featforge.evaluation.selecting import was_killed
 from featforge.problems.splits.protocol import inner_folds, prepare, split_rows
 from featforge.problems.splits.truth import VariantTable
 from featforge.selection.contract import Given

@@ -2,17 +2,19 @@
 
 import hashlib
 import json
+import os
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 from featforge._errors import InputError
-from featforge.plugins.local_code import installed_versions, local_files, plain_code
-from featforge.problems.splits import PROTOCOL_VERSION
+from featforge.evaluation.runner.needs import Needs, state
+from featforge.plugins.targets import split_target
+from featforge.rivals import RIVALS
 from featforge.selection.catalogue import BUILT_IN
 
 _KEYS = ("class", "function", "params", "k", "repeats", "time_limit")
+_RIVAL_AT = {rival.target: rival for rival in RIVALS.values()}
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,8 @@ class Entry:
         Seconds allowed for all repeats on one table.
     selector : class, instance or function, optional
         The selector itself, where it is in no file.
+    cells : dict
+        More cells for its rows, such as the value of a parameter that is swept.
     """
 
     name: str
@@ -45,6 +49,7 @@ class Entry:
     repeats: int = 1
     time_limit: float | None = None
     selector: Any = None
+    cells: dict[str, str] = field(default_factory=dict)
 
     @classmethod
     def from_config(
@@ -55,6 +60,7 @@ class Entry:
             raise InputError(f"selector {name!r}: expected keys such as `class`, not {block!r}")
         given = {key: value for key, value in (block or {}).items() if value is not None}
         target = given.get("class", given.get("function", name))
+        target = RIVALS[target].target if isinstance(target, str) and target in RIVALS else target
         problem = _problem(target, block or {}, given)
         if problem:
             raise InputError(f"selector {name!r}: {problem}")
@@ -70,38 +76,49 @@ class Entry:
 
     @property
     def role(self) -> str:
-        """One of "user", "built-in" and "baseline"."""
+        """One of "user", "built-in", "rival" and "baseline"."""
         if self.target not in BUILT_IN:
-            return "user"
+            return "rival" if self.target in _RIVAL_AT else "user"
         return "baseline" if BUILT_IN[self.target].baseline else "built-in"
 
     @property
     def version(self) -> str:
-        """A built-in selector's version. A user's has none."""
-        return str(BUILT_IN[self.target].version) if self.target in BUILT_IN else ""
+        """The version of a built-in selector or a rival. A user's has none."""
+        declared = BUILT_IN.get(self.target) or _RIVAL_AT.get(self.target)
+        return str(declared.version) if declared else ""
+
+    @property
+    def is_as_shipped(self) -> bool:
+        """Whether it is a built-in or a rival under its own name, with its own settings."""
+        declared = BUILT_IN.get(self.target) or _RIVAL_AT.get(self.target)
+        return bool(declared and declared.name == self.name and not self.params)
+
+    def check_installed(self) -> None:
+        """Refuse a rival whose package is missing, and say how to install it."""
+        if self.target in _RIVAL_AT:
+            _RIVAL_AT[self.target].require()
 
     def targets(self) -> list[str]:
         """Return the classes and functions that it names, other than built-in selectors."""
-        return _named({"class": self.target, "params": self.params})
+        named = _targets({"class": self.target, "params": self.params})
+        return sorted(set(named) - {"", *BUILT_IN})
 
-    def files(self) -> list[Path]:
-        """Return the user's own files that this selector is made of."""
-        return _files(self.targets())
+    def named_files(self) -> Needs:
+        """Return the files that it names, as needs. Compiled code may open one unseen."""
+        code = (split_target(target)[0] for target in self.targets())
+        paths = [place for place in code if place.endswith(".py")]
+        paths += [text for text in _texts(self.params) if self.targets() and os.path.isfile(text)]
+        needs = (f"file {os.path.relpath(os.path.expanduser(path))}" for path in paths)
+        return {need: state(need) for need in needs}
 
     def fingerprint(self) -> str:
-        """Return a digest that changes whenever what this selector chooses could."""
-        version = BUILT_IN[self.target].version if self.target in BUILT_IN else None
-        spec = {"class": self.target, "params": self.params}
-        return code_fingerprint([spec, self.k, self.repeats, version, PROTOCOL_VERSION])
+        """Return a digest of its settings and version. A user's code is among its needs."""
+        return settings_fingerprint([self.target, self.params, self.k, self.repeats, self.version])
 
 
-def code_fingerprint(spec: Any) -> str:
-    """Return a digest of a piece of config, and of the code or package versions that it names."""
-    targets = _named(spec)
-    code = [plain_code(path) for path in _files(targets)]
-    versions = [installed_versions(target) for target in targets]
-    text = json.dumps([_ordered(spec), code, versions], default=str)
-    return hashlib.sha256(text.encode()).hexdigest()[:16]
+def settings_fingerprint(spec: Any) -> str:
+    """Return a digest of a piece of config."""
+    return hashlib.sha256(json.dumps(_ordered(spec), default=str).encode()).hexdigest()[:16]
 
 
 def _problem(target: Any, block: Mapping[str, Any], given: Mapping[str, Any]) -> str | None:
@@ -112,7 +129,8 @@ def _problem(target: Any, block: Mapping[str, Any], given: Mapping[str, Any]) ->
         return "give `class` or `function`, not both"
     if not isinstance(target, str) or not (target in BUILT_IN or "." in target or ":" in target):
         return (
-            f"{target!r} is not built in ({', '.join(BUILT_IN)}). "
+            f"{target!r} is not built in ({', '.join(BUILT_IN)}), and is no rival "
+            f"({', '.join(RIVALS)}). "
             "Name a class or function as FILE.py:Name or package.module.Name"
         )
     if not isinstance(given.get("params", {}), Mapping):
@@ -136,12 +154,12 @@ def _ordered(spec: Any) -> Any:
     return [_ordered(item) for item in spec] if isinstance(spec, list | tuple) else spec
 
 
-def _named(spec: Any) -> list[str]:
-    return sorted(set(_targets(spec)) - set(BUILT_IN))
-
-
-def _files(targets: list[str]) -> list[Path]:
-    return list(dict.fromkeys(path for target in targets for path in local_files(target)))
+def _texts(spec: Any) -> Iterator[str]:
+    if isinstance(spec, str):
+        yield spec
+    elif isinstance(spec, Mapping | list | tuple):
+        for item in spec.values() if isinstance(spec, Mapping) else spec:
+            yield from _texts(item)
 
 
 def _targets(spec: Any) -> Iterator[str]:

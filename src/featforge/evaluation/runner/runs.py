@@ -1,17 +1,17 @@
 """Timing a selector's runs, and saying why one failed."""
 
 import os
-import random
 import time
 import traceback
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
-import numpy as np
+import psutil
 
 import featforge
 from featforge._errors import InputError
+from featforge.evaluation.runner.entries import Entry
 from featforge.selection.contract import Choice, Given
 
 Choose = Callable[[Given, int], Choice]
@@ -32,17 +32,28 @@ class Failure(NamedTuple):
     signal: int | None = None
 
 
-def timed_runs(choose: Choose, given: Given, seeds: Sequence[int]) -> list[Run]:
-    """Run once for each seed, unless the first run says that no seed could change its choice."""
-    runs: list[Run] = []
-    for seed in seeds:
-        if runs and runs[0].choice.certain:
-            return runs * len(seeds)
-        with _global_seed(seed):
-            start = time.process_time()
-            choice = choose(given, seed)
-            runs.append(Run(choice, time.process_time() - start))
-    return runs
+def runner(entry: Entry) -> Callable[[Given, Sequence[int]], list[Run]]:
+    """Load a selector, and return a function that runs it once for each of some seeds."""
+    from featforge.evaluation.runner.chooser import chooser
+    from featforge.evaluation.runner.generators import own_generators, seeded_generators
+    from featforge.plugins.loading import load
+
+    choose, code = chooser(entry), [entry.selector, *map(load, entry.targets())]
+    clock = time.process_time if entry.selector is None and not code[1:] else _family_time
+
+    def run(given: Given, seeds: Sequence[int]) -> list[Run]:
+        runs: list[Run] = []
+        own = {name: each for part in code for name, each in own_generators(part).items()}
+        for seed in seeds:
+            if runs and runs[0].choice.certain:  # No seed could change it.
+                return runs * len(seeds)
+            with seeded_generators(seed, own):
+                start = clock()
+                choice = choose(given, seed)
+                runs.append(Run(choice, max(0.0, clock() - start)))
+        return runs
+
+    return run
 
 
 def failure_of(error: BaseException) -> Failure:
@@ -59,14 +70,10 @@ def failure_of(error: BaseException) -> Failure:
     return Failure("error", message)
 
 
-@contextmanager
-def _global_seed(seed: int) -> Iterator[None]:
-    """Seed the generators that some selectors draw from, and leave a notebook's as they were."""
-    before = random.getstate(), np.random.get_state()
-    random.seed(seed)
-    np.random.seed(seed)
-    try:
-        yield
-    finally:
-        random.setstate(before[0])
-        np.random.set_state(before[1])
+def _family_time() -> float:
+    """Return the CPU time of this process and of all that it started, ended or not."""
+    seconds = 0.0
+    for child in psutil.Process().children(recursive=True):
+        with suppress(psutil.Error):
+            seconds += sum(child.cpu_times()[:4])
+    return seconds + sum(os.times()[2:4]) + time.process_time()

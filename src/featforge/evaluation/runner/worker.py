@@ -5,34 +5,38 @@ Each request is an entry to load, or a table and seeds for the entry that was lo
 
 import os
 import sys
-import threading
-import time
 import traceback
 from multiprocessing.connection import Connection
 from typing import Any
 
-from featforge.evaluation.runner.chooser import chooser
 from featforge.evaluation.runner.entries import Entry
-from featforge.evaluation.runner.runs import failure_of, timed_runs
+from featforge.evaluation.runner.runs import failure_of, runner
+from featforge.evaluation.runner.watching import Watcher
 
 
-def serve(connection: Connection) -> None:
+def serve(connection: Connection, findings: int) -> None:
     """Answer the parent's requests until it hangs up."""
+    watcher = None
     while True:
         try:
             log, request = connection.recv()
         except EOFError:
             return
         answer: Any = None
+        if watcher:
+            watcher.begin()
         try:
             _print_to(log)
             if isinstance(request, Entry):
-                choose = chooser(request)
+                watcher = Watcher(findings) if request.targets() else None
+                run = runner(request)
             else:
-                answer = timed_runs(choose, *request)
+                answer = run(*request)
         except BaseException as error:  # a selector may even call sys.exit
             traceback.print_exception(error)
             answer = failure_of(error)
+        if watcher:
+            watcher.end()
         connection.send(answer)
 
 
@@ -44,16 +48,8 @@ def _print_to(log: str | None) -> None:
             os.dup2(stream.fileno(), 2)
 
 
-def _end_with(parent: int) -> None:
-    """Don't outlive a parent that was killed outright."""
-    while os.getppid() == parent:
-        time.sleep(0.5)
-    os._exit(1)
-
-
 if __name__ == "__main__":
-    descriptor, parent = map(int, sys.argv[1:])
+    requests, findings = map(int, sys.argv[1:])
     del sys.argv[1:]
-    os.set_inheritable(descriptor, False)
-    threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
-    serve(Connection(descriptor))
+    os.set_inheritable(requests, False)
+    serve(Connection(requests), findings)

@@ -1,6 +1,7 @@
 """The job behind each rule and its wildcards. How jobs connect is in the rules alone."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -10,7 +11,8 @@ from featforge.augment.catalogue import VARIANTS
 from featforge.experiment import store
 from featforge.experiment.cache import Cache, Stored
 from featforge.experiment.datasets import Dataset, slug
-from featforge.experiment.stages import combined, costs, planted, real
+from featforge.experiment.settings import entries_of
+from featforge.experiment.stages import combined, planted, real
 from featforge.experiment.stages.job import Job, versions_of
 from featforge.experiment.stages.plantings import OfDataset, OfTrack, Planting
 from featforge.problems.measures import SCORES_VERSION
@@ -36,7 +38,6 @@ class Experiment:
         }
         self.stores = [self.results / "store" / f"{n}.zip" for n in (*self.datasets, *self.tracks)]
         self._plantings: dict[str, Planting] = dict(self.tracks)
-        self._prints: dict[str, dict[str, str]] = {}
 
     def job(self, rule: str, wildcards: Mapping[str, str]) -> Job:
         """Return one job."""
@@ -46,8 +47,7 @@ class Experiment:
                 variant = wildcards["variant"]
                 return real.Augmentation(results, self.datasets[name], variant, int(seed))
             case "evaluate_selectors":
-                batch, prints = wildcards["batch"], self._fingerprints(self.datasets[name])
-                return real.Evaluation(results, self.datasets[name], int(seed), batch, prints)
+                return real.Evaluation(results, self.datasets[name], int(seed), wildcards["batch"])
             case "audit_columns":
                 return real.Audit(results, self.datasets[name], int(seed))
             case "evolve_planted" if isinstance(planting := self.planting(name), OfDataset):
@@ -111,12 +111,18 @@ class Experiment:
             settings["audited"] = real.audited(dataset)
         if planting:
             record["planted"] = planting.describe()
+        # A dataset's own selector may have another's name, and is no version of that one.
+        shared = "selectors" not in self.config["datasets"].get(record["name"], ())
+        entries = entries_of(self.config, "real") + entries_of(self.config, "planted")
+        record["fingerprints"] = {
+            e.name: replace(e, repeats=1).fingerprint() for e in entries if shared
+        }
         if dataset and rule == "pack_recipes":
             settings = {"tables": real.made(dataset), "planted": planting and planting.evolved}
+        elif dataset:
+            return real.Storage(self.results, dataset, settings)
         job = Job(self.results, rule, name, settings)
         job.shelf = name
-        if dataset and rule == "store_scores":
-            job.cost = costs.storage(dataset)
         return job
 
     def _summary(self, rule: str, wildcards: Mapping[str, str]) -> Job:
@@ -129,14 +135,3 @@ class Experiment:
         if rule == "record_run":
             settings["config"] = repr(self.config)
         return Job(self.results, rule, "all", settings)
-
-    def _fingerprints(self, dataset: Dataset) -> dict[str, str]:
-        """Read each selector's code once, and not for every seed."""
-        if dataset.slug not in self._prints:
-            self._prints[dataset.slug] = {
-                entry.name: "skipped"
-                if entry.name in dataset.skipped
-                else dataset.fingerprint(entry)
-                for entry in dataset.entries
-            }
-        return self._prints[dataset.slug]

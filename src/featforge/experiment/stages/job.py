@@ -1,21 +1,22 @@
 """What the rules can't say of a job: the settings behind its result, and what it will cost."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from featforge.evaluation.runner.entries import Entry
+from featforge.evaluation.runner.needs import hold
 from featforge.experiment.cache import Cache, digest, read_json
 from featforge.experiment.datasets import slug
-from featforge.experiment.rows import failed_rows
+from featforge.experiment.rows import failed_rows, kept_piece
 from featforge.experiment.stages.costs import Cost
 from featforge.experiment.stamps import Stamp
 from featforge.selection.catalogue import BUILT_IN
 
 
 class Job:
-    """One run of a rule's script. As it stands, it is a short one that caches nothing.
+    """One run of a rule's script. Subclasses are those whose work is cached.
 
     Parameters
     ----------
@@ -30,6 +31,8 @@ class Job:
 
     #: The folder of the cache that it reads, or whose stored entries it replaces.
     shelf = ""
+    #: How many selections its rows are from.
+    selections = 0
 
     def __init__(self, results: Path, rule: str, name: str, settings: dict[str, Any]) -> None:
         self.results, self.rule, self.name, self.settings = results, rule, name, settings
@@ -40,6 +43,10 @@ class Job:
     def cost(self) -> Cost:
         """What it is expected to take with an empty cache."""
         return Cost(*_SUMMARIES.get(self.rule, (1, 100, 0)))
+
+    def is_done(self) -> bool:
+        """Say whether it has finished, and nothing that its result depends on has changed."""
+        return self.stamp.holds() and hold(dict(self.stamp.notes("needs")))
 
     def seconds_left(self, cache: Cache) -> float:
         """Return the CPU time that it is expected to take, given what the cache holds."""
@@ -72,6 +79,17 @@ class CachedJob(Job):
         cache.drop(self.cached)
 
 
+def describe_reuse(jobs: Collection[Job], since: float) -> Iterator[str]:
+    """Say how many selections a run that began then did not have to make."""
+    total = sum(job.selections for job in jobs)
+    made = sum(sum(job.stamp.notes("made")) for job in jobs if job.stamp.is_since(since))
+    if made < total:
+        yield (
+            f"Reused {total - made} of {total} selections. "
+            "--forcerun evaluate_selectors evaluate_planted makes them again."
+        )
+
+
 def batches(entries: Iterable[Entry]) -> dict[str, list[Entry]]:
     """Share selectors among jobs. Most built-in ones take less time than starting a job."""
     shared: dict[str, list[Entry]] = {}
@@ -79,6 +97,11 @@ def batches(entries: Iterable[Entry]) -> dict[str, list[Entry]]:
         batch = "built-in" if entry.target in BUILT_IN else f"own-{slug(entry.name)}"
         shared.setdefault(batch, []).append(entry)
     return shared
+
+
+def is_scored(cache: Cache, entry: Entry, name: str) -> bool:
+    """Say whether the cache has a selector's rows. A built-in's needn't be read to tell."""
+    return bool(kept_piece(cache, name)) if entry.targets() else name in cache
 
 
 def versions_of(entries: Iterable[Entry]) -> dict[str, int]:

@@ -9,8 +9,9 @@ from featforge.evaluation.runner.entries import Entry
 from featforge.experiment.cache import Cache, checksum, digest
 from featforge.experiment.datasets import slug
 from featforge.experiment.stages import costs
-from featforge.experiment.stages.job import CachedJob, Job, batches, forget_selections
+from featforge.experiment.stages.job import CachedJob, Job, batches, forget_selections, is_scored
 from featforge.experiment.stages.plantings import OfDataset, Planting, batch_size
+from featforge.problems.frozen import planted_scorer
 
 
 class Evolution(CachedJob):
@@ -45,13 +46,13 @@ class Evaluation(Job):
         self.entries = batches(planting.entries)[batch]
         self.places = range(first, min(first + batch_size(batch), planting.count))
         self.folder = f"{planting.slug}/planted"
+        self.selections = len(self.entries) * len(self.places)
         settings = {
             "name": planting.name,
             "problems": planting.identity(),
             "places": [self._label(place) for place in self.places],
-            "selectors": {
-                e.name: [planting.fingerprints[e.name], e.time_limit] for e in self.entries
-            },
+            "selectors": {e.name: [e.fingerprint(), e.time_limit] for e in self.entries},
+            "scorer": planted_scorer(planting.settings["planted"].get("suite", "")),
         }
         super().__init__(results, "evaluate_planted", f"{planting.slug}/{batch}/{first}", settings)
 
@@ -61,7 +62,7 @@ class Evaluation(Job):
 
     def selection_name(self, entry: Entry, place: int, recipes: Mapping[str, str]) -> str:
         """Return the name of one selection in the cache, given the recipes' text."""
-        causes = [self.settings["problems"], self.planting.fingerprints[entry.name], _sums(recipes)]
+        causes = [self.settings["problems"], entry.fingerprint(), _sums(recipes)]
         return f"{self._own(entry)}/{self._label(place)}.{digest(causes)}"
 
     def scores_name(self, entry: Entry, recipes: Mapping[str, str]) -> str:
@@ -109,7 +110,7 @@ class Evaluation(Job):
             if isinstance(planting, OfDataset)
         }
         recipes = {name: each["recipe"] for name, each in found.items()}
-        return [entry for entry in self.entries if self.scores_name(entry, recipes) not in cache]
+        return [e for e in self.entries if not is_scored(cache, e, self.scores_name(e, recipes))]
 
     def _cost(self, entries: Sequence[Entry]) -> costs.Cost:
         planting = self.planting

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from featforge._errors import InputError
 from featforge.augment.catalogue import VARIANTS
+from featforge.evaluation.lineup import baselines
 from featforge.evaluation.runner.entries import Entry
 from featforge.experiment.datasets import Dataset
 from featforge.experiment.settings import entries_of
@@ -41,23 +42,12 @@ class Planting:
     def entries(self) -> list[Entry]:
         """The config's selectors that suit these problems, and the baselines."""
         listed = [replace(entry, repeats=1) for entry in entries_of(self.settings, "planted")]
-        names, targets = {entry.name for entry in listed}, {entry.target for entry in listed}
-        baselines = [
-            Entry(f"{name} (built-in)" if name in names else name, name)
-            for name, selector in BUILT_IN.items()
-            if selector.baseline and "planted" in selector.problems and name not in targets
-        ]
         return [
             entry
-            for entry in (*listed, *baselines)
+            for entry in (*listed, *baselines(listed, "planted"))
             if entry.name not in self.left_out
             if entry.target not in BUILT_IN or self.task in BUILT_IN[entry.target].tasks
         ]
-
-    @cached_property
-    def fingerprints(self) -> dict[str, str]:
-        """A digest of each selector."""
-        return {entry.name: entry.fingerprint() for entry in self.entries}
 
     def jobs(self) -> list[dict[str, Any]]:
         """Return the batch of selectors and the first problem of each job."""

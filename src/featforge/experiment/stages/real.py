@@ -7,11 +7,12 @@ from typing import Any
 
 from featforge.augment.catalogue import VARIANTS
 from featforge.evaluation.audit import AUDIT_VERSION
-from featforge.evaluation.runner.entries import Entry, code_fingerprint
+from featforge.evaluation.runner.entries import Entry, settings_fingerprint
+from featforge.evaluation.runner.needs import hold
 from featforge.experiment.cache import Cache, Stored, checksum, digest, read_json
 from featforge.experiment.datasets import Dataset, slug
 from featforge.experiment.stages import costs
-from featforge.experiment.stages.job import CachedJob, Job, batches, forget_selections
+from featforge.experiment.stages.job import CachedJob, Job, batches, forget_selections, is_scored
 from featforge.experiment.stamps import is_as
 from featforge.problems.measures import SCORES_VERSION, measures_of
 from featforge.problems.splits import PROTOCOL_VERSION
@@ -110,18 +111,21 @@ class _OnTables(Job):
 class Evaluation(_OnTables):
     """Runs and scores a batch of selectors on every variant of a dataset with one seed."""
 
-    def __init__(
-        self, results: Path, dataset: Dataset, seed: int, batch: str, prints: Mapping[str, str]
-    ) -> None:
+    def __init__(self, results: Path, dataset: Dataset, seed: int, batch: str) -> None:
         self.dataset, self.seed, self.shelf = dataset, seed, dataset.slug
         self.variants, self.entries = dataset.variants, batches(dataset.entries)[batch]
+        self.selections = len(self._running()) * (1 + len(self.variants))
+        prints = {
+            entry.name: "skipped" if entry.name in dataset.skipped else dataset.fingerprint(entry)
+            for entry in self.entries
+        }
         settings = {
             "dataset": dataset.name,
             "source": dataset.source(),
             "variants": self.variants,
             "selectors": {each.name: [prints[each.name], each.time_limit] for each in self.entries},
             "scoring": [
-                code_fingerprint(dataset.scoring()),
+                settings_fingerprint(dataset.score_settings()),
                 SCORES_VERSION,
                 [measure.name for measure in measures_of("real")],
             ],
@@ -153,9 +157,7 @@ class Evaluation(_OnTables):
 
     def seconds_left(self, cache: Cache) -> float:
         digests = self.cached_digests(cache)
-        unscored = [
-            each for each in self._running() if self.scores_name(each, digests) not in cache
-        ]
+        unscored = self._unscored(digests, cache)
         if not unscored:
             return costs.CACHED_SECONDS
         chosen = set(self._chosen(unscored, digests, cache))
@@ -163,9 +165,7 @@ class Evaluation(_OnTables):
 
     def is_cached(self, cache: Cache) -> bool:
         digests = self.cached_digests(cache)
-        unscored = [
-            each for each in self._running() if self.scores_name(each, digests) not in cache
-        ]
+        unscored = self._unscored(digests, cache)
         chosen = list(self._chosen(unscored, digests, cache))
         return len(chosen) == len(unscored) * (1 + len(self.variants))
 
@@ -185,12 +185,16 @@ class Evaluation(_OnTables):
     def _running(self) -> list[Entry]:
         return [entry for entry in self.entries if entry.name not in self.dataset.skipped]
 
+    def _unscored(self, digests: Mapping[str, str], cache: Cache) -> list[Entry]:
+        return [e for e in self._running() if not is_scored(cache, e, self.scores_name(e, digests))]
+
     def _chosen(
         self, entries: list[Entry], digests: Mapping[str, str], cache: Cache
     ) -> Iterator[tuple[str, str]]:
         for entry in entries:
             for variant in digests:
-                if f"{self.selection_name(entry, variant, digests)}.json" in cache:
+                kept = cache.get(f"{self.selection_name(entry, variant, digests)}.json") or ()
+                if any(hold(selection["needs"]) for selection in kept):
                     yield entry.name, variant
 
 
@@ -223,3 +227,15 @@ class Audit(_OnTables):
 
     def forget(self, cache: Cache, *, failures_only: bool = False) -> None:
         cache.drop(f"{self.folder}/audit.*.json")
+
+
+class Storage(Job):
+    """Gathers a dataset's rows into its store."""
+
+    def __init__(self, results: Path, dataset: Dataset, settings: dict[str, Any]) -> None:
+        self.dataset, self.shelf = dataset, dataset.slug
+        super().__init__(results, "store_scores", dataset.slug, settings)
+
+    @cached_property
+    def cost(self) -> costs.Cost:
+        return costs.storage(self.dataset)

@@ -9,6 +9,8 @@ from featforge.problems.measures import Measure, measures_of
 
 SUITES = {suite.name: suite for suite in (v1.SUITE,)}
 DEFAULT_SUITE = "v1"
+# Raise it when a measure gives another value outside the suites, which each have their own.
+SCORER_VERSION = 1
 
 
 def find_track(suite: str, track: str) -> Track:
@@ -29,6 +31,12 @@ def planted_measures(suite: str = "") -> list[Measure]:
     """Return the measures of a suite's planted problems, or of those in no suite."""
     own = SUITES[suite].measures if suite in SUITES else ()
     return list({measure.name: measure for measure in (*measures_of("planted"), *own)}.values())
+
+
+def planted_scorer(suite: str = "") -> list[int | str]:
+    """Return what must stay the same for a selection's stored measures to hold."""
+    version = SUITES[suite].scorer if suite in SUITES else SCORER_VERSION
+    return [version, *(measure.name for measure in planted_measures(suite))]
 
 
 def place_of(problem: str) -> Place:

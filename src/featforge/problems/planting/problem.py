@@ -11,7 +11,7 @@ import numpy as np
 
 from featforge._errors import InputError
 from featforge.plugins.answers import positions
-from featforge.problems.frozen import SUITES, planted_measures
+from featforge.problems.frozen import planted_measures, planted_scorer
 from featforge.problems.frozen.declaration import Place
 from featforge.problems.planting import scoring
 from featforge.problems.planting.bed import Bed
@@ -24,8 +24,6 @@ from featforge.selection.contract import Choice, Given
 
 SEARCH_DEPTH = 20  # no built-in needs to rank, or search forward, further than this
 FOLDS = 5
-# Raise it when a measure gives another value outside the suites, which each have their own.
-SCORER_VERSION = 1
 
 
 class Score(NamedTuple):
@@ -93,9 +91,7 @@ class PlantedProblem:
 
     @property
     def scorer(self) -> list[Any]:
-        suite = SUITES.get(self.place.suite)
-        measures = [measure.name for measure in planted_measures(self.place.suite)]
-        return [suite.scorer if suite else SCORER_VERSION, *measures]
+        return planted_scorer(self.place.suite)
 
     @property
     def table(self) -> str:

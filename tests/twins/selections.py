@@ -1,0 +1,33 @@
+"""Selecting and scoring on the variants of one split, as a job of the workflow does."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from featforge.evaluation import selecting
+from featforge.evaluation.runner.entries import Entry
+from featforge.experiment.tidy import Tidy, tidy
+from featforge.problems.splits.problem import SplitProblem
+
+
+def select(entry, tables, y, seed, *, log=None, worker=None, **protocol):
+    if log:
+        (log := Path(log).absolute()).parent.mkdir(parents=True, exist_ok=True)
+    return {
+        name: selecting.select(
+            entry,
+            SplitProblem(table, y, seed, variant=name, **protocol),
+            worker=worker,
+            log=log and str(log),
+        )
+        for name, table in tables.items()
+    }
+
+
+def score(records, tables, y, seed, **protocol):
+    problems = {n: SplitProblem(t, y, seed, variant=n, **protocol) for n, t in tables.items()}
+    each = [
+        tidy(Entry(selector, selector), {problems[name]: own for name, own in found.items()})
+        for selector, found in records.items()
+    ]
+    return Tidy(*(pd.concat(frames, ignore_index=True) for frames in zip(*each, strict=True)))
