@@ -1,6 +1,6 @@
 """Measure how hard the created columns of one seed's variants are."""
 
-from featforge.experiment.cache import write_json
+from featforge._cache import write_json
 from featforge.experiment.rows import as_piece
 from featforge.experiment.running import run_script
 

@@ -2,8 +2,8 @@
 
 import time
 
+from featforge._cache import write_json
 from featforge._files import write_text
-from featforge.experiment.cache import write_json
 from featforge.experiment.running import run_script
 
 

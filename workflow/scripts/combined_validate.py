@@ -2,8 +2,8 @@
 
 import io
 
+from featforge._cache import checksum, write_json
 from featforge._files import write_text
-from featforge.experiment.cache import checksum, write_json
 from featforge.experiment.running import run_script
 
 

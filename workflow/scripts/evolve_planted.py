@@ -1,7 +1,7 @@
 """Evolve the recipe that a dataset's planted problems of one variant share."""
 
+from featforge._cache import write_json
 from featforge._files import write_text
-from featforge.experiment.cache import write_json
 from featforge.experiment.running import run_script
 
 

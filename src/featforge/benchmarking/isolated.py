@@ -9,6 +9,7 @@ from pathlib import Path
 
 from threadpoolctl import threadpool_limits
 
+from featforge._cache import Cache
 from featforge._errors import InputError
 from featforge.benchmarking.run import rows_of
 from featforge.evaluation.runner.entries import Entry
@@ -16,7 +17,6 @@ from featforge.evaluation.runner.isolation import Worker
 from featforge.evaluation.runner.needs import Needs, changed, joined
 from featforge.evaluation.scoring import Row
 from featforge.evaluation.selecting import Selection, forget, select
-from featforge.experiment.cache import Cache
 from featforge.problems.problem import Problem
 
 _THREADS = ("OMP", "OPENBLAS", "MKL", "NUMBA")

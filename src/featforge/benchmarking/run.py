@@ -10,15 +10,15 @@ from joblib import Parallel, delayed
 from threadpoolctl import threadpool_limits
 from tqdm.auto import tqdm
 
+from featforge._cache import Cache
 from featforge._errors import InputError
+from featforge._versions import package_versions
 from featforge.benchmarking.result import BenchmarkResult
 from featforge.benchmarking.stored import stored_rows
 from featforge.evaluation.lineup import baselines, beside
 from featforge.evaluation.runner.entries import Entry
 from featforge.evaluation.scoring import Row, score_variants
 from featforge.evaluation.selecting import Selection, select
-from featforge.experiment.cache import Cache
-from featforge.experiment.store import package_versions
 from featforge.problems.frozen.suite import suite
 from featforge.problems.problem import Problem
 from featforge.selection.catalogue import BUILT_IN

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from featforge._cache import Cache, digest
 from featforge._errors import InputError
 from featforge.evaluation.runner.entries import Entry
 from featforge.evaluation.selecting import Selection
-from featforge.experiment.cache import Cache, digest
 from featforge.problems.frozen import planted_measures
 from featforge.problems.measures import measures_of
 from featforge.problems.problem import Problem

@@ -3,12 +3,12 @@
 from signal import SIGKILL, SIGTERM, SIGXCPU
 from typing import Any
 
+from featforge._cache import Cache
 from featforge._seeds import derive_seed
 from featforge.evaluation.runner.entries import Entry
 from featforge.evaluation.runner.isolation import Worker
 from featforge.evaluation.runner.needs import hold
 from featforge.evaluation.runner.runs import Failure, Run, failure_of, runner
-from featforge.experiment.cache import Cache
 from featforge.problems.problem import Problem
 
 FORMAT = 1

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from featforge._cache import digest
 from featforge._files import write_text
 from featforge.evaluation.runner.entries import Entry
 from featforge.evaluation.runner.isolation import Worker
 from featforge.evaluation.runner.needs import joined
-from featforge.experiment.cache import digest
 from featforge.experiment.datasets import slug
 from featforge.experiment.rows import Piece, failed_rows, needs_of
 from featforge.experiment.running import Call

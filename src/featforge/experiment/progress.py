@@ -6,7 +6,7 @@ from pathlib import Path
 
 from tabulate import tabulate
 
-from featforge.experiment.cache import Cache
+from featforge._cache import Cache
 from featforge.experiment.stages.job import Job
 from featforge.experiment.store import store_paths
 

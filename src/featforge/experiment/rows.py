@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
+from featforge._cache import Cache
 from featforge.evaluation.runner.needs import Needs, hold, joined
-from featforge.experiment.cache import Cache
 
 if TYPE_CHECKING:
     import pandas as pd

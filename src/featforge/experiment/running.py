@@ -14,8 +14,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from featforge._cache import Cache
 from featforge._errors import InputError
-from featforge.experiment.cache import Cache
 from featforge.experiment.launch import STARTED
 from featforge.experiment.stamps import Stamp
 

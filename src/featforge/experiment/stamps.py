@@ -9,8 +9,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+from featforge._cache import checksum, read_json, write_json
 from featforge._files import write_text
-from featforge.experiment.cache import checksum, read_json, write_json
 from featforge.experiment.rows import as_csv
 
 FORMAT = 1

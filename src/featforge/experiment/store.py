@@ -7,27 +7,23 @@ cache can be filled again from these two files alone, as in a fresh clone.
 
 import json
 import lzma
-import platform
 import zipfile
 import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from functools import cache, partial
-from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-from featforge import __version__
+from featforge._cache import Stored
 from featforge._files import whole_file
-from featforge.experiment.cache import Stored
 from featforge.experiment.rows import Piece, body_under, header_of, union
 
 FORMAT = 1
 DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, KeyError, ValueError)
 # LZMA halves a large table, but `unzip` can't read it, so recipes and small tables are deflated.
 _LARGE_TABLE = 1_000_000
-_PACKAGES = ("numpy", "scipy", "pandas", "scikit-learn", "numba", "gplearn", "snakemake")
 
 
 def store_paths(results: Path) -> list[Path]:
@@ -88,15 +84,6 @@ def packed_recipes(path: Path) -> Stored:
 
     index = json.loads(_read(path, "recipes.json") or "{}")
     return {row["cached"]: partial(load, name, row["notes"]) for name, row in index.items()}
-
-
-def package_versions() -> dict[str, Any]:
-    """Return the versions of the software, for a store's record."""
-    versions = {"featforge": __version__, "python": platform.python_version()}
-    for package in _PACKAGES:
-        with suppress(metadata.PackageNotFoundError):  # A job's conda environment has no Snakemake.
-            versions[package] = metadata.version(package)
-    return versions
 
 
 def _read(path: Path, member: str) -> str:

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from featforge import __version__
+from featforge._cache import Cache, Stored
 from featforge.augment.catalogue import VARIANTS
 from featforge.experiment import store
-from featforge.experiment.cache import Cache, Stored
 from featforge.experiment.datasets import Dataset, slug
 from featforge.experiment.settings import entries_of
 from featforge.experiment.stages import combined, planted, real

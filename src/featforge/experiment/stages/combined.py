@@ -5,8 +5,8 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
+from featforge._cache import Stored, checksum, digest, read_json
 from featforge.data.catalogue import DATASETS
-from featforge.experiment.cache import Stored, checksum, digest, read_json
 from featforge.experiment.rows import as_csv, header_of, records_of
 from featforge.experiment.stages.costs import START_SECONDS, Cost
 from featforge.experiment.stages.job import CachedJob

@@ -5,9 +5,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from featforge._cache import Cache, digest, read_json
 from featforge.evaluation.runner.entries import Entry
 from featforge.evaluation.runner.needs import hold
-from featforge.experiment.cache import Cache, digest, read_json
 from featforge.experiment.datasets import slug
 from featforge.experiment.rows import failed_rows, kept_piece
 from featforge.experiment.stages.costs import Cost

@@ -5,11 +5,11 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
+from featforge._cache import Cache, Stored, checksum, digest, read_json
 from featforge.augment.catalogue import VARIANTS
 from featforge.evaluation.audit import AUDIT_VERSION
 from featforge.evaluation.runner.entries import Entry, settings_fingerprint
 from featforge.evaluation.runner.needs import hold
-from featforge.experiment.cache import Cache, Stored, checksum, digest, read_json
 from featforge.experiment.datasets import Dataset, slug
 from featforge.experiment.stages import costs
 from featforge.experiment.stages.job import CachedJob, Job, batches, forget_selections, is_scored
