@@ -1,6 +1,7 @@
 """`problems.real`: the papers' protocol in memory."""
 
 import pickle
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -12,9 +13,11 @@ from featforge import GPMVRFC, InputError, load_dataset
 from featforge.benchmarking.run import rows_of
 from featforge.evaluation.runner.entries import Entry
 from featforge.problems.splits import sequence
+from featforge.problems.splits.problem import Before
 from featforge.problems.splits.protocol import row_order, split_rows
 from featforge.problems.splits.sequence import real
 from featforge.problems.splits.truth import VariantTable
+from featforge.selection.contract import Choice
 
 X, Y = load_dataset("wine")
 SMALL = {"population_size": 16, "generations": 2, "n_trees": 2}
@@ -131,3 +134,64 @@ def test_bad_arguments_are_refused_at_once(options, cause):
 def test_only_positions_or_a_mask_can_be_scored(columns):
     with pytest.raises(InputError, match="positions from 0 to 12"):
         real(X, Y)[0].score(columns)
+
+
+@pytest.mark.parametrize(
+    ("dataset", "classifier"),
+    [
+        ("wdbc", "knn"),
+        ("wdbc", "tree"),
+        ("wdbc", {"class": "sklearn.neighbors.KNeighborsClassifier"}),
+        ("energy", "knn"),
+        ("energy", {"class": "sklearn.ensemble.BaggingRegressor", "params": {"n_estimators": 2}}),
+    ],
+)
+def test_the_order_of_a_splits_rows_decides_no_score(dataset, classifier):
+    problem = real(*load_dataset(dataset), 1, ["linear"], classifier=classifier)[1]
+    split = split_rows(problem.target, 0, problem.task)
+    shuffled = tuple(map(np.random.default_rng(0).permutation, split))
+    one, other = (replace(problem, split=rows) for rows in (split, shuffled))
+    before = Before(list(load_dataset(dataset)[0]), 0.5)
+    for columns in [0], [1, 4], range(len(problem.names)):
+        expected = pytest.approx(one.measure(Choice(columns), before), rel=1e-12, nan_ok=True)
+        assert other.measure(Choice(columns), before) == expected
+
+
+def test_selectors_get_sorted_rows_in_a_seeded_order_that_variants_share():
+    original, variant, another, _ = real(X, Y, 2, ["linear"])
+    assert 0.2 < np.mean(np.diff(original.y) == 0) < 0.5
+    assert list(original.y) == list(variant.y) != list(another.y)
+
+
+def test_each_k_makes_a_problem_on_each_table_that_is_wide_enough():
+    tables = {"mine": (X.assign(id=range(178)), Y), "flowers": "iris"}
+    tests = real(tables, seeds=2, k=[5, 2], hide={"mine": "id"})
+    expected = [("mine", s, k) for s in (0, 1) for k in (2, 5)] + [
+        ("flowers", s, 2) for s in (0, 1)
+    ]
+    assert [(p.dataset, p.seed, p.key()["k"]) for p in tests] == expected
+    assert len({p.id for p in tests}) == 6 and tests[1].given().k == 5
+    assert tests[-1].notes[-1] == "k goes no further than the table's 4 columns."
+    alone = real(X, Y, [1], [])[0]
+    assert np.array_equal(tests[3].X, alone.X) and "k" not in alone.key()
+    assert tests[3].score([0, 1]).score == alone.score([0, 1]).score
+    assert [(p.k, p.variant) for p in real(X, Y, 1, "linear", k=range(1, 3))] == [
+        (k, variant) for k in (1, 2) for variant in ("original", "linear")
+    ]
+
+
+@pytest.mark.parametrize(
+    ("tables", "options", "cause"),
+    [
+        ({}, {}, "one table or more"),
+        ({"a": X}, {}, "'a' must be a pair"),
+        ({"a": "wine", "b": "energy"}, {}, "run them apart"),
+        ({"a": "wine", "b": "iris"}, {"k": 5}, "b: k is 5 or more, and the table has 4"),
+        ({"a": "wine"}, {"hide": {"b": "hue"}}, "`hide` names 'b'"),
+        ({"a": "wine"}, {"k": [1, 0]}, "k must be"),
+        (X, {}, "a table and its target"),
+    ],
+)
+def test_bad_tables_and_sizes_are_refused(tables, options, cause):
+    with pytest.raises(InputError, match=cause):
+        real(tables, **options)

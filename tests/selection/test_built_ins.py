@@ -29,9 +29,8 @@ from featforge.selection.catalogue import BUILT_IN
 
 NAMES = [name for name in BUILT_IN if BUILT_IN[name].default]
 X, Y = load_dataset("wine")
-TRAIN, TEST = split_rows(Y, 0)
-SPLIT = TRAIN[row_order(len(TRAIN), 0)], TEST
-DATA = prepare(X, Y, SPLIT)
+SPLIT = split_rows(Y, 0)
+DATA = prepare(X, Y, (SPLIT[0][row_order(len(SPLIT[0]), 0)], SPLIT[1]))
 ORDER = column_order(13, 0)
 ORIGINAL = {"original": VariantTable(X)}
 

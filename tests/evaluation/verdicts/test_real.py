@@ -1,12 +1,14 @@
 """Leaderboards and all pairs' verdicts, on made-up rows."""
 
+import shlex
+
 import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
 
 from featforge.evaluation.verdicts.ranks import mean_ranks
-from featforge.evaluation.verdicts.real import leaderboard, pairs
+from featforge.evaluation.verdicts.real import across, curves, leaderboard, pairs
 from featforge.evaluation.verdicts.splits import verdicts
 
 LEVELS = {"low": 0.5, "twin": 0.5, "high": 0.8, "all_columns": 0.9}
@@ -86,3 +88,67 @@ def test_an_interval_ends_where_the_metric_does():
 def test_few_seeds_or_one_selector_decide_nothing():
     assert set(pairs(rows(seeds=4)).verdict) == {"undecided"}
     assert pairs(rows().query("selector == 'high'")).empty
+
+
+def sweep(tables=8, metric="accuracy"):
+    """Rows at k = 2 and 1. `high` always takes the same columns, and the others take turns."""
+    levels = [LEVELS, [f"t{n}" for n in range(tables)], range(6), [2, 1]]
+    index = pd.MultiIndex.from_product(levels, names=["selector", "dataset", "seed", "k"])
+    table = index.to_frame(index=False)
+    names = ["petal width", "it's", "c", "d", "e", "f"] * 2
+    first = table.seed.where(table.selector != "high", 0)
+    noise = np.random.default_rng(0).normal(0, 0.03, len(table))
+    return table.assign(
+        accuracy=table.selector.map(LEVELS) - 0.1 / table.k + noise,
+        columns=[shlex.join(names[n : n + k]) for n, k in zip(first, table.k, strict=True)],
+        role=np.where(table.selector == "all_columns", "baseline", "user"),
+        variant="original",
+        metric=metric,
+        status="ok",
+        accuracy_constant=0.3,
+        n_columns=6,
+        n_selected=table.k,
+        seconds=1.0,
+    )
+
+
+def test_a_curve_has_an_interval_and_a_stability_at_each_k():
+    scores = sweep(2)
+    found = curves(scores)
+    assert found.k.tolist() == [1, 2] * 8
+    found = found.set_index(["dataset", "selector", "k"])
+    own = scores.query("dataset == 't1' and selector == 'high' and k == 2").accuracy
+    interval = stats.t.interval(0.95, 5, own.mean(), stats.sem(own) * np.sqrt(1 + 6 * 3 / 7))
+    point = found.loc["t1", "high", 2][["score", "low", "high", "size", "stability"]]
+    assert point.tolist() == pytest.approx([own.mean(), *interval, 2, 1])
+    # Selections that share as little as they can have the measure's least value, -1 / (seeds - 1).
+    assert found.stability["t0", "low", 1] == pytest.approx(-1 / 5)
+    assert len(curves(scores.query("k == 1").drop(columns="k"))) == 8
+
+
+def test_a_failure_lowers_a_curve():
+    scores = sweep(1)
+    scores.loc[0, ["status", "accuracy", "columns"]] = ["error", np.nan, ""]
+    own = scores.query("selector == 'low' and k == 2").accuracy
+    assert curves(scores).score[1] == pytest.approx(own.sum() / 6)
+
+
+def test_tests_across_tables_are_scipys():
+    scores = sweep()
+    means = scores.pivot_table("accuracy", "dataset", "selector")
+    ranks, p, found = across(scores)
+    assert (ranks.index[0], ranks.mean_rank["high"], len(ranks)) == ("high", 1, 3)
+    assert p == pytest.approx(stats.friedmanchisquare(means.low, means.twin, means.high).pvalue)
+    found = found.set_index(["selector", "rival"])
+    assert found.p["low", "twin"] == pytest.approx(stats.wilcoxon(means.low, means.twin).pvalue)
+    assert found.p["high", "low"] == pytest.approx(3 * 2 / 2**8)
+    assert found.verdict["high"].tolist() == ["better", "better"]
+    assert across(sweep(metric="rmse")).ranks.index[-1] == "high"
+    assert set(across(sweep(3)).pairs.verdict) == {"undecided"}
+    assert np.isnan(across(sweep(1)).p)
+
+
+def test_each_table_weighs_the_same_however_many_sizes_it_has():
+    scores = sweep(2).query("dataset == 't0' or k == 1")
+    expected = scores.pivot_table("accuracy", "dataset", "selector").high.mean()
+    assert leaderboard(scores).score["high"] == pytest.approx(expected)
