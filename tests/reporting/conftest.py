@@ -32,6 +32,8 @@ def run_folder(tmp_path_factory, style):
     scores["accuracy_constant"] = 0.391
     fail(frames, "selector == 'broken'", "crashed", f"died of {MARKUP}")
     columns["missing"] = 0.84 * columns.eval("column == 'x0_rf1' and dataset == 'wdbc'")
+    columns.loc[columns["column"] == "x0_rf2", "formula"] = "sin(x0) + " * 150 + "the_end"
+    run["datasets"]["wdbc"]["notes"] = ["The column id was hidden."]
     for name in ("columns", "examples"):
         frames[name] = frames[name].replace({"x0_rf0": f"{MARKUP}_rf0"})
     frames["planted"] = make_planted({"ranking": 0.5, "better": 0.8, "parents": 2})
@@ -52,5 +54,14 @@ def benchmark_folder(tmp_path_factory):
     skills |= {MARKUP: 0.95, "flaky": 0.6, "parents": 2, "random": 0.2}
     rows = make_planted(skills, 45, [f"Table {letter}" for letter in "ABCDEFGHIJKLMNO"])
     fail_planted(rows, "selector == 'flaky' and table == 'Table B'", "timeout", "passed 60 s")
-    write_benchmark(rows, folder, title=f"featforge report: {MARKUP}", notes=["Not citable."])
+    rows.to_csv(folder / "scores.csv", index=False)
+    record = {
+        "command": f"featforge benchmark {MARKUP}",
+        "date": "2026-01-02",
+        "versions": {"featforge": "9.9"},
+        "limits": {"seconds": 60},
+        "stored": names,
+    }
+    title, notes = f"featforge report: {MARKUP}", ["Not citable.", "Only for the page."]
+    write_benchmark(rows, folder, title=title, notes=notes, record=record)
     return folder

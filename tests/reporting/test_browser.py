@@ -15,18 +15,33 @@ pytestmark = pytest.mark.browser
 # The report allows only its own script, so a page that frames it takes the measurements.
 PROBE = """<iframe src="%s#%s" style="width: 390px; height: 844px; border: 0"></iframe><pre></pre>
 <script>
-onload = () => {
+onload = async () => {
   const frame = document.querySelector("iframe"), page = frames[0].document;
   const all = query => [...page.querySelectorAll(query)], box = e => e.getBoundingClientRect();
   const overflow = () => page.documentElement.scrollWidth - page.documentElement.clientWidth;
+  const settled = () => new Promise(done => setTimeout(done, 300));
+  const sign = e => frames[0].getComputedStyle(e.parentNode, "::before").content;
+  const cut = e => e.scrollWidth > e.offsetWidth + 1;
+  const wrong = e => e.scrollHeight > e.offsetHeight || cut(e) != sign(e).includes("Scroll");
+  const hidden = () => all(".scroll").filter(wrong);
   const seen = { title: page.title };
   const target = page.getElementById(frames[0].location.hash.slice(1));
   seen.linked = target.querySelector("table").checkVisibility();
 
+  seen.whole = all(".whole").map(fold => {
+    const before = fold.innerText;
+    fold.querySelector("summary").click();
+    return [before, fold.innerText];
+  });
   all("details").forEach(fold => (fold.open = true));
-  seen.images = all("img").map(image => [image.naturalWidth, box(image).width]);
+  await settled();
+  seen.images = all("img").map(image => [image.naturalWidth, box(image).right]);
+  seen.outOfSight = all(".plain td").filter(cell => box(cell).right > 390).length;
+  seen.unsigned = [hidden().length];
+  page.querySelector("img").click();
+  seen.enlarged = box(page.querySelector("img")).width;
   seen.overflow = [overflow()];
-  const scroller = page.querySelector("table.compact").parentNode;
+  const scroller = page.querySelector("table.upright").parentNode;
   const name = scroller.querySelector("tbody th"), before = box(name).left;
   scroller.scrollLeft = 80;
   seen.scrolled = [scroller.scrollLeft, box(name).left - before];
@@ -38,9 +53,11 @@ onload = () => {
     return column(i);
   });
 
-  frame.style.width = "1280px";
+  Object.assign(frame.style, { width: "1366px", height: "768px" });
   frames[0].scrollTo(0, 0);
+  await settled();
   seen.overflow.push(overflow());
+  seen.unsigned.push(hidden().length);
   const mine = page.querySelector("#answer .row.user"), track = box(mine.querySelector(".track"));
   const dot = box(mine.querySelector(".dot"));
   seen.mine = [mine.textContent, (dot.left + dot.width / 2 - track.left) / track.width, dot.bottom];
@@ -70,14 +87,22 @@ def chromium(tmp_path, *arguments):
 def test_on_a_phone_and_a_desktop(request, tmp_path, fixture, anchor):
     report = request.getfixturevalue(fixture) / "report.html"
     (tmp_path / "probe.html").write_text(PROBE % (report.as_uri(), anchor))
-    dom = chromium(tmp_path, "--dump-dom", (tmp_path / "probe.html").as_uri())
+    dom = chromium(
+        tmp_path, "--virtual-time-budget=5000", "--dump-dom", (tmp_path / "probe.html").as_uri()
+    )
     seen = json.loads(html.unescape(re.search("<pre>(.*?)</pre>", dom)[1]))
 
     assert seen["title"] == f"featforge report: {MARKUP}"
     assert seen["linked"], "a link unfolds its section"
     assert seen["overflow"] == [0, 0]
     assert len(seen["images"]) >= 2
-    assert all(pixels > 1000 and shown >= 600 for pixels, shown in seen["images"])
+    assert all(pixels > 1000 and right <= 390 for pixels, right in seen["images"])
+    assert seen["enlarged"] > 700, "a tap enlarges a figure"
+    assert seen["outOfSight"] == 0
+    assert seen["unsigned"] == [0, 0], "no row is hidden, and no column without a sign"
+    assert bool(seen["whole"]) == (fixture == "run_folder")
+    for short, whole in seen["whole"]:
+        assert (short[-8:], whole[-7:]) == ("Show all", "the_end")
     assert seen["scrolled"] == [80, 0], "the names stay in view"
 
     falling, rising, names = seen["sorted"]
@@ -90,7 +115,7 @@ def test_on_a_phone_and_a_desktop(request, tmp_path, fixture, anchor):
     text, place, bottom = seen["mine"]
     assert "yours" in text
     assert place == pytest.approx(float(text.split()[-1]), abs=0.01)
-    assert max(bottom, seen["finding"]) < 800, "the answer is on the first screen"
+    assert max(bottom, seen["finding"]) < 768, "the answer is on the first screen"
 
 
 @pytest.mark.parametrize(

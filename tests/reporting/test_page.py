@@ -1,16 +1,26 @@
+import base64
+import io
 import re
+import shutil
+import subprocess
 
+import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.figure import Figure
+from PIL import Image, ImageColor
 from twins.page import MARKUP, Page
 from twins.tex import needs_tex, typeset
 from twins.tidy import fail, make_planted, make_run, store
 
 from featforge.papers.report import run_report
 from featforge.reporting import outputs
+from featforge.reporting.blocks import Answer, Picture, Section
+from featforge.reporting.page import write_page
+from featforge.reporting.planted.sections import problem_sets
 from featforge.reporting.report import Report
 from featforge.reporting.results import Results
-from featforge.reporting.style import Style
+from featforge.reporting.style import Style, looks
 
 
 @pytest.fixture(scope="module")
@@ -27,6 +37,7 @@ def folder(request):
     "expected",
     [
         "worse (6)",
+        f"{MARKUP} is worse than Information gain on Wdbc (Original, GPMVRFC) and my #1 50%",
         f"died of {MARKUP}",
         "sin(x0 + x1)",
         "population_size 64",
@@ -39,6 +50,7 @@ def folder(request):
         "The majority class baseline 0.391",
         "with 9 columns",
         "They can be cheated",
+        "Wdbc. The column id was hidden.",
     ],
 )
 def test_the_page_says(page, expected):
@@ -71,6 +83,94 @@ def test_every_link_works_and_every_table_and_figure_has_one(folder):
         )
     ids = [a["id"] for _, a in page.tags if "id" in a]
     assert len(ids) == len(set(ids))
+
+
+def test_a_table_that_shares_its_file_downloads_alone(page):
+    figure = next(
+        f
+        for f in re.findall(r"(?s)<figure.*?</figure>", page.html)
+        if "Wdbc, GPMVRFC, 6 seeds. " in f
+    )
+    csv, tex = (base64.b64decode(text).decode() for text in re.findall(r"base64,([^\"]*)", figure))
+    assert len(pd.read_csv(io.StringIO(csv))) == figure.count('<th scope="row">')
+    assert tex.count(r"\begin{table}") == 1
+    assert "Wdbc, GPMVRFC" in tex
+
+
+def test_the_page_does_not_advise_a_block_that_the_config_has(page):
+    assert "block to the config" not in page.text
+
+
+def test_a_benchmarks_page_has_the_record_of_its_run(benchmark_folder):
+    page = Page(benchmark_folder)
+    record = page.text[page.text.rindex("This run") :]
+    for part in (f"featforge benchmark {MARKUP}", "2026-01-02", "featforge 9.9", "seconds 60"):
+        assert part in record
+    here, stored = record.split("Stored with featforge")
+    assert ("flaky" in here, "JMI" in here, "JMI" in stored, "flaky" in stored) == (1, 0, 1, 0)
+    assert "scores.csv" in page.links()
+
+
+def test_not_citable_goes_with_every_table_and_figure(benchmark_folder):
+    for path in benchmark_folder.glob("tables/*"):
+        assert "Not citable." in path.read_text(), path.name
+        assert "Only for the page" not in path.read_text()
+    if shutil.which("pdftotext"):
+        for path in benchmark_folder.glob("figures/*.pdf"):
+            assert b"Not citable." in subprocess.check_output(["pdftotext", path, "-"]), path.name
+
+
+def test_a_rare_colour_on_the_page_is_the_one_that_was_drawn(tmp_path):
+    def draw(style):
+        figure, colours = Figure((4, 4)), np.random.default_rng(0).random((40, 40, 3))
+        axes = figure.subplots()
+        axes.imshow(colours)
+        axes.plot(5, 5, "s", ms=2, color=looks(["linear"])["linear"].colour)
+        return figure
+
+    sections = [Section("A figure", [Picture("", draw, "figure")])]
+    write_page(tmp_path, "", Answer("", []), sections, style=Style())
+    (address,) = (link for link in Page(tmp_path).links() if link.startswith("data:"))
+    image = Image.open(io.BytesIO(base64.b64decode(address.partition(",")[2])))
+    found = {colour for _, colour in image.convert("RGB").getcolors(2**24)}
+    assert ImageColor.getrgb("#009E73") in found
+
+
+def test_tracks_and_versions_are_never_ranked_together(tmp_path):
+    def rows(skills, n, track, first=0):
+        found = make_planted(skills, n, twins=False, noise=0)
+        names = [f"{track}-{int(name[1:]) + first}" for name in found["problem"]]
+        return found.assign(problem=names, suite="v1", track=track, draw=0, version="")
+
+    planted = pd.concat(
+        [
+            rows({"jmi": 0.9, "mine": 0.8}, 9, "classification"),
+            rows({"jmi": 0.1, "mine": 0.3}, 6, "wide"),
+            rows({"jmi": 0.2, "mine (earlier version 1)": 0.4}, 3, "classification", first=9),
+        ]
+    )
+    report = run_report(Results({"datasets": {}, "notes": ["Two versions."]}, planted=planted))
+    report.write_tables(tmp_path)
+    boards = [
+        pd.read_csv(tmp_path / f"tables/planted/{part}leaderboard.csv", index_col=0)["score"]
+        for part in ("", "set-2/", "set-3/")
+    ]
+    assert [board.round(6).to_dict() for board in boards] == [
+        {"jmi": 0.9, "mine": 0.8},
+        {"mine": 0.3, "jmi": 0.1},
+        {"mine (earlier version 1)": 0.4, "jmi": 0.2},
+    ]
+    first, second, _ = (part.chapter() for part in report.parts[:3])
+    assert "opens with suite v1, classification track" in first.notes[0]
+    assert second.sections[0].title == "Suite v1, wide track"
+    assert report.notes == ["Two versions."]
+
+
+def test_planted_rows_without_a_track_take_it_from_their_names():
+    rows = make_planted({"jmi": 0.5}, 4, twins=False)
+    rows["problem"] = ["v1-classification-000", "v1-classification-001", "v1-wide-000", "wine-000"]
+    sets = problem_sets(Results({"datasets": {}}, planted=rows)["planted"])
+    assert [len(own) for _, own in sets] == [2, 1, 1]
 
 
 def test_exactly_the_promised_files_are_written(run_folder, style):
@@ -118,6 +218,7 @@ def test_a_run_with_nothing_but_failures_still_gets_a_page(tmp_path):
     page = Page(tmp_path)
     assert "passed 60 s" in page.text
     assert "nothing is decided" in page.text
+    assert "Only 1 seed, and a verdict needs 5." in page.text
     assert "figures/wine.svg" in page.links()
 
 

@@ -4,15 +4,16 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
-from twins.tidy import fail_planted, make_planted
+from twins.tidy import fail_planted, make_challenges, make_planted
 
 from featforge.evaluation.verdicts.planted import sign_flip_test
 from featforge.problems.measures import MEASURES
-from featforge.reporting.planted import tables
+from featforge.reporting.planted import profile, tables
 from featforge.reporting.planted.answer import answer, problems_needed
 from featforge.reporting.planted.figures import leaderboard_figure, time_figure
 from featforge.reporting.standings import Standings
 from featforge.reporting.style import Style, save
+from featforge.reporting.trends import trends_figure
 from featforge.selection.catalogue import BUILT_IN
 
 SKILLS = {"ranking": 0.3, "mine": 0.55, "parents": 2, "jmi": 0.8}
@@ -26,7 +27,7 @@ def test_the_answer_names_the_leader_and_speaks_from_the_users_side():
     text = said(make_planted(SKILLS))
     assert text.startswith("JMI has the best score")
     assert "Your selector mine is in place 2 of 3" in text
-    assert "It is better than Information gain, and worse than JMI." in text
+    assert "It is better than Information gain; and worse than JMI." in text
     assert "3 of 3 pairs" in text
     assert "parents" not in text
 
@@ -118,3 +119,43 @@ def test_a_glyph_that_the_font_lacks_is_reported_once(tmp_path):
         "The font DejaVu Sans has no glyph for '土壌', so"
     ]
     assert (tmp_path / "v1.2.png").is_file()
+
+
+def test_a_rival_is_ranked_and_is_not_called_yours():
+    planted = Standings(
+        make_planted({"abess": 0.8, "fastcan": 0.3}, roles={"abess": "rival", "fastcan": "rival"})
+    )
+    text = " ".join(answer(planted).findings)
+    assert text.startswith("abess has the best score")
+    assert "better than FastCan" in text
+    assert "your" not in text.lower()
+
+
+def test_no_verdict_names_boruta_without_its_own_size():
+    planted = Standings(make_planted({"boruta": 0.3, "mine": 0.8}))
+    (pairs,) = planted.pairs_table().shown
+    for text in (" ".join(answer(planted).findings), str(pairs.cells()), str(pairs.headings())):
+        assert text.count("Boruta") == text.count("Boruta (own size)") > 0
+
+
+def test_the_profile_and_the_levels_are_means_of_their_problems():
+    rows = make_challenges(SKILLS)
+    planted, mine = Standings(rows), rows.query("selector == 'mine' and not twin")
+    table = profile.profile_table(planted).shown[0].frame.set_index("Selector")
+    own = mine.query("challenge == 'interactions'")
+    assert table.at["mine", "Interactions"] == pytest.approx(own["score"].mean())
+    figure = trends_figure(list(profile.level_trends(planted)), planted, Style())
+    (axes,) = (axes for axes in figure.axes if axes.get_title("left") == "Interactions")
+    (line,) = (line for line in axes.lines if line.get_label() == "mine")
+    assert list(line.get_ydata()) == pytest.approx(list(own.groupby("level")["score"].mean()))
+    text = " ".join(answer(planted).findings)
+    assert "mine is strongest on" in text
+    assert "finds 50% of the parents. Of its columns, 25% are stand-ins and 10% are nulls." in text
+
+
+def test_a_twin_without_decoys_is_no_measure_of_redundancy():
+    rows = make_planted({"mine": 0.5}, noise=0)
+    rows["decoys"] = 4 * (rows["problem"] < "p010")
+    rows.loc[rows["twin"] & (rows["decoys"] > 0), "score"] = 0.9
+    costs = tables.costs(Standings(rows)).set_index("variant")
+    assert list(costs.loc[["all", "decoys"], "cost"]) == pytest.approx([0.1, 0.4])

@@ -14,6 +14,7 @@ from featforge.reporting.benchmark import write_benchmark
 from featforge.reporting.real import across, layout, overview
 from featforge.reporting.real.answer import run_answer as answer
 from featforge.reporting.real.curves import curves_figure
+from featforge.reporting.real.grid import grid_table
 from featforge.reporting.real.leaderboard import Judged
 from featforge.reporting.results import Results
 from featforge.reporting.style import Style
@@ -59,7 +60,7 @@ def test_a_selector_that_fails_on_the_hard_dataset_gets_no_mean():
     run, frames = with_means([[0.9, 0.8, 0.85, 1], [0.3, 0.2, 0.1, 1]])
     fail(frames, "selector == 'mine' and dataset == 'd1'")
     findings = answer(Judged(Results(run, **frames))).findings
-    assert "SFS has the best mean accuracy, 0.600" in findings[0]
+    assert "SFS has the best mean accuracy, 0.600" in " ".join(findings)
     assert any("mine has no mean" in finding for finding in findings)
 
 
@@ -86,7 +87,7 @@ def test_friedman_and_the_critical_difference_against_their_closed_forms():
     bars = sorted(list(line.get_xdata()) for line in axes.lines if line.get_linewidth() == 2)
     assert bars == [[1, 2], [2, 3]]
     assert {text.get_text().strip() for text in axes.texts} == {
-        *("SFS (1.0)", "JMI (2.0)", "mine (yours) (3.0)")
+        *("SFS (1.0)", "JMI (2.0)", "mine (3.0)")
     }
 
 
@@ -139,3 +140,24 @@ def test_a_benchmark_with_real_labels_opens_with_its_own_leaderboard(tmp_path):
     assert "Predicting the training mean scores" in page.text
     assert "A note." in page.text
     assert page.dead_links() == []
+
+
+def test_the_opening_names_the_pairs_that_ranks_decide_and_no_others():
+    run, frames = with_means([[0.9, 0.8, 0.7, 1]] * 8)
+    (said,) = (text for text in answer(Judged(Results(run, **frames))).findings if "ranks" in text)
+    # The critical difference is 1.17, and neighbours are 1 apart.
+    assert "SFS ranks better than mine. No other pair is decided" in said
+    assert "JMI" not in said
+
+
+def test_one_grid_has_every_selector_on_every_dataset():
+    run, frames = with_means([[0.8, 0.9, 0.8, 1], [0.5, 0.4, 0.1, 1]], seeds=5)
+    fail(frames, "selector == 'mine' and dataset == 'd1'")
+    (grid,) = grid_table(Judged(Results(run, **frames))).shown
+    assert [grid.headings(), *grid.cells()] == [
+        ["Selector", "d0", "d1"],
+        ["mine", "0.800", "failed"],
+        ["SFS", "0.800", "0.500"],
+        ["JMI", "0.900 (+)", "0.400 (\N{MINUS SIGN})"],
+        ["True sources", "1.000", "1.000"],
+    ]

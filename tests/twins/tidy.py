@@ -192,3 +192,14 @@ def _add_selector(rows, key, columns, rng):
                 key | {"classifier": classifier, "n": i, "accuracy": a}
                 for i, a in zip(n, curve, strict=True)
             ]
+
+
+def make_challenges(skills, challenges=("few_rows", "interactions"), **options):
+    """Return a suite's planted rows, in which each level takes 0.1 from every score."""
+    rows = make_planted(skills, 6 * 3 * len(challenges), **options)
+    place = rows["problem"].str[1:].astype(int)
+    rows["challenge"] = np.array(challenges)[place % len(challenges)]
+    rows["level"] = 1 + place // len(challenges) % 3
+    rows["score"] = (rows["score"] - 0.1 * rows["level"]).clip(lower=0)
+    shares = {"parents_found": 0.5, "stand_in_share": 0.25, "decoy_share": 0.0}
+    return rows.assign(suite="toy", track="classification", draw=0, **shares)

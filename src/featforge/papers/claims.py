@@ -102,6 +102,9 @@ def _chapter(claims: Sequence[Claim]) -> Chapter:
         f"The run also tests {labels.count(len(outcomes), 'claim')} of the papers that featforge "
         f"reproduces: {labels.listed(counts)}."
     )
+    for claim in claims:
+        if claim.kind == "paper" and claim.outcome == "contradicted":
+            tally += f" Contradicted: {claim.claim}"
     sections = [Section("The papers' claims", [Links(_ABOUT, _STEM), *lists])] if lists else []
     return Chapter(sections=sections, findings=[tally] if outcomes else [])
 

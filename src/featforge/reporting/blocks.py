@@ -68,6 +68,13 @@ class Links(NamedTuple):
     stem: str
 
 
+class Files(NamedTuple):
+    """A sentence, followed by links to files beside the page."""
+
+    text: str
+    names: Sequence[str]
+
+
 class Section(NamedTuple):
     """A heading over blocks. A folded one shows only its heading until it is clicked."""
 
@@ -84,7 +91,7 @@ class Answer(NamedTuple):
     chart: Chart | None = None
 
 
-Block = str | ShownTable | Picture | Glossary | Statements | Links | Section | Answer
+Block = str | ShownTable | Picture | Glossary | Statements | Links | Files | Section | Answer
 
 
 class Chapter(NamedTuple):

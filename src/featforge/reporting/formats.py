@@ -1,7 +1,7 @@
 """Tables and numbers as people read them."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import pandas as pd
@@ -23,6 +23,13 @@ class ShownTable(NamedTuple):
     roles: Sequence[str] = ()
     #: A CSS class for each cell after the first of its row. Such a table is set compactly.
     shades: Sequence[Sequence[str]] = ()
+    #: For LaTeX: the float's label, and the row and column of each cell to set in bold.
+    label: str = ""
+    bold: Collection[tuple[int, int]] = ()
+
+    def noting(self, caveat: str) -> "ShownTable":
+        """Return the table with a sentence added to its caption."""
+        return self._replace(caption=f"{self.caption} {caveat}".strip())
 
     def cells(self) -> list[list[str]]:
         """Return each row as one-line strings. A missing value is empty."""
@@ -79,6 +86,11 @@ def with_interval(
     if pd.isna(low) or pd.isna(high):
         return estimate
     return f"{estimate} [{number(low, decimals)}, {number(high, decimals)}]"
+
+
+def heat(share: float) -> str:
+    """Return the CSS class that shades a number from 0 to 1."""
+    return "" if pd.isna(share) else f"heat-{round(20 * share)}"
 
 
 def p_value(p: float) -> str:

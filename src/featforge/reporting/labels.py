@@ -5,20 +5,23 @@ from collections.abc import Iterable, Mapping
 from featforge.augment.catalogue import VARIANTS
 from featforge.augment.parameters import METHODS
 from featforge.reporting.results import Results
-from featforge.selection.catalogue import BUILT_IN
+from featforge.rivals import RIVALS, Rival
+from featforge.selection.catalogue import BUILT_IN, BuiltIn
 
 PAPER_REPEATS = 30
 YOURS = " (yours)"
+OWN_SIZE = " (own size)"
 BASELINES = "Baselines frame the scale, and are not ranked."
 # A benchmark adds this to the name of a built-in whose own a user has taken.
 _DISPLACED = " (built-in)"
-ROLE_COLOURS = {"built-in": "#0B63B6", "user": "#C2410C", "baseline": "#6B7582"}
+RANKED = ("built-in", "rival", "user")
+ROLE_COLOURS = {"built-in": "#0B63B6", "rival": "#0F766E", "user": "#C2410C", "baseline": "#6B7582"}
 FAILURES = {"error": "raised an error", "crashed": "crashed", "timeout": "timed out"}
 _ORIGINAL = "The table as it is, with no created columns."
 
 
 class Cast:
-    """The selectors of a run, each with its role: "built-in", "user" or "baseline"."""
+    """The selectors of a run, each with its role: "baseline", or one of `RANKED`."""
 
     def __init__(self, roles: Mapping[str, str]) -> None:
         self.roles = dict(roles)
@@ -30,9 +33,9 @@ class Cast:
         for dataset in datasets or results.datasets:
             entries = results.record(dataset).get("entries", {})
             for name in results.selectors(dataset):
-                if name not in BUILT_IN or "class" in entries.get(name, ()):
-                    roles[name] = "user"
-                roles.setdefault(name, "baseline" if _is_baseline(name) else "built-in")
+                own = any("class" in entries.get(each, ()) for each in (name, _plain(name)))
+                if (role := "user" if own else _role(name)) == "user" or name not in roles:
+                    roles[name] = role
             if not results.run:
                 rows = results.rows("scores", dataset)
                 roles |= dict(zip(rows["selector"], rows["role"], strict=True))
@@ -44,16 +47,26 @@ class Cast:
 
     def title(self, name: str) -> str:
         """Return a name for print. A user's is never to be taken for a built-in's."""
-        if self.roles.get(name) != "user":
-            return selector_title(name.removesuffix(_DISPLACED))
-        taken = {text.casefold() for own in BUILT_IN.values() for text in (own.name, own.title)}
-        return name + YOURS if name.casefold() in taken else name
+        if self.roles.get(name) == "user":
+            taken = {
+                text.casefold() for own in _declared().values() for text in (own.name, own.title)
+            }
+            return name + YOURS if name.casefold() in taken else name
+        plain = _plain(name)
+        title = selector_title(plain) + name.removeprefix(plain).removesuffix(_DISPLACED)
+        # In the name, so that no verdict is ever printed without it.
+        return title + OWN_SIZE if self.keeps_own_size(name) else title
+
+    def keeps_own_size(self, name: str) -> bool:
+        """Tell whether this is a ranked built-in that can't be told how many columns to keep."""
+        declared = BUILT_IN.get(_plain(name))
+        return self.roles.get(name) == "built-in" and bool(declared and declared.own_size)
 
     def marked(self, name: str, length: int = 32) -> str:
-        """Return a short name for a figure, which says so if it is a user's."""
-        if self.roles.get(name) == "user":
-            return shortened(name, length - len(YOURS)) + YOURS
-        return shortened(self.title(name), length)
+        """Return a short name for a figure."""
+        title = self.title(name)
+        end = next((mark for mark in (YOURS, OWN_SIZE) if title.endswith(mark)), "")
+        return shortened(title.removesuffix(end), length - len(end)) + end
 
     def colour(self, name: str) -> str:
         """Return the colour of a selector's role."""
@@ -61,24 +74,37 @@ class Cast:
 
     def notes(self) -> list[str]:
         """Return what a reader of the built-ins' scores should know."""
-        return [BUILT_IN[name].note for name in self._built_in() if BUILT_IN[name].note]
+        return [
+            BUILT_IN[name].note for name in self._ours() if name in BUILT_IN and BUILT_IN[name].note
+        ]
 
     def meanings(self) -> dict[str, str]:
-        """Return what each built-in is, by title."""
-        return {BUILT_IN[name].title: BUILT_IN[name].about for name in self._built_in()}
+        """Return what each built-in and rival is, by title."""
+        return {each.title: each.about for each in map(_declared().__getitem__, self._ours())}
 
-    def _built_in(self) -> list[str]:
-        names = (name.removesuffix(_DISPLACED) for name in self.having("built-in", "baseline"))
-        return [name for name in names if name in BUILT_IN]
+    def _ours(self) -> list[str]:
+        names = map(_plain, self.having("built-in", "rival", "baseline"))
+        return [name for name in dict.fromkeys(names) if name in _declared()]
 
 
-def _is_baseline(name: str) -> bool:
-    return name in BUILT_IN and BUILT_IN[name].baseline
+def _declared() -> dict[str, BuiltIn | Rival]:
+    return {**RIVALS, **BUILT_IN}
+
+
+def _plain(name: str) -> str:
+    """Drop what was added to tell a name from another, such as " (earlier version 1)"."""
+    return name.partition(" (")[0]
+
+
+def _role(name: str) -> str:
+    if declared := BUILT_IN.get(_plain(name)):
+        return "baseline" if declared.baseline else "built-in"
+    return "rival" if _plain(name) in RIVALS else "user"
 
 
 def selector_title(selector: str) -> str:
-    """Return a built-in selector's name for print."""
-    return BUILT_IN[selector].title if selector in BUILT_IN else selector
+    """Return a built-in's or a rival's name for print."""
+    return found.title if (found := _declared().get(selector)) else selector
 
 
 def variant_title(variant: str) -> str:
@@ -116,6 +142,11 @@ def shortfall(results: Results, dataset: str) -> str:
     if repeated and settings.get("repeats", PAPER_REPEATS) < PAPER_REPEATS:
         parts.append(f"{settings['repeats']} of {PAPER_REPEATS} repeats")
     return f"Below the paper's budget: {', '.join(dict.fromkeys(parts))}." if parts else ""
+
+
+def caveat(notes: Iterable[str]) -> str:
+    """Return those of a result's notes that must go with every table and figure."""
+    return sentences(note for note in notes if note.startswith("Not citable"))
 
 
 def count(n: int, noun: str) -> str:

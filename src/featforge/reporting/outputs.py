@@ -9,7 +9,7 @@ FIGURE_FORMATS = ("pdf", "png", "svg")
 TABLE_FORMATS = ("csv", "md", "tex")
 REAL_TABLES = (
     *("overview", "leaderboard", "verdicts", "summary", "ranks", "wins", "datasets", "failures"),
-    *("audit", "audit_columns", "formulas", "settings"),
+    *("grid", "audit", "audit_columns", "formulas", "settings"),
 )
 PLANTED_TABLES = ("leaderboard", "grid", "redundancy", "pairs", "failures")
 PLANTED_FIGURES = ("leaderboard", "redundancy", "time")

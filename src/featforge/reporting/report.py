@@ -2,9 +2,10 @@
 
 import os
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
-from featforge.reporting import outputs
+from featforge.reporting import labels, outputs
 from featforge.reporting.blocks import Answer, Part, Section
 from featforge.reporting.export import write_table
 from featforge.reporting.page import write_page
@@ -23,7 +24,9 @@ class Report:
     def __init__(
         self, results: Results, title: str, notes: Iterable[str] = (), more: Iterable[Part] = ()
     ) -> None:
-        self.results, self.title, self.notes = results, title, list(notes)
+        self.results, self.title = results, title
+        self.notes = [*notes, *results.run.get("notes", ())]
+        self.caveat = labels.caveat(self.notes)
         self.parts = [*planted_parts(results), *real_parts(results), *more]
         self.figures = {stem: draw for part in self.parts for stem, draw in part.figures.items()}
 
@@ -31,10 +34,11 @@ class Report:
         """Save each table: tidy as CSV, and laid out in Markdown and LaTeX."""
         for part in self.parts:
             for stem, table in part.tables().items():
-                write_table(table, Path(folder, stem))
+                write_table(table, Path(folder, stem), self.caveat)
 
     def draw(self, folder: Folder, style: Style, stems: Iterable[str] | None = None) -> None:
         """Save these figures, or all."""
+        style = replace(style, caveat=self.caveat)
         for stem in self.figures if stems is None else stems:
             save(self.figures[stem](style), Path(folder, stem), style)
 
@@ -59,4 +63,5 @@ class Report:
         more = [finding for chapter in chapters for finding in chapter.findings]
         answer = answer._replace(findings=[*answer.findings, *more])
         notes = [*self.notes, *(note for chapter in chapters for note in chapter.notes)]
+        style, notes = replace(style, caveat=self.caveat), list(dict.fromkeys(notes))
         write_page(folder, self.title, answer, sections, notes=notes, style=style, drawn=drawn)

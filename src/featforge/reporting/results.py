@@ -11,6 +11,7 @@ import pandas as pd
 from featforge._errors import InputError
 from featforge.data import catalogue
 from featforge.data.csv_text import parse_csv
+from featforge.evaluation.upgrades import upgraded
 from featforge.evaluation.verdicts.statistics import TEST_RATIO
 from featforge.problems.measures import measures_of
 from featforge.problems.tasks import TASKS
@@ -42,6 +43,17 @@ _COLUMNS = {
 _TEXT = {
     *("dataset", "variant", "selector", "classifier", "column", "group", "status", "message"),
     *("kind", "reads", "formula", "part", "role", "problem", "table", "task", "shape", "metric"),
+    *(
+        "suite",
+        "track",
+        "version",
+        "challenge",
+        "sweep",
+        "base",
+        "param_of",
+        "param",
+        "param_value",
+    ),
 }
 _FLAGS = {"twin", "own_size"}
 
@@ -193,7 +205,7 @@ class Results:
                 frame[column] = _typed(frame[column])
             except ValueError as error:
                 raise InputError(f"{name}.csv is damaged in column {column!r}: {error}") from error
-        return frame
+        return upgraded(frame) if name == "planted" and len(frame) else frame
 
 
 def titled(title: str) -> catalogue.Dataset | None:

@@ -10,8 +10,9 @@ from featforge.reporting import labels
 from featforge.reporting.formats import Output, ShownTable, number
 
 SIGNS = {"better": "+", "worse": "\N{MINUS SIGN}", "undecided": "\N{MIDDLE DOT}"}
+SHADES = {"better": "good", "worse": "bad"}
 _PHRASES = {"better": "better than", "worse": "worse than", "undecided": "undecided against"}
-MOST_USERS = 4
+MOST_USERS, _MOST_NAMED = 4, 7
 
 
 class Standings:
@@ -23,7 +24,7 @@ class Standings:
         self.board = self._verdicts.leaderboard(rows)
         self.cast = labels.Cast(self.board["role"].to_dict())
         #: Best first, without the baselines.
-        self.ranked = self.cast.having("built-in", "user")
+        self.ranked = self.cast.having(*labels.RANKED)
         #: The rows without the twins.
         self.headline = rows[~rows["twin"]] if "twin" in rows else rows
         self.n_problems = int(self.board["problems"].max())
@@ -50,10 +51,12 @@ class Standings:
             yield f"{title(first)} has a mean {measure} of {best}."
             yield "Nothing is decided, since it has no rival. Run another beside it, such as jmi."
         elif decided:
-            yield f"{lead}. {'It' if alone else title(first)} is {self._record(first)}."
+            yield f"{lead}."
+            yield f"{'It' if alone else title(first)} is {self._record(first)}."
         else:
             yield f"Nothing is decided: no gap between selectors is beyond chance. {lead}."
-        for name in [name for name in self.cast.having("user") if name != first][:MOST_USERS]:
+        users = [name for name in self.cast.having("user") if name != first]
+        for name in users[: MOST_USERS if len(users) <= MOST_USERS else 1]:
             place, score = board.at[name, "rank"], number(board.at[name, "score"], decimals)
             standing = f"Your selector {name} is in place {place} of {len(board)}, with {score}."
             yield f"{standing} It is {self._record(name)}." if decided else standing
@@ -82,7 +85,7 @@ class Standings:
         verdicts = self.pairs.pivot(index="selector", columns="rival", values="verdict")
         verdicts = verdicts.reindex(index=self.ranked, columns=self.ranked)
         shown = verdicts.map(lambda verdict: SIGNS.get(verdict, "")).rename(columns=self.cast.title)
-        shades = verdicts.map(lambda verdict: {"better": "good", "worse": "bad"}.get(verdict, ""))
+        shades = verdicts.map(lambda verdict: SHADES.get(verdict, ""))
         for place, (heading, side) in enumerate({"Beats": "better", "Loses to": "worse"}.items()):
             shown.insert(place, heading, (verdicts == side).sum(axis=1), allow_duplicates=True)
             shades.insert(place, heading, "", allow_duplicates=True)
@@ -117,6 +120,5 @@ class Standings:
                 self.cast.title(name) for name in self.ranked if verdicts.get(name) == verdict
             ]
             if rivals:
-                named = labels.listed(rivals) if len(rivals) <= 3 else f"{len(rivals)} selectors"
-                parts.append(f"{phrase} {named}")
-        return ", and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
+                parts.append(f"{phrase} {labels.listed(rivals, _MOST_NAMED)}")
+        return "; and ".join(filter(None, ["; ".join(parts[:-1]), parts[-1]]))

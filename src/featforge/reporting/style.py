@@ -43,6 +43,8 @@ class Style:
     formats : sequence of {"pdf", "png", "svg"}
     dpi : int
         The resolution of a PNG.
+    caveat : str
+        Printed under every figure, such as that its scores are not citable.
     """
 
     width: float = 7.0
@@ -50,6 +52,7 @@ class Style:
     font_size: float = 8.0
     formats: tuple[str, ...] = ("pdf", "png")
     dpi: int = 300
+    caveat: str = ""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "formats", tuple(self.formats))
@@ -137,7 +140,7 @@ def sheet(
 ) -> tuple[Figure, SubFigure]:
     """Start a figure with a title above and notes below, and return it and the room between."""
     width = int(style.characters * 1.35)
-    lines = [line for note in notes for line in textwrap.wrap(note, width)]
+    lines = [line for note in (*notes, style.caveat) for line in textwrap.wrap(note, width)]
     titles = textwrap.wrap(title, int(style.characters * 0.75), max_lines=2)
     height += style.line * (1.6 * len(titles) + 0.8 * len(lines))
     figure = Figure((style.width, height), layout="constrained")
@@ -191,13 +194,12 @@ def _round_positions(figure: Figure | SubFigure) -> None:
 
 
 def render(figure: Figure, style: Style) -> Image.Image:
-    """Render a figure with a palette, which is under half the size of true colour."""
+    """Render a figure in true colour, since a palette would merge the colours of rare points."""
     lay_out(figure, style)
     with style.applied():
         figure.set_dpi(style.dpi)
         pixels, size = FigureCanvasAgg(figure).print_to_buffer()
-    image = Image.frombuffer("RGBA", size, pixels, "raw", "RGBA", 0, 1).convert("RGB")
-    return image.quantize()
+    return Image.frombuffer("RGBA", size, pixels, "raw", "RGBA", 0, 1).convert("RGB")
 
 
 def save(figure: Figure, stem: str | os.PathLike[str], style: Style) -> None:

@@ -2,6 +2,8 @@
 
 import os
 
+import pandas as pd
+
 from featforge._files import write_text
 from featforge.data.csv_text import compose_csv
 from featforge.reporting.export.latex import to_latex
@@ -9,9 +11,14 @@ from featforge.reporting.export.markdown import to_markdown
 from featforge.reporting.formats import Output
 
 
-def write_table(table: Output, stem: str | os.PathLike[str]) -> None:
-    """Write `stem.csv`, `stem.md` and `stem.tex`."""
-    stem = os.fspath(stem)
-    write_text(f"{stem}.csv", compose_csv(table.frame))
-    write_text(f"{stem}.md", "\n".join(map(to_markdown, table.shown)) or "Nothing to show.\n")
-    write_text(f"{stem}.tex", to_latex(table.shown))
+def write_table(table: Output, stem: str | os.PathLike[str], caveat: str = "") -> None:
+    """Write `stem.csv`, `stem.md` and `stem.tex`, each with the `caveat`."""
+    stem, shown = os.fspath(stem), [each.noting(caveat) for each in table.shown]
+    write_text(f"{stem}.csv", to_csv(table.frame, caveat))
+    write_text(f"{stem}.md", "\n".join(map(to_markdown, shown)) or "Nothing to show.\n")
+    write_text(f"{stem}.tex", to_latex(shown))
+
+
+def to_csv(frame: pd.DataFrame, caveat: str = "") -> str:
+    """Return a frame as CSV, with any caveat in a last column."""
+    return compose_csv(frame.assign(caveat=caveat) if caveat else frame)

@@ -8,10 +8,13 @@ import numpy as np
 import pandas as pd
 
 from featforge.reporting.formats import ShownTable, one_line
+from featforge.reporting.labels import shortened
 
 # In characters of \footnotesize: a line of `article`, and the longest text that is not wrapped.
 _LINE, _UNWRAPPED = 72, 36
 _PAGE_LINES = 50
+# A longer cell than this, such as a large formula, wouldn't fit on a page.
+_LONGEST = 1000
 # LaTeX holds back only so many floats.
 _FLOATS = 16
 _FLOAT = r"""\begin{table}[htbp]
@@ -54,6 +57,7 @@ def to_latex(tables: Iterable[ShownTable]) -> str:
 def _floats(table: ShownTable) -> Iterator[str]:
     """Yield one float, or more if the rows are too many for a page."""
     cells = pd.DataFrame(table.cells(), columns=range(table.frame.shape[1]))
+    cells = cells.map(lambda text: shortened(text, _LONGEST))
     lengths = cells.map(len).to_numpy(int)
     longest = lengths.max(axis=0, initial=1)
     # Columns of long text share what the others leave of the line.
@@ -61,10 +65,15 @@ def _floats(table: ShownTable) -> Iterator[str]:
     room = max(_LINE - longest[~long].sum() - 2 * len(long), 24 * long.sum())
     widths = np.where(long, room * longest**0.5 / max(1, (longest[long] ** 0.5).sum()), longest)
     sides = "".join("r" if numeric else "l" for numeric in table.numeric())
-    texts, cells = cells, cells.map(_escape)
+    texts, cells = cells, cells.map(escape)
     for i in np.flatnonzero(long):
         box = rf"\parbox[t]{{{widths[i] / _LINE:.2f}\linewidth}}{{\raggedright "
         cells[i] = [rf"{box}{_breakable(text)}\strut}}" for text in texts[i]]
+    for cell in table.bold:
+        # An estimate is bold, and its interval is not.
+        estimate, space, rest = cells.iat[cell].partition(" ")
+        cells.iat[cell] = rf"\textbf{{{estimate}}}{space}{rest}"
+    label = table.label and rf"\label{{{table.label}}}"
     cells.columns = pd.Index(map(_heading, table.full_headings()))
     caption = _breakable(one_line(table.caption))
     lines = np.ceil(1.15 * lengths / np.where(long, widths, np.inf)).max(axis=1, initial=1)
@@ -74,21 +83,22 @@ def _floats(table: ShownTable) -> Iterator[str]:
     for page in np.unique(pages) if len(pages) else [0]:
         rows = cells[pages == page].style.hide(axis="index")
         tabular = rows.to_latex(column_format=f"@{{}}{sides}@{{}}", hrules=True)
-        yield _FLOAT % (caption, "", tabular.strip())
-        caption = "The table before, continued."
+        yield _FLOAT % (caption, label, tabular.strip())
+        caption, label = "The table before, continued.", ""
 
 
 def _heading(text: str) -> str:
     """Stack a long heading's words, so that they don't widen a column of numbers."""
-    lines = [_escape(line) for line in textwrap.wrap(text, 10, break_long_words=False)]
-    return r"\shortstack{" + r"\\".join(lines) + "}" if len(lines) > 1 else _escape(text)
+    lines = [escape(line) for line in textwrap.wrap(text, 10, break_long_words=False)]
+    return r"\shortstack{" + r"\\".join(lines) + "}" if len(lines) > 1 else escape(text)
 
 
 def _breakable(text: str) -> str:
     pieces = re.sub(r"\S{14,}", lambda word: "\0".join(re.findall(".{1,4}", word[0])), text)
-    return _escape(pieces).replace("\0", r"\hspace{0pt}")
+    return escape(pieces).replace("\0", r"\hspace{0pt}")
 
 
-def _escape(text: str) -> str:
+def escape(text: str) -> str:
+    """Return LaTeX that prints this text."""
     # Breaking these pairs stops them from turning into dashes and inverted marks.
     return re.sub(r"-(?=-)|[!?](?=`)", r"\g<0>{}", text.translate(_ESCAPES))

@@ -6,19 +6,22 @@ import io
 import os
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 
 import jinja2
+import pandas as pd
 from matplotlib.ticker import MaxNLocator
 from PIL import Image
 
 from featforge._files import write_text
 from featforge.reporting import labels
-from featforge.reporting.blocks import Answer, Chart, Picture, Section
-from featforge.reporting.formats import number
+from featforge.reporting.blocks import Answer, Block, Chart, Picture, Section
+from featforge.reporting.export import to_csv
+from featforge.reporting.export.latex import to_latex
+from featforge.reporting.formats import ShownTable, number
 from featforge.reporting.outputs import REPORT
 from featforge.reporting.style import Style, render
 
@@ -55,7 +58,7 @@ def write_page(
     )
     script = Path(__file__).with_name("report.js").read_text(encoding="utf-8")
     reuse = drawn and "png" in style.formats and style.dpi >= _LEAST_DPI
-    anchors = _Anchors()
+    anchors, in_file = _Anchors(), Counter(_stems(sections))
     page = environment.get_template("report.html").render(
         title=title,
         notes=list(notes),
@@ -68,6 +71,8 @@ def write_page(
         kind=lambda block: type(block).__name__,
         embed=lambda picture: _embed(picture, style, Path(folder) if reuse else None),
         runs=lambda groups: [(name, len(list(run))) for name, run in groupby(groups)],
+        alone=lambda table: in_file[table.stem] == 1,
+        downloads=lambda table: _downloads(table, style.caveat),
         tone=_tone,
         ticks=_ticks,
         at=_at,
@@ -98,9 +103,33 @@ def _embed(picture: Picture, style: Style, drawn_in: Path | None) -> str:
         image = render(picture.build(style), sharp).convert("RGB")
     image.thumbnail((_MOST_PIXELS, image.height), Image.Resampling.HAMMING)
     stream = io.BytesIO()
-    # The same pixels as a PNG, in three quarters of the bytes.
-    image.quantize().save(stream, "webp", lossless=True, method=1)
-    return f"data:image/webp;base64,{base64.b64encode(stream.getvalue()).decode()}"
+    # The same pixels as a PNG, in fewer bytes.
+    image.save(stream, "webp", lossless=True, method=1)
+    return _address("image/webp", stream.getvalue())
+
+
+def _address(kind: str, content: bytes) -> str:
+    return f"data:{kind};base64,{base64.b64encode(content).decode()}"
+
+
+def _stems(blocks: Iterable[Block]) -> Iterator[str]:
+    for block in blocks:
+        if isinstance(block, Section):
+            yield from _stems(block.blocks)
+        elif isinstance(block, ShownTable):
+            yield block.stem
+
+
+def _downloads(table: ShownTable, caveat: str) -> list[tuple[str, str, str]]:
+    """Return the label, file name and address of a table by itself, as CSV and as LaTeX."""
+    subject = re.split(r"[:.] ", table.caption)[0].lower()
+    name = "-".join([Path(table.stem).name, *re.findall(r"\w+", subject)[:6]])
+    cells = pd.DataFrame(table.cells(), columns=table.full_headings())
+    texts = {"CSV": to_csv(cells, caveat), "LaTeX": to_latex([table.noting(caveat)])}
+    return [
+        (label, name + suffix, _address("text/plain", text.encode()))
+        for (label, text), suffix in zip(texts.items(), (".csv", ".tex"), strict=True)
+    ]
 
 
 def _tone(heading: str, text: str) -> str:

@@ -17,6 +17,24 @@ document.addEventListener("click", event => {
   heading.setAttribute("aria-sort", rising ? "ascending" : "descending");
 });
 
+// On a phone each cell stands beside its heading, and a tap enlarges a figure.
+for (const table of document.querySelectorAll("table.plain")) {
+  const headings = [...table.querySelectorAll("th[scope=col]")].map(cell => cell.textContent);
+  for (const cell of table.querySelectorAll("td")) cell.dataset.heading = headings[cell.cellIndex];
+}
+for (const picture of document.querySelectorAll(".picture"))
+  picture.querySelector("img").addEventListener("click", () => picture.classList.toggle("enlarged"));
+
+// Say so wherever something is out of sight.
+function mark(scroller) {
+  scroller.parentNode.classList.toggle("cut", scroller.scrollWidth > scroller.offsetWidth + 1);
+}
+const sizes = new ResizeObserver(changes => changes.forEach(({ target }) => mark(target.closest(".scroll"))));
+for (const scroller of document.querySelectorAll(".scroll")) {
+  sizes.observe(scroller);
+  sizes.observe(scroller.firstElementChild);
+}
+
 // Unfold the section that a link names.
 function reveal() {
   const target = document.getElementById(decodeURIComponent(location.hash.slice(1)));
@@ -29,7 +47,7 @@ reveal();
 // Paper can't be clicked.
 let folded = [];
 addEventListener("beforeprint", () => {
-  folded = [...document.querySelectorAll("details:not([open])")];
+  folded = [...document.querySelectorAll("details:not([open], .whole)")];
   for (const fold of folded) fold.open = true;
 });
 addEventListener("afterprint", () => {

@@ -5,11 +5,13 @@ import math
 import pandas as pd
 from scipy.special import ndtri
 
+from featforge.evaluation.verdicts.planted import strengths
 from featforge.evaluation.verdicts.statistics import ALPHA
 from featforge.reporting import labels
 from featforge.reporting.blocks import Answer, Chart
 from featforge.reporting.formats import number
-from featforge.reporting.standings import Standings
+from featforge.reporting.planted.profile import taken_sentence
+from featforge.reporting.standings import MOST_USERS, Standings
 
 # The chance of a verdict that the advice on how many problems to run aims for.
 _POWER = 0.8
@@ -26,6 +28,9 @@ def answer(planted: Standings) -> Answer:
         "carry all that the parents do, and 0 if they carry nothing."
     )
     findings = list(planted.findings("score", 2, lambda: _what_would_decide(planted)))
+    users = planted.cast.having("user")
+    for name in users[: MOST_USERS if len(users) <= MOST_USERS else 1]:
+        findings += filter(None, [strengths(planted.rows, name), taken_sentence(planted, name)])
     cost = planted.board.loc[planted.ranked, "cost_of_redundancy"].dropna()
     if len(cost) > 1 and round(cost.max(), 2) > 0:
         findings.append(
@@ -39,7 +44,8 @@ def chart(planted: Standings) -> Chart:
     """Return the leaderboard as a chart."""
     board, rows = planted.board, planted.chart_rows()
     own_size = board["own_size"].astype(bool) & (board["role"] != "baseline")
-    rows["note"] = (rows["note"] + own_size.map({True: ", own size", False: ""})).str.lstrip(", ")
+    unsaid = own_size & ~board.index.map(planted.cast.keeps_own_size).astype(bool)
+    rows["note"] = (rows["note"] + unsaid.map({True: ", own size", False: ""})).str.lstrip(", ")
     caption = [
         "A bar is the mean's 95% interval.",
         labels.BASELINES if planted.cast.having("baseline") else "",

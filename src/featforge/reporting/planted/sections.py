@@ -4,50 +4,110 @@ from collections.abc import Iterator, Mapping
 from functools import partial
 from typing import Any
 
-from featforge.problems.measures import measures_of
+import pandas as pd
+
 from featforge.reporting import labels, outputs
-from featforge.reporting.blocks import Block, Chapter, Glossary, Part, Picture, Section
+from featforge.reporting.blocks import Block, Chapter, Draw, Glossary, Part, Picture, Section
 from featforge.reporting.formats import Output
-from featforge.reporting.planted import figures, tables
+from featforge.reporting.planted import figures, profile, tables
 from featforge.reporting.planted.answer import answer
 from featforge.reporting.real.record import flat
 from featforge.reporting.results import Results
 from featforge.reporting.standings import Standings
 from featforge.reporting.style import blank
+from featforge.reporting.trends import TrendFiles
 
-_NONE_SCORED = "No planted problem was scored."
+_NONE = "No planted problem was scored."
 _SHAPES = {
     "linear": "The signal is a sum of the parents.",
     "bent": "Some parents act through a V or a wave, which a correlation misses.",
     "interaction": "Some parents act only as a product with another.",
+    "curves": "Each parent acts through a random smooth curve.",
+    "pairs": "Parents act as products of two, and say little alone.",
+    "triples": "Parents act as products of three.",
+    "suppressors": "What matters is the difference between two correlated parents.",
 }
 
 
 def planted_parts(results: Results) -> Iterator[Part]:
-    """Yield the planted problems' part of a report. A run that scored none has its files empty."""
-    rows, made_with = results["planted"], results.run.get("planted") or {}
-    prefix = outputs.PLANTED if results.run else ""
-    skipped = made_with.get("skipped", {})
+    """Yield a part for each set of planted problems. A run that scored none has its files empty."""
+    rows, made_with = results["planted"], dict(results.run.get("planted") or {})
+    skipped = made_with.pop("skipped", {})
     notes = [f"{name} has no planted problems: {why}" for name, why in skipped.items()]
-    table_stems = {f"tables/{prefix}{name}": build for name, build in tables.TABLES.items()}
-    figure_stems = {f"figures/{prefix}{name}": draw for name, draw in figures.FIGURES.items()}
-    if not rows.empty:
-        planted = Standings(rows, prefix)
-        yield Part(
-            lambda: Chapter("", answer(planted), _sections(planted, made_with), notes=notes),
-            lambda: {stem: build(planted) for stem, build in table_stems.items()},
-            {stem: partial(draw, planted) for stem, draw in figure_stems.items()},
+    notes += made_with.pop("notes", ())
+    if rows.empty:
+        if "planted" in results.run:
+            empty, draw = Output(rows[["selector"]], []), partial(blank, title="", reason=_NONE)
+            yield Part(
+                lambda: Chapter(notes=notes),
+                lambda: {f"tables/{outputs.PLANTED}{name}": empty for name in tables.TABLES},
+                {f"figures/{outputs.PLANTED}{name}": draw for name in figures.FIGURES},
+            )
+        return
+    sets = problem_sets(rows) if results.run else [("", rows)]
+    if len(sets) > 1:
+        notes.append(
+            f"The planted problems are in {len(sets)} sets, which differ in their track or in the"
+            f" selectors that ran, and are ranked apart. The page opens with {sets[0][0]}."
         )
-    elif "planted" in results.run:
-        yield Part(
-            lambda: Chapter(notes=notes),
-            lambda: dict.fromkeys(table_stems, Output(rows[["selector"]], [])),
-            dict.fromkeys(figure_stems, partial(blank, title="", reason=_NONE_SCORED)),
-        )
+    for place, (title, own) in enumerate(sets):
+        prefix = outputs.PLANTED * bool(results.run) + f"set-{place + 1}/" * bool(place)
+        yield _part(Standings(own, prefix), labels.capital(title) * bool(place), made_with, notes)
 
 
-def _sections(planted: Standings, made_with: Mapping[str, Any]) -> list[Section]:
-    found = [_leaderboard(planted, made_with), _grid(planted), _redundancy(planted), _time(planted)]
+def problem_sets(rows: pd.DataFrame) -> list[tuple[str, pd.DataFrame]]:
+    """Part the rows into titled sets in which every selector ran every problem, largest first."""
+    places = ["suite", "track", "draw"]
+    fields = rows.groupby([*places, "problem"])["selector"].transform(
+        lambda s: "\0".join(sorted(set(s)))
+    )
+    sets = []
+    for (suite, track, draw, _), own in rows.groupby([*places, fields], sort=False):
+        tables = f"the problems modelled on {labels.listed(own['table'].unique(), 3)}"
+        named = f"suite {suite}, {track} track" + f", draw {draw}" * bool(draw)
+        sets.append((named if suite else tables, own))
+    return sorted(sets, key=lambda each: -each[1]["problem"].nunique())
+
+
+def _part(planted: Standings, title: str, made_with: Mapping[str, Any], notes: list[str]) -> Part:
+    """Return one set's part. With a title it is one section, since another set opens the page."""
+    levels = TrendFiles("levels", list(profile.level_trends(planted)), planted)
+    sweeps = TrendFiles("sweep", list(profile.sweep_trends(planted)), planted)
+
+    def chapter() -> Chapter:
+        sections = _sections(planted, made_with, levels, sweeps)
+        if title:
+            return Chapter(sections=[Section(title, [answer(planted), *sections])])
+        return Chapter("", answer(planted), sections, notes=notes)
+
+    def files() -> dict[str, Output]:
+        found = {name: build(planted) for name, build in tables.TABLES.items()}
+        more = {"profile": profile.profile_table(planted), "taken": profile.taken_table(planted)}
+        found |= {name: table for name, table in more.items() if table.shown}
+        named = {f"tables/{planted.prefix}{name}": table for name, table in found.items()}
+        return named | levels.tables() | sweeps.tables()
+
+    drawn: dict[str, Draw] = {
+        f"figures/{planted.prefix}{name}": partial(draw, planted)
+        for name, draw in figures.FIGURES.items()
+    }
+    return Part(chapter, files, drawn | levels.figures() | sweeps.figures())
+
+
+def _sections(
+    planted: Standings, made_with: Mapping[str, Any], levels: TrendFiles, sweeps: TrendFiles
+) -> list[Section]:
+    found = []
+    if sweeps.trends:
+        found.append(Section("Along the sweep", sweeps.blocks()))
+    if shown := profile.profile_table(planted).shown:
+        about = "A challenge changes one thing about the problems, in levels that get harder."
+        found.append(Section("Profile by challenge", [about, *shown, *levels.blocks()]))
+    found += [_leaderboard(planted, made_with), _grid(planted)]
+    if shown := profile.taken_table(planted).shown:
+        blocks: list[Block] = [Glossary(profile.TAKEN_TERMS), *shown]
+        found.append(Section("What was taken in the parents' place", blocks))
+    found += [_redundancy(planted), _time(planted)]
     if shown := planted.pairs_table().shown:
         about = (
             "Two selectors are compared on the same problems, by a test that flips the signs of"
@@ -64,9 +124,11 @@ def _sections(planted: Standings, made_with: Mapping[str, Any]) -> list[Section]
 def _leaderboard(planted: Standings, made_with: Mapping[str, Any]) -> Section:
     terms = {
         "Signal": "The target without its noise.",
-        **{labels.capital(m.title): m.meaning for m in measures_of("planted") if m.leaderboard},
+        **{labels.capital(m.title): m.meaning for m in tables.shown_measures(planted)},
         "Size": "The mean number of columns chosen.",
         "Own size": "The selector chose how many columns to keep, on some problems or all.",
+        "Spread": "The standard deviation of a problem's score between the selector's seeds."
+        * ("spread" in planted.board),
         "Seconds": "The selector's mean time on a problem.",
     }
     settings = Section("The problems' settings", [Glossary(dict(flat(made_with)))], folded=True)
@@ -100,7 +162,7 @@ def _redundancy(planted: Standings) -> Section:
     blocks: list[Block] = [
         "A problem's twin is the same problem without its created columns. The cost of redundancy"
         " is a selector's score on the twin, less its score on the problem. It is negative where"
-        " the created columns helped."
+        " the created columns helped. If a problem has decoys, its twin lacks those instead."
     ]
     if shown := tables.redundancy_table(planted).shown:
         caption = "The longer the line, the more the created columns changed the score."

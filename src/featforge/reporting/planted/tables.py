@@ -5,10 +5,12 @@ from collections.abc import Callable
 import pandas as pd
 
 from featforge.evaluation.verdicts.statistics import corrected_t
-from featforge.problems.measures import measures_of
+from featforge.problems.frozen import planted_measures
+from featforge.problems.measures import Measure
 from featforge.reporting import labels
 from featforge.reporting.formats import (
     Output,
+    heat,
     number,
     with_interval,
     without_empty_columns,
@@ -20,16 +22,23 @@ _FACETS = {"task": "Task", "variant": "Redundancy", "shape": "Shape", "table": "
 _MESSAGES = 5
 
 
+def shown_measures(planted: Standings) -> list[Measure]:
+    """Return the measures on the leaderboard, with any that the problems' suite adds."""
+    suite = next(iter(planted.rows.get("suite", ())), "")
+    return [m for m in planted_measures(suite) if m.leaderboard and m.name in planted.board]
+
+
 def leaderboard_table(planted: Standings) -> Output:
     """Return each selector's means."""
     board = planted.board
-    others = [m for m in measures_of("planted") if m.leaderboard and m.name != "score"]
+    others = [m for m in shown_measures(planted) if m.name != "score"]
     shown = {
         "Rank": board["rank"],
         "Score": [with_interval(*row) for row in board[["score", "low", "high"]].to_numpy()],
         "Size": board["size"].map(lambda size: number(size, 1)),
         "Own size": board["own_size"].map({True: "yes", False: ""}),
-        **{labels.capital(m.title): board[m.name] for m in others if m.name in board},
+        **{labels.capital(m.title): board[m.name] for m in others},
+        "Spread": board.get("spread"),
         "Failed": board["failed"].map(lambda n: str(n or "")),
         "Seconds": board["seconds"].map(lambda seconds: number(seconds, 3)),
     }
@@ -56,7 +65,7 @@ def grid_table(planted: Standings) -> Output:
     wide = wide.reindex(index=planted.board.index, columns=levels)
     wide.columns = pd.MultiIndex.from_tuples([(_FACETS[by], _title(by, x)) for by, x in levels])
     wide.insert(0, ("", "All"), planted.board["score"])
-    shades = wide.map(lambda score: "" if pd.isna(score) else f"heat-{round(20 * score)}")
+    shades = wide.map(heat)
     fewest = labels.count(frame["problems"].min(), "problem")
     caption = labels.sentences(
         [
@@ -69,13 +78,19 @@ def grid_table(planted: Standings) -> Output:
 
 
 def costs(planted: Standings) -> pd.DataFrame:
-    """Return each selector's cost of redundancy on all problems with a twin, and by variant."""
+    """Return each selector's cost of redundancy, on "all" and by variant, and of "decoys"."""
     keys = ["selector", "problem"]
     twins = planted.rows.loc[planted.rows["twin"], [*keys, "score"]]
     both = planted.headline.merge(twins, on=keys, suffixes=("", "_twin"))
-    found = []
-    for variant, part in [("all", both), *both.groupby("variant", sort=False)]:
-        for selector, rows in part.groupby("selector", sort=False):
+    # The twin of a problem with decoys lacks those, and not its created columns.
+    decoyed = both.get("decoys", pd.Series(0, both.index)).fillna(0) > 0
+    plain, found = both[~decoyed], []
+    kinds = [("all", plain), *plain.groupby("variant", sort=False), ("decoys", both[decoyed])]
+    for variant, part in kinds:
+        for selector, own in part.groupby("selector", sort=False):
+            # The points of a sweep share their draws, so they count as one problem.
+            unit = own.get("base", own["problem"]).replace("", None).fillna(own["problem"])
+            rows = own.groupby(unit)[["score_twin", "score"]].mean()
             # Problems are independent, so this is Student's t.
             cost = corrected_t(rows["score_twin"] - rows["score"], test_ratio=0).within((-1, 1))
             means = rows["score_twin"].mean(), rows["score"].mean()
@@ -85,23 +100,26 @@ def costs(planted: Standings) -> pd.DataFrame:
 
 
 def redundancy_table(planted: Standings) -> Output:
-    """Return `costs`."""
-    frame = costs(planted)
-    if frame.empty:
-        return Output(frame, [])
-    whole = frame[frame["variant"] == "all"].set_index("selector")
-    intervals = whole[["cost", "low", "high"]].to_numpy()
-    shown = whole[["twin_score", "score"]].set_axis(["On the twin", "On the problem"], axis=1)
-    shown["Cost of redundancy"] = [with_interval(*row) for row in intervals]
-    if frame["variant"].nunique() > 2:
-        for variant, rows in frame[frame["variant"] != "all"].groupby("variant", sort=False):
+    """Return `costs`, with a table for the created columns and one for the decoys."""
+    frame, tables = costs(planted), []
+    variants = frame[~frame["variant"].isin(["all", "decoys"])].groupby("variant", sort=False)
+    for kind, cause in (("all", "redundancy"), ("decoys", "decoys")):
+        whole = frame[frame["variant"] == kind].set_index("selector")
+        if whole.empty:
+            continue
+        intervals = whole[["cost", "low", "high"]].to_numpy()
+        shown = whole[["twin_score", "score"]].set_axis(["On the twin", "On the problem"], axis=1)
+        shown[f"Cost of {cause}"] = [with_interval(*row) for row in intervals]
+        for variant, rows in variants if kind == "all" and len(variants) > 1 else ():
             shown[f"Cost with {labels.variant_title(variant)}"] = rows.set_index("selector")["cost"]
-    caption = (
-        f"Mean scores on the {labels.count(whole['problems'].max(), 'problem')} with a twin, and"
-        " their difference with its 95% interval."
-    )
-    shown = shown.loc[[name for name in planted.board.index if name in shown.index]]
-    return Output(frame, [planted.table(caption, shown, "redundancy")])
+        caption = (
+            f"The cost of {cause}: mean scores on the"
+            f" {labels.count(whole['problems'].max(), 'problem')} with such a twin, and their"
+            " difference with its 95% interval."
+        )
+        shown = shown.loc[[name for name in planted.board.index if name in shown.index]]
+        tables.append(planted.table(caption, shown, "redundancy"))
+    return Output(frame, tables)
 
 
 def failures_table(planted: Standings) -> Output:

@@ -20,6 +20,11 @@ from featforge.reporting.real.leaderboard import direction
 from featforge.reporting.results import Results
 from featforge.reporting.style import Style, blank, sheet
 
+DIAGRAM = (
+    "The critical-difference diagram, where 1 is the best rank. A thick bar joins selectors that"
+    " are nearer than the critical difference of Nemenyi's test at 5%. If Friedman's p is 0.05 or"
+    " more, it joins them all."
+)
 TOO_FEW = "Friedman's test needs 2 datasets, and 3 selectors that finished on all of them."
 
 
@@ -35,6 +40,12 @@ class Friedman(NamedTuple):
 
         n, k = self.ranks.shape
         return studentized_range.ppf(1 - ALPHA, k, math.inf) * math.sqrt(k * (k + 1) / (12 * n))
+
+    def decided(self) -> dict[str, list[str]]:
+        """Return whom each selector outranks by more than the critical difference, best first."""
+        means, gap = self.ranks.mean().sort_values(kind="stable"), self.critical_difference()
+        beaten = {name: list(means.index[means - mean > gap]) for name, mean in means.items()}
+        return {name: rivals for name, rivals in beaten.items() if rivals and self.p < ALPHA}
 
     def said(self) -> str:
         """Return the test's size and result, as a clause."""
@@ -134,14 +145,9 @@ def critical_difference_figure(results: Results, style: Style) -> Figure:
     if not tests:
         return blank(style, "Mean rank across datasets", TOO_FEW)
     heights = [6 + 0.8 * test.ranks.shape[1] for test in tests.values()]
-    note = (
-        "1 is the best rank. A thick bar joins selectors that are nearer than the critical"
-        " difference of Nemenyi's test at 5%."
-        " If Friedman's p is 0.05 or more, it joins them all."
-    )
     with style.applied():
         title = f"Mean rank on {metric_titles(results)} across datasets"
-        figure, body = sheet(style, style.line * sum(heights), title, [note])
+        figure, body = sheet(style, style.line * sum(heights), title)
         panels = body.subplots(len(tests), 1, squeeze=False, height_ratios=heights)[:, 0]
         for axes, (variant, test) in zip(panels, tests.items(), strict=True):
             _diagram(axes, test, Cast.of(results))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from featforge.evaluation.verdicts.statistics import ALPHA, MIN_SEEDS
+from featforge.evaluation.verdicts.statistics import MIN_SEEDS
 from featforge.reporting import labels
 from featforge.reporting.blocks import Answer
 from featforge.reporting.formats import number
@@ -24,10 +24,12 @@ PROTOCOL = (
     "created from its own, the sources."
 )
 
+_MOST_NAMED = 8
+
 
 def benchmark_answer(results: Results, standings: Standings) -> Answer:
     """Say the same as `run_answer` of a benchmark, in which all pairs are compared."""
-    advice = what_would_decide(enough_seeds=standings.rows["seed"].nunique() >= MIN_SEEDS)
+    advice = what_would_decide(results, enough_seeds=standings.rows["seed"].nunique() >= MIN_SEEDS)
     findings = standings.findings(
         context.metric_title(results, results.datasets[0]), 3, lambda: advice
     )
@@ -55,37 +57,56 @@ def _findings(judged: Judged) -> Iterator[str]:
     tests = judged.board[judged.board["role"] != "baseline"]
     tests = tests[tests["accuracy_verdict"].isin(["better", "worse", "undecided"])]
     decided = tests[tests["accuracy_verdict"] != "undecided"]
-    best = ranked["mean"].iloc[0]
-    leaders = [
-        cast.title(name) for name in ranked.loc[np.isclose(ranked["mean"], best), "selector"]
-    ]
-    lead = (
-        f"{labels.listed(leaders, 3)} {'has' if len(leaders) == 1 else 'share'} the best mean "
-        f"{metric}, {number(best, 3)}"
-    )
     references = dict.fromkeys(cast.title(name) for name in judged.board["reference"])
     reference = f"the reference selector, {' or '.join(references)}"
     if decided.empty:
-        where = " on any one dataset" if len(results.datasets) > 1 else ""
-        yield f"Nothing is decided{where}. {lead}, but that may be chance."
+        yield f"Nothing is decided{' on any one dataset' if len(results.datasets) > 1 else ''}."
         if len(tests):
             yield f"No selector differs beyond chance from {reference}."
     else:
-        yield f"{lead}{', but little is decided' if 2 * len(decided) < len(tests) else ''}."
         yield (
-            f"Of {labels.count(len(tests), 'comparison')} with {reference}, on all datasets and "
-            f"variants, {len(decided)} {'is' if len(decided) == 1 else 'are'} decided, which means "
-            "that the gap is beyond chance. Undecided doesn't mean equal."
+            f"{len(decided)} of {labels.count(len(tests), 'comparison')} with {reference}, "
+            f"{'is' if len(decided) == 1 else 'are'} decided."
         )
+        yield from _by_name(results, decided)
+        yield "Decided means that the gap is beyond chance. Undecided doesn't mean equal."
+    best = ranked["mean"].iloc[0]
+    leaders = list(map(cast.title, ranked.loc[np.isclose(ranked["mean"], best), "selector"]))
+    yield (
+        f"In the chart, {labels.listed(leaders, 3)} {'has' if len(leaders) == 1 else 'share'} the "
+        f"best mean {metric}, {number(best, 3)}. That is no verdict."
+    )
     for name in cast.having("user")[:MOST_USERS]:
         yield _of_user(name, ranked, tests[tests["selector"] == name])
     if test := friedman_tests(results).get(variant):
-        first = cast.title(test.ranks.mean().idxmin())
-        found = f"finds a difference, and {first} ranks best"
-        found = found if test.p < ALPHA else "can't tell them apart"
-        yield f"On the selectors' ranks across datasets, Friedman's test {found} ({test.said()})."
+        ahead = [
+            f"{cast.title(name)} ranks better than {labels.listed(map(cast.title, rivals))}"
+            for name, rivals in test.decided().items()
+        ]
+        found = f"{'; '.join(ahead)}. No other pair is" if ahead else "no pair of selectors is"
+        yield (
+            f"By their ranks across datasets with {labels.variant_title(variant)}, {found} decided"
+            f" (Friedman's test on {test.said()}, and then Nemenyi's)."
+        )
     if 2 * len(decided) < len(tests) or tests.empty:
-        yield what_would_decide(enough_seeds=not tests.empty)
+        yield what_would_decide(results, enough_seeds=not tests.empty)
+
+
+def _by_name(results: Results, decided: pd.DataFrame) -> Iterator[str]:
+    """Name each decided verdict and where it holds, the user's selectors first."""
+    cast, several = Cast.of(results), results["scores"]["variant"].nunique() > 1
+    decided = decided.sort_values("role", key=lambda role: role != "user", kind="stable")
+    kinds = list(decided.groupby(["selector", "accuracy_verdict", "reference"], sort=False))
+    for (name, verdict, reference), rows in kinds[:_MOST_NAMED]:
+        places = [
+            results.title(dataset)
+            + several * f" ({', '.join(map(labels.variant_title, own['variant']))})"
+            for dataset, own in rows.groupby("dataset", sort=False)
+        ]
+        claim = f"{cast.title(name)} is {verdict} than {cast.title(reference)}"
+        yield f"{claim} on {labels.listed(places)}."
+    if rest := sum(len(rows) for _, rows in kinds[_MOST_NAMED:]):
+        yield f"The grid of selectors by datasets marks the other {rest}."
 
 
 def _of_user(name: str, ranked: pd.DataFrame, tests: pd.DataFrame) -> str:
@@ -108,12 +129,14 @@ def _of_user(name: str, ranked: pd.DataFrame, tests: pd.DataFrame) -> str:
     )
 
 
-def what_would_decide(*, enough_seeds: bool) -> str:
+def what_would_decide(results: Results, *, enough_seeds: bool) -> str:
     """Say how to get the verdicts that real labels didn't give."""
     why = "All splits share the same rows, so more seeds help little."
     if not enough_seeds:
         why = f"A verdict needs two selectors that both finish {MIN_SEEDS} seeds."
+    if "planted" in results.run or not results["planted"].empty:
+        return why
+    how = 'add a "planted" block to the config' if results.run else "run a suite"
     return (
-        f"{why} Planted problems, each with fresh rows and a known answer, decide far more: add a "
-        '"planted" block to the config, or run "featforge benchmark".'
+        f"{why} Planted problems, each with fresh rows and a known answer, decide far more: {how}."
     )

@@ -14,7 +14,6 @@ from featforge.reporting.style import Style, blank, looks, sheet
 
 # Past these, a plot's cells would be too small to read.
 _MOST_SOURCES, _MOST_CREATED = 6, 10
-_LONGEST_FORMULA = 300
 
 
 def formulas_table(results: Results, *datasets: str) -> Output:
@@ -22,8 +21,7 @@ def formulas_table(results: Results, *datasets: str) -> Output:
 
     def show(rows: pd.DataFrame, caption: str) -> ShownTable:
         reads = [", ".join(json.loads(reads or "[]")) for reads in rows["reads"]]
-        formulas = [labels.shortened(text, _LONGEST_FORMULA) for text in rows["formula"]]
-        shown = pd.DataFrame({"Column": rows["column"], "Reads": reads, "Formula": formulas})
+        shown = pd.DataFrame({"Column": rows["column"], "Reads": reads, "Formula": rows["formula"]})
         return ShownTable(caption, shown, stem="tables/formulas")
 
     created = results["columns"].query("kind == 'created'").drop(columns="kind")

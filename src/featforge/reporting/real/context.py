@@ -3,6 +3,7 @@
 import pandas as pd
 
 from featforge.augment.catalogue import VARIANTS
+from featforge.evaluation.verdicts.statistics import MIN_SEEDS
 from featforge.problems.tasks import METRICS, MODEL_TITLES, TASKS
 from featforge.reporting import labels
 from featforge.reporting.formats import number
@@ -136,13 +137,22 @@ def mostly_missing(results: Results, dataset: str) -> str:
     )
 
 
+def few_seeds(results: Results, dataset: str) -> str:
+    """Say that a dataset has too few seeds for a verdict, and where it counts all the same."""
+    seeds = results.rows("scores", dataset)["seed"].nunique()
+    pooled = " Means and ranks across datasets rest on no more." * (len(results.datasets) > 1)
+    note = f"Only {labels.count(seeds, 'seed')}, and a verdict needs {MIN_SEEDS}.{pooled}"
+    return note if seeds < MIN_SEEDS else ""
+
+
 def warnings(results: Results) -> list[str]:
     """Return what a reader should know first, with datasets that share a warning named together."""
     found: dict[str, list[str]] = {}
-    for check in (labels.shortfall, gaps, unconverged, mostly_missing):
-        for name in results.datasets:
-            if warning := check(results, name):
-                found.setdefault(warning, []).append(results.title(name))
+    checks = (labels.shortfall, few_seeds, gaps, unconverged, mostly_missing)
+    for name in results.datasets:
+        recorded = results.record(name).get("notes", ())
+        for warning in filter(None, [*recorded, *(check(results, name) for check in checks)]):
+            found.setdefault(warning, []).append(results.title(name))
     return [
         warning if len(names) == len(results.datasets) else f"{labels.listed(names)}. {warning}"
         for warning, names in found.items()

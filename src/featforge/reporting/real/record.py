@@ -18,7 +18,9 @@ def datasets_table(results: Results) -> Output:
     found = []
     for name in results.datasets:
         scores = results.rows("scores", name)
-        leak = source.leak if (source := results.bundled(name)) else None
+        # A record with notes has said this at the top of the page, if it applies.
+        source = results.bundled(name) if results.run else None
+        leak = source.leak if source and "notes" not in results.record(name) else None
         notes = [
             context.dataset_note(results, name),
             f"A random split may flatter a model: {leak}." if leak else "",
@@ -64,7 +66,9 @@ def settings_table(results: Results) -> Output:
     """Return the settings that made each dataset's stored scores, and then the versions."""
     found = []
     for dataset, entry in results.run.get("datasets", {}).items():
-        record = {key: value for key, value in entry.items() if key not in ("title", "settings")}
+        record = {
+            key: value for key, value in entry.items() if key not in ("title", "settings", "notes")
+        }
         found += [(dataset, *pair) for pair in flat(record | entry["settings"])]
     frame = pd.DataFrame(found, columns=["dataset", "setting", "value"])
     tables = [

@@ -12,7 +12,8 @@ from featforge.reporting.formats import Output
 from featforge.reporting.labels import Cast
 from featforge.reporting.real import across, columns, context, layout, record
 from featforge.reporting.real.answer import benchmark_answer, run_answer
-from featforge.reporting.real.curves import curves_figure
+from featforge.reporting.real.curves import HOW, curves_figure
+from featforge.reporting.real.grid import grid_table
 from featforge.reporting.real.leaderboard import Judged
 from featforge.reporting.real.overview import benchmark_chart, focus, means, run_chart
 from featforge.reporting.real.summary import summary_table
@@ -78,6 +79,7 @@ def _tables(judged: Judged, standings: Standings | None) -> dict[str, Output]:
     tables = {
         "leaderboard": Output(board, shown),
         "verdicts": Output(judged.verdicts, list(layout.show_verdicts(results, judged.verdicts))),
+        "grid": grid_table(judged),
         "summary": summary_table(results),
         "ranks": across.ranks_table(results),
         "wins": across.wins_table(results),
@@ -100,10 +102,11 @@ def _tables(judged: Judged, standings: Standings | None) -> dict[str, Output]:
 
 def _chapter(judged: Judged, standings: Standings | None) -> Chapter:
     results, sections = judged.results, [_leaderboards(judged), _curves(judged.results)]
+    if len(results.datasets) > 1:
+        grids = _by_variant(results, "Selectors by datasets", grid_table(judged))
+        sections = [*grids, *sections, _across(results)]
     if standings and (shown := standings.pairs_table().shown):
         sections.insert(0, Section("Who beats whom", [_PAIRS, *shown]))
-    if len(results.datasets) > 1:
-        sections.append(_across(results))
     answer = benchmark_answer(results, standings) if standings else run_answer(judged)
     notes = context.warnings(results)
     return Chapter("With real labels", answer, sections, appendix(judged), notes)
@@ -161,7 +164,9 @@ def _curves(results: Results) -> Section:
     first = focus(results)[1][0]
     blocks = []
     for dataset in results.datasets:
-        caption = f"{results.title(dataset)}: every selector on one axis, for each variant."
+        caption = labels.sentences(
+            [f"{results.title(dataset)}.", HOW, *context.footer(results, dataset)]
+        )
         build = partial(curves_figure, results, dataset)
         picture = Picture(caption, build, outputs.curves_stem(dataset))
         blocks.append(Section(results.title(dataset), [picture], folded=dataset != first))
@@ -176,21 +181,22 @@ def _across(results: Results) -> Section:
     ]
     if across.friedman_tests(results):
         build = partial(across.critical_difference_figure, results)
-        caption = "The critical-difference diagram. Further left is better."
-        blocks.append(Picture(caption, build, outputs.CRITICAL_DIFFERENCE))
+        blocks.append(Picture(across.DIAGRAM, build, outputs.CRITICAL_DIFFERENCE))
     else:
         blocks.append(across.TOO_FEW)
-    lead = focus(results)[0]
-    for title, (frame, shown) in (
-        ("Wins, ties and losses", across.wins_table(results)),
-        ("Mean ranks", across.ranks_table(results)),
-    ):
-        parts = [
-            Section(labels.variant_title(variant), [table], folded=variant != lead)
-            for variant, table in zip(frame["variant"].unique(), shown, strict=True)
-        ]
-        blocks += [Section(title, parts)] if parts else []
+    blocks += _by_variant(results, "Wins, ties and losses", across.wins_table(results))
+    blocks += _by_variant(results, "Mean ranks", across.ranks_table(results))
     return Section("Across datasets", blocks)
+
+
+def _by_variant(results: Results, title: str, tables: Output) -> list[Section]:
+    """Return a section with a table for each variant, of which the opening chart's is unfolded."""
+    lead = focus(results)[0]
+    parts = [
+        Section(labels.variant_title(variant), [table], folded=variant != lead)
+        for variant, table in zip(tables.frame["variant"].unique(), tables.shown, strict=True)
+    ]
+    return [Section(title, parts)] if parts else []
 
 
 def _redundancy(judged: Judged) -> Section | None:

@@ -36,7 +36,7 @@ def summary_table(results: Results) -> Output:
 def _shown(results: Results, dataset: str, rows: pd.DataFrame) -> ShownTable:
     """Lay out one dataset, with selectors down and variants across."""
     most, cast = rows["seeds"].max(), Cast.of(results, dataset)
-    order = cast.having("built-in", "user") + cast.having("baseline")
+    order = cast.having(*labels.RANKED) + cast.having("baseline")
     cells = rows.assign(cell=[_cell(row, most) for _, row in rows.iterrows()])
     cells = cells.pivot(index="selector", columns="variant", values="cell")
     cells = cells.loc[order, results.variants(dataset)]
