@@ -58,7 +58,7 @@ def greedy(name, codes, y):
     return order
 
 
-def cfs(codes, y):
+def cfs(codes, y, k=None):
     columns = [c for c in range(codes.shape[1]) if len(set(codes[:, c])) > 1]
     with_class = {c: uncertainty(codes[:, c], y) for c in columns}
     between = {pair: uncertainty(*codes[:, pair].T) for pair in combinations(columns, 2)}
@@ -66,6 +66,12 @@ def cfs(codes, y):
     def merit(subset):
         redundancy = sum(between[pair] for pair in combinations(sorted(subset), 2))
         return sum(with_class[c] for c in subset) / np.sqrt(len(subset) + 2 * redundancy)
+
+    if k:
+        order = []
+        while rest := [c for c in columns if c not in order]:
+            order.append(first_best(rest, lambda c: merit([*order, c])))
+        return (order + [c for c in range(codes.shape[1]) if c not in order])[:k]
 
     queue, seen, best, record, stale = [[c] for c in columns], [], [], 0, 0
     while queue and stale < 5:
@@ -103,7 +109,7 @@ def kernel_matrix(values, task="regression"):
     return matrix.ravel() / np.linalg.norm(matrix)
 
 
-def foci(X, y):
+def foci(X, y, k=None):
     X, ranks, n = stats.zscore(X), stats.rankdata(y, "max"), len(y)
 
     def agreement(subset):
@@ -116,7 +122,7 @@ def foci(X, y):
     order = []
     while rest := [c for c in range(X.shape[1]) if c not in order]:
         best = first_best(rest, lambda c: agreement([*order, c]))
-        if agreement([*order, best]) <= agreement(order) + 1e-10:
+        if len(order) == k or (not k and agreement([*order, best]) <= agreement(order) + 1e-10):
             break
         order.append(best)
     return order

@@ -43,7 +43,7 @@ def lasso(n: int, p: int, size: int) -> float:
 
 
 def rfe(n: int, p: int, size: int) -> float:
-    return 0.015 + n * p * min(p, 30) ** 0.5 * 1.7e-6 + _cut(n, size)
+    return 0.08 + n * p * min(p, 30) ** 0.5 * 1.7e-6 + _cut(n, size)
 
 
 def l1svc(n: int, p: int, size: int) -> float:
@@ -55,7 +55,7 @@ def tree(n: int, p: int, size: int) -> float:
 
 
 def forest(n: int, p: int, size: int) -> float:
-    return _hundred_trees(n, p) + _cut(n, size)
+    return 2 * _hundred_trees(n, p) + _cut(n, size)
 
 
 def boosting(n: int, p: int, size: int) -> float:
@@ -63,7 +63,7 @@ def boosting(n: int, p: int, size: int) -> float:
 
 
 def permutation(n: int, p: int, size: int) -> float:
-    return 0.4 * _hundred_trees(n, p) + p * (0.012 + n * 5e-6) + _cut(n, size)
+    return 1.6 * _hundred_trees(n, p) + _cut(n, size)
 
 
 def boruta(n: int, p: int, size: int) -> float:
@@ -71,7 +71,7 @@ def boruta(n: int, p: int, size: int) -> float:
 
 
 def relieff(n: int, p: int, size: int) -> float:
-    return n * 1.5e-4 + n**2 * (log2(n) * 1.5e-8 + p * 1.5e-9) + _cut(n, size)
+    return n * (4e-4 + p * 1e-6) + n**2 * (log2(n) * 1.5e-8 + p * 1.5e-9) + 4 * _cut(n, size)
 
 
 def ranking(n: int, p: int, size: int) -> float:

@@ -43,7 +43,8 @@ def small_blocks(monkeypatch):
 def test_it_chooses_what_its_peer_does(name, table):
     X, y, task = twin.real_table(table)
     expected = PEERS[table][name]
-    given = Given(twin.untied(X) if name == "foci" else X, y, [], task, k=len(expected))
+    k = None if name in ("cfs", "foci") else len(expected)  # their peers chose the size too
+    given = Given(twin.untied(X) if name == "foci" else X, y, [], task, k=k)
     columns = getattr(choose, name)(given, 0).columns
     assert (sorted(columns) if name == "cfs" else columns) == expected
 
@@ -81,6 +82,16 @@ def test_cfs_and_fcbf_follow_their_definitions(seed):
     second = twin.uncertainty(codes[:, kept[1]], labels)
     assert fcbf_subset(X, labels, threshold=second) == kept[:2]
     assert fcbf_subset(X, labels, threshold=second + 1e-6) == kept[:1]
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("k", [1, 9])
+def test_told_k_cfs_and_foci_go_on_to_that_size_and_no_further(seed, k):
+    X, y, labels = awkward(seed)
+    assert choose.foci(Given(X, y, [], "regression", k), 0).columns == twin.foci(X, y, k)
+    assert choose.cfs(Given(X, labels, [], k=k), 0).columns == twin.cfs(
+        mdl_codes(X, labels), labels, k
+    )
 
 
 @pytest.mark.parametrize("seed", SEEDS)

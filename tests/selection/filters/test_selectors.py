@@ -51,7 +51,8 @@ def test_it_chooses_what_the_built_in_does(name, table):
     X, y = load_dataset(table)
     task = X.attrs["task"]
     target = y.to_numpy() if task == "regression" else pd.factorize(y, sort=True)[0]
-    choice = getattr(choose, name)(Given(minmax_scale(X), target, [], task, k=4), 0)
+    k = 4 if name in RANKERS else None
+    choice = getattr(choose, name)(Given(minmax_scale(X), target, [], task, k), 0)
     selector = made(name, 4).fit(X, y)
     assert selector.order_.tolist() == choice.columns
     assert selector.get_feature_names_out().tolist() == X.columns[sorted(choice.columns)].tolist()
@@ -84,7 +85,7 @@ def test_without_a_size_the_order_is_cut_at_the_best_score():
 @pytest.mark.parametrize("name", FILTERS)
 def test_the_work_stops_at_max_features_but_not_before_k(name):
     X, y = load_dataset("sonar")
-    given = Given(minmax_scale(X**0.5), pd.factorize(y)[0], [], k=2)
+    given = Given(minmax_scale(X**0.5), pd.factorize(y)[0], [], k=2 if name in RANKERS else None)
     whole = getattr(choose, name)(given, 0)
     bounded = getattr(choose, name)(given._replace(max_features=1), 0)
     assert len(whole.ranking) == (60 if name in RANKERS else len(whole.columns)) > 1

@@ -1,6 +1,7 @@
 """From an entry to a function that runs its selector once."""
 
 import inspect
+from functools import partial
 from pkgutil import resolve_name
 
 from featforge._errors import InputError
@@ -9,6 +10,7 @@ from featforge.evaluation.runner.own import own_chooser
 from featforge.evaluation.runner.runs import Choose
 from featforge.plugins.loading import resolve
 from featforge.selection.catalogue import BUILT_IN
+from featforge.selection.constant import constants_last
 from featforge.selection.contract import Choice, Given
 
 
@@ -38,7 +40,9 @@ def chooser(entry: Entry) -> Choose:
         if built_in.own_size and given.k:
             # Where there is a k, the bound only spares work, and mustn't decide a size.
             given = given._replace(max_features=None)
-        choice = function(given._replace(k=k), seed, **resolve(entry.params, seed))
+        run = partial(function, seed=seed, **resolve(entry.params, seed))
+        given = given._replace(k=k)
+        choice = run(given) if built_in.baseline else constants_last(run, given)
         return choice._replace(told_k=k is not None)
 
     return choose

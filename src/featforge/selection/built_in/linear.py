@@ -9,9 +9,9 @@ import numpy as np
 from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.feature_selection import f_classif, r_regression
-from sklearn.linear_model import LassoCV
+from sklearn.linear_model import LassoCV, Ridge
 from sklearn.preprocessing import StandardScaler
-from sklearn.svm import LinearSVC, LinearSVR
+from sklearn.svm import LinearSVC
 from threadpoolctl import ThreadpoolController
 
 from featforge._errors import InputError
@@ -21,6 +21,7 @@ from featforge.selection.contract import Choice, Given
 from featforge.selection.cut import by_merit, cut, kept_by_model
 
 _TARGET_BINS = 5
+_SVM_COSTS = (0.001, 0.01, 0.1, 1.0, 10.0)  # the values of C that RFE tries
 _THREADS = ThreadpoolController()  # made once, since finding the libraries is slow
 
 
@@ -69,14 +70,14 @@ def rfe(given: Given, seed: int, *, estimator: Any = None, step: float = 0.1) ->
     if not (type(step) is int and step >= 1) and not (type(step) is float and 0 < step < 1):
         raise InputError(f"`step` must be a count of columns or a share under 1, not {step!r}")
     X, y = _standard(given.X), _standard(given.y) if given.task == "regression" else given.y
-    if estimator is None and given.task == "regression":
-        estimator = LinearSVR(loss="squared_epsilon_insensitive", dual=False, random_state=seed)
-    elif estimator is None:
-        estimator = LinearSVC(random_state=seed)
     order, left = np.arange(X.shape[1]), X.shape[1]
+    model, tuned_at = estimator, np.inf
     while left > 1:
         columns = np.sort(order[:left])
-        merits = _squared_weights(clone(estimator).fit(X[:, columns], y))
+        # A penalty that suits a thousand columns is far too strong for the last ten.
+        if estimator is None and left <= tuned_at / 4:
+            model, tuned_at = _tuned_svm(given._replace(X=X[:, columns], y=y), seed), left
+        merits = _squared_weights(clone(model).fit(X[:, columns], y))
         order[:left] = columns[np.argsort(-merits, kind="stable")]
         left -= step if isinstance(step, int) else max(1, int(step * left))
     return cut(given, order.tolist())
@@ -97,6 +98,36 @@ def l1svc(given: Given, seed: int, **params: Any) -> Choice:
     merits = np.abs(weights).sum(axis=0)
     choice = kept_by_model(given, np.flatnonzero(merits), merits)
     return choice._replace(converged=converged, certain=exact)
+
+
+def _tuned_svm(given: Given, seed: int) -> Any:
+    """Return the SVM whose C gives the least loss on the inner folds.
+
+    C rises only while the loss falls by 1%, since the largest values are by far the slowest.
+    """
+    best, least = None, np.inf
+    for C in _SVM_COSTS:
+        if given.task == "regression":
+            model = Ridge(alpha=0.5 / C)  # an SVM with a squared loss
+        else:  # liblinear penalises the intercept, which a small C would otherwise pull to 0
+            model = LinearSVC(C=C, intercept_scaling=10, random_state=seed)
+        loss = sum(_held_out_loss(model, given, *fold) for fold in given.folds)
+        if loss >= 0.99 * least:
+            break
+        best, least = model, loss
+    return best
+
+
+def _held_out_loss(model: Any, given: Given, train: np.ndarray, test: np.ndarray) -> float:
+    """Return the squared error or the squared hinge. Accuracy is blind to a rare class."""
+    X, y = given.X, given.y
+    if given.task == "regression":
+        return np.square(model.fit(X[train], y[train]).predict(X[test]) - y[test]).sum()
+    if np.ptp(y[train]) == 0:
+        return 0.0
+    margins = model.fit(X[train], y[train]).decision_function(X[test]).reshape(len(test), -1)
+    signs = np.where(y[test, None] == model.classes_[-margins.shape[1] :], 1, -1)
+    return np.square(np.maximum(1 - signs * margins, 0)).sum()
 
 
 def _standard(values: np.ndarray) -> np.ndarray:

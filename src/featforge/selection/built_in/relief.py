@@ -1,21 +1,34 @@
 """ReliefF, a row at a time. skrebate holds every distance, and loops over the cells in Python."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from scipy.spatial.distance import cdist
 
 from featforge._errors import InputError
 from featforge.selection.contract import Choice, Given
-from featforge.selection.cut import by_merit
+from featforge.selection.cut import by_merit, knn_scorer
+from featforge.selection.filters.ties import first_best
+
+_NEIGHBOURS = (10, 3, 30, 100)  # Kononenko's value is first, so it wins ties
 
 
-def relieff(given: Given, seed: int, *, n_neighbors: int = 10) -> Choice:
-    if type(n_neighbors) is not int or n_neighbors < 1:
+def relieff(given: Given, seed: int, *, n_neighbors: int | None = None) -> Choice:
+    if n_neighbors is not None and (type(n_neighbors) is not int or n_neighbors < 1):
         raise InputError(f"`n_neighbors` must be a whole number of 1 or more, not {n_neighbors!r}")
-    return by_merit(given, relief_weights(given.X, given.y, given.task, n_neighbors))
+    sizes = [n_neighbors] if n_neighbors else _NEIGHBOURS
+    choices = [by_merit(given, w) for w in relief_weights(given.X, given.y, given.task, sizes)]
+    if n_neighbors:
+        return choices[0]
+    scorer = knn_scorer(given)
+    subsets = [sorted(choice.columns) for choice in choices]
+    return choices[first_best(np.array([scorer.adding(tuple(s[:-1]), s[-1:])[0] for s in subsets]))]
 
 
-def relief_weights(X: np.ndarray, y: np.ndarray, task: str, n_neighbors: int) -> np.ndarray:
+def relief_weights(X: np.ndarray, y: np.ndarray, task: str, sizes: Sequence[int]) -> np.ndarray:
     """Return how much more each column differs from a row's nearest misses than from its hits.
+
+    There is a row of weights for each number of neighbours in `sizes`.
 
     A hit has the row's class, and the misses of each other class count by that class's share. In
     regression, as in skrebate, a hit's target is within a standard deviation of the row's. A
@@ -28,7 +41,7 @@ def relief_weights(X: np.ndarray, y: np.ndarray, task: str, n_neighbors: int) ->
     spans = np.ptp(X, axis=0)
     X = np.ascontiguousarray((X - X.min(axis=0)) / np.where(spans > 0, spans, 1))
     deviation = y.std(ddof=1)
-    weights = np.zeros(X.shape[1])
+    weights = np.zeros((len(sizes), X.shape[1]))
     for i, row in enumerate(X):
         others = np.argsort(cdist(row[None], X, "cityblock")[0], kind="stable")
         others = others[others != i]
@@ -39,5 +52,6 @@ def relief_weights(X: np.ndarray, y: np.ndarray, task: str, n_neighbors: int) ->
         counts = np.bincount(classes)
         for label in np.flatnonzero(counts):
             share = -1 if label == own else counts[label] / np.count_nonzero(classes != own)
-            weights += share * np.abs(X[others[classes == label][:n_neighbors]] - row).mean(axis=0)
+            gaps = np.abs(X[others[classes == label][: max(sizes)]] - row)
+            weights += [share * gaps[:size].mean(axis=0) for size in sizes]
     return np.where(spans > 0, weights / len(X), np.nan)

@@ -1,11 +1,12 @@
 """The selectors that rest on trees: one tree, a forest, boosting, permutation and Boruta."""
 
 import warnings
+from math import isqrt
 from typing import Any
 
 import numpy as np
 from boruta import BorutaPy
-from sklearn.base import clone
+from sklearn.base import clone, is_regressor
 from sklearn.ensemble import (
     GradientBoostingClassifier,
     GradientBoostingRegressor,
@@ -16,10 +17,13 @@ from sklearn.inspection import permutation_importance
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from featforge._errors import InputError
+from featforge._seeds import derive_seed
 from featforge.selection.contract import Choice, Given
 from featforge.selection.cut import by_merit, kept_by_model
 
 _FEW_TREES = 50  # for a forest that is fitted or asked many times over
+_TRIAL_TREES = 25  # enough to leave nearly every row out of some tree's sample
+_LEAST_GAIN = 0.05  # as in tuneRF, of R's randomForest
 
 
 def tree(given: Given, seed: int, **params: Any) -> Choice:
@@ -33,8 +37,7 @@ def tree(given: Given, seed: int, **params: Any) -> Choice:
 
 
 def forest(given: Given, seed: int, **params: Any) -> Choice:
-    model = _forest(given, seed, **params).fit(given.X, given.y)
-    return by_merit(given, model.feature_importances_)
+    return by_merit(given, _tuned_forest(given, seed, **params).feature_importances_)
 
 
 def boosting(given: Given, seed: int, **params: Any) -> Choice:
@@ -44,10 +47,20 @@ def boosting(given: Given, seed: int, **params: Any) -> Choice:
 
 
 def permutation(
-    given: Given, seed: int, *, estimator: Any = None, n_repeats: int = 5, scoring: Any = None
+    given: Given,
+    seed: int,
+    *,
+    estimator: Any = None,
+    n_repeats: int | None = None,
+    scoring: Any = None,
 ) -> Choice:
+    out_of_bag = estimator is None and scoring is None
+    if n_repeats is None:
+        n_repeats = 1 if out_of_bag else 5  # out of bag, each tree shuffles afresh
     if type(n_repeats) is not int or n_repeats < 1:
         raise InputError(f"`n_repeats` must be a whole number of 1 or more, not {n_repeats!r}")
+    if out_of_bag:
+        return by_merit(given, _out_of_bag_losses(given, seed, n_repeats))
     train, held_out = given.folds[0]
     model = _forest(given, seed, n_estimators=_FEW_TREES) if estimator is None else clone(estimator)
     model.fit(given.X[train], given.y[train])
@@ -88,6 +101,59 @@ def _forest(given: Given, seed: int, **params: Any) -> Any:
     if given.task == "regression":
         return RandomForestRegressor(**(settings | {"max_features": 1 / 3} | params))
     return RandomForestClassifier(**(settings | params))
+
+
+def _tuned_forest(given: Given, seed: int, **params: Any) -> Any:
+    """Fit a forest, choosing how many columns a split tries by the out-of-bag error.
+
+    The number starts at the square root of the columns, and triples while a small forest gains.
+    """
+    model = _forest(given, seed, **params)
+    if "max_features" in params or not model.bootstrap:
+        return model.fit(given.X, given.y)
+    n_trees, n_columns, targets = model.n_estimators, given.X.shape[1], _targets(given)
+    tried, least = isqrt(n_columns), np.inf
+    small = clone(model).set_params(n_estimators=min(n_trees, _TRIAL_TREES), oob_score=True)
+    while True:
+        with warnings.catch_warnings(action="ignore", category=UserWarning):  # of rows never out
+            trial = clone(small).set_params(max_features=tried).fit(given.X, given.y)
+        guesses = trial.oob_prediction_ if is_regressor(trial) else trial.oob_decision_function_
+        error = np.square(guesses.reshape(targets.shape) - targets).sum()
+        if error >= (1 - _LEAST_GAIN) * least:
+            break
+        model, least = trial, error
+        if tried == n_columns:
+            break
+        tried = min(3 * tried, n_columns)
+    if model.n_estimators < n_trees:
+        model.set_params(n_estimators=n_trees, warm_start=True, oob_score=False)
+        model.fit(given.X, given.y)
+    return model
+
+
+def _out_of_bag_losses(given: Given, seed: int, n_repeats: int) -> np.ndarray:
+    """Sum the rise in each tree's squared error, on the rows it never saw, from each shuffle."""
+    model, targets = _tuned_forest(given, seed, n_estimators=_FEW_TREES), _targets(given)
+    random = np.random.default_rng(derive_seed(seed, "shuffles"))
+    losses = np.zeros(given.X.shape[1])
+    for member, seen in zip(model.estimators_, model.estimators_samples_, strict=True):
+        nodes = member.tree_  # asked directly, as `predict` spends most of its time on checks
+        rows = np.tile(np.setdiff1d(np.arange(len(targets)), seen), n_repeats)
+        X, y = given.X[rows].astype(np.float32, order="C"), targets[rows]
+        values = nodes.value[:, 0]
+        before = np.square(values[nodes.apply(X)] - y).sum()
+        for column in np.unique(nodes.feature[nodes.feature >= 0]):
+            kept = X[:, column].copy()
+            X[:, column] = random.permutation(kept)
+            losses[column] += np.square(values[nodes.apply(X)] - y).sum() - before
+            X[:, column] = kept
+    return losses
+
+
+def _targets(given: Given) -> np.ndarray:
+    """Return what a forest estimates: the target as a column, or an indicator of each class."""
+    y = given.y[:, None]
+    return y if given.task == "regression" else (y == np.unique(y)).astype(float)
 
 
 def _brier(model: Any, X: np.ndarray, y: np.ndarray) -> float:

@@ -4,7 +4,7 @@ import numpy as np
 
 from featforge.selection.contract import Choice, Given
 from featforge.selection.cut import cut, depth
-from featforge.selection.filters.correlation import cfs_subset, fcbf_subset
+from featforge.selection.filters.correlation import cfs_ranking, cfs_subset, fcbf_subset
 from featforge.selection.filters.gain import information_gain_ranking
 from featforge.selection.filters.greedy import cmim_ranking, jmi_ranking, mrmr_ranking
 from featforge.selection.filters.hsic import hsic_lasso_ranking
@@ -37,7 +37,10 @@ def hsic_lasso(given: Given, seed: int) -> Choice:
 
 
 def cfs(given: Given, seed: int) -> Choice:
-    columns = cfs_subset(given.X, _classes(given, _MDL_CLASSES), given.max_features)
+    labels = _classes(given, _MDL_CLASSES)
+    if given.k is not None:
+        return cut(given, cfs_ranking(given.X, labels, given.k))
+    columns = cfs_subset(given.X, labels, given.max_features)
     return Choice(columns, columns or None)
 
 
@@ -49,6 +52,8 @@ def fcbf(given: Given, seed: int, *, threshold: float = 0.0) -> Choice:
 def foci(given: Given, seed: int) -> Choice:
     from featforge.selection.filters.foci import foci_subset  # the only one that imports Numba
 
+    if given.k is not None:
+        return cut(given, foci_subset(given.X, given.y, given.k, stop=False))
     columns = foci_subset(given.X, given.y, given.max_features)
     return Choice(columns, columns or None)
 

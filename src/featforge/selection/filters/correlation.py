@@ -23,31 +23,41 @@ class _Correlations:
         self._codes = codes[:, self.columns]
         self._table = DiscreteTable(self._codes)
         self.with_class = self._table.symmetrical_uncertainty(labels)
+        self.with_column = cache(lambda c: self._table.symmetrical_uncertainty(self._codes[:, c]))
 
-    def with_column(self, position: int) -> np.ndarray:
-        return self._table.symmetrical_uncertainty(self._codes[:, position])
+    def merits_of_children(self, subset: list[int]) -> np.ndarray:
+        """Return CFS's merit of `subset` with each other column added.
+
+        A subset's merit is the sum of its columns' SU with the class, over the root of the sum of
+        their SU with each other and themselves.
+        """
+        shared = sum((self.with_column(c) for c in subset), np.zeros(len(self.columns)))
+        relevance = self.with_class[subset].sum() + self.with_class
+        merits = relevance / np.sqrt(shared[subset].sum() + 2 * shared + 1)
+        merits[subset] = -np.inf
+        return merits
+
+
+def cfs_ranking(X: np.ndarray, labels: np.ndarray, size: int) -> list[int]:
+    """Return `size` columns, each the one that gives the best merit with those before it."""
+    su = _Correlations(X, labels)
+    taken: list[int] = []
+    for _ in su.columns[:size]:
+        taken.append(first_best(su.merits_of_children(taken)))
+    uncut = np.setdiff1d(np.arange(X.shape[1]), su.columns)
+    return np.concatenate([su.columns[taken], uncut])[:size].tolist()
 
 
 def cfs_subset(X: np.ndarray, labels: np.ndarray, size: int | None = None) -> list[int]:
     """Return the best subset that a best-first forward search meets, in the order it was built.
 
-    A subset's merit is the sum of its columns' SU with the class, over the root of the sum of
-    their SU with each other and themselves. No subset grows past `size`.
+    No subset grows past `size`.
     """
     su = _Correlations(X, labels)
     if not su.columns.size:
         return []
-    with_column = cache(su.with_column)
-
-    def merits_of_children(subset: list[int]) -> np.ndarray:
-        shared = sum((with_column(c) for c in subset), np.zeros(len(su.columns)))
-        relevance = su.with_class[subset].sum() + su.with_class
-        merits = relevance / np.sqrt(shared[subset].sum() + 2 * shared + 1)
-        merits[subset] = -np.inf
-        return merits
-
     parents: list[list[int]] = [[]]
-    children = [merits_of_children([])]  # -inf once a child has been visited
+    children = [su.merits_of_children([])]  # -inf once a child has been visited
     tops = [children[0].max()]
     visited = set()
     best: list[int] = []
@@ -67,7 +77,7 @@ def cfs_subset(X: np.ndarray, labels: np.ndarray, size: int | None = None) -> li
             stale += 1
         if len(subset) != size:
             parents.append(subset)
-            children.append(merits_of_children(subset))
+            children.append(su.merits_of_children(subset))
             tops.append(children[-1].max())
     return su.columns[best].tolist()
 

@@ -16,8 +16,10 @@ from featforge.selection.filters.ties import TIE, first_best
 _SAME = 1 + 1e-9
 
 
-def foci_subset(X: np.ndarray, y: np.ndarray, size: int | None = None) -> list[int]:
-    """Return the columns in the order taken, up to where none adds to the agreement."""
+def foci_subset(
+    X: np.ndarray, y: np.ndarray, size: int | None = None, *, stop: bool = True
+) -> list[int]:
+    """Return the columns in the order taken. With `stop`, end where none adds to the agreement."""
     X, ascending, n_rows = standardised(X), np.sort(y), len(y)
     ranks = np.searchsorted(ascending, y, side="right") / n_rows
     record = np.mean((1 - np.searchsorted(ascending, y) / n_rows) ** 2)  # under independence
@@ -36,7 +38,7 @@ def foci_subset(X: np.ndarray, y: np.ndarray, size: int | None = None) -> list[i
             nothing = np.zeros((n_rows, 1))
             merits = np.concatenate([agreements(X[:, c, None], nothing) for c in rest])
         best = first_best(merits)
-        if merits[best] <= record + TIE:
+        if stop and merits[best] <= record + TIE:
             break
         taken.append(rest.pop(best))
         record = merits[best]
