@@ -51,10 +51,10 @@ def checksums(suite):
     """Print the checksum of each problem, and then of its twin, as they come out here."""
     found = {}
     for track in SUITES[suite].tracks:
-        made = resolve_name(SUITES[suite].design)(Place(suite, track))
+        made = resolve_name(SUITES[suite].design_of(track))(Place(suite, track))
         while made:
             problem = made.pop(0)
-            found.setdefault(problem.name, []).append(digest(problem.X, problem.y))
+            found.setdefault(problem.name, []).append(digest(*problem._data))
     lines = ",\n".join(f"{json.dumps(name)}: {json.dumps(own)}" for name, own in found.items())
     click.echo(f"{{\n{lines}\n}}")
 

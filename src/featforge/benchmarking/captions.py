@@ -16,7 +16,10 @@ def describe(scores: pd.DataFrame) -> tuple[str, list[str]]:
         return "Selectors on planted problems", []
     declared = SUITES[suite].tracks[track]
     count = scores.loc[~scores["twin"], "problem"].nunique()
-    title, notes = f"featforge suite {suite}, {track} track", []
+    title, notes = (
+        f"featforge suite {suite}, {track} track",
+        [declared.note] if declared.note else [],
+    )
     if count < declared.size:
         notes.append(f"Not citable: these are {count} of the track's {declared.size} problems.")
     if draw:

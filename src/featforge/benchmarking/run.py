@@ -75,7 +75,8 @@ def run(
     for entry in entries:
         entry.check_installed()
         if entry.target in BUILT_IN and kind not in BUILT_IN[entry.target].problems:
-            needs = "real labels" if kind == "planted" else "planted problems"
+            planted = "planted" in BUILT_IN[entry.target].problems
+            needs = "planted problems" if planted else "real labels, outside the suites"
             raise InputError(f"{entry.target} runs only on {needs}")
     keys, notes = _survey(problems)
     stored = stored_rows(problems)
@@ -121,7 +122,7 @@ def _on_one_thread(entries: Sequence[Entry], batch: Sequence[Problem]) -> list[R
 
 def _batches(keys: Sequence[Row], kind: str) -> list[list[int]]:
     """Put the variants of one split together, since each is compared with the original."""
-    splits = [n if kind == "planted" else key | {"variant": ""} for n, key in enumerate(keys)]
+    splits = [n if kind != "real" else key | {"variant": ""} for n, key in enumerate(keys)]
     return [list(places) for _, places in groupby(range(len(keys)), splits.__getitem__)]
 
 
@@ -137,7 +138,7 @@ def _entries(selectors: Any, kind: str) -> list[Entry]:
             raise InputError(f"two selectors are called {name!r}: pass a dict that names each")
         if isinstance(selector, str):
             # Planted problems are independent, so another is worth more than another repeat.
-            repeats = 1 if kind == "planted" else None
+            repeats = 1 if kind != "real" else None
             entries[name] = Entry.from_config(name, {"class": selector, "repeats": repeats})
         elif callable(selector) or hasattr(selector, "fit"):
             entries[name] = Entry(name, "", selector=selector)
@@ -174,7 +175,10 @@ def _survey(problems: Sequence[Problem]) -> tuple[list[Row], list[str]]:
         table = key.get("dataset") or key.get("table")
         notes += [f"{table}: {note}" for note in problem.notes]
     if len(kinds) > 1:
-        raise InputError("planted problems and real labels are scored differently: run them apart")
+        raise InputError(
+            "planted problems, a suite's real track and other real labels are each scored "
+            "differently: run them apart"
+        )
     for twice in pd.DataFrame(keys).duplicated().to_numpy().nonzero()[0]:
         raise InputError(f"a problem is listed twice, and would count twice: {keys[twice]}")
     return keys, list(dict.fromkeys(notes))

@@ -47,15 +47,16 @@ def stored_rows(problems: Sequence[Problem]) -> pd.DataFrame:
 def _score_again(rows: pd.DataFrame, problems: Sequence[Problem]) -> None:
     """Work out each measure that is new, or is from another scorer, from the stored selections."""
     due: dict[str, dict[str, list[int]]] = {}
-    for suite, own in rows[rows["status"] == "ok"].groupby("suite"):
+    for (suite, track), own in rows[rows["status"] == "ok"].groupby(["suite", "track"]):
         outdated = own["scorer"] != SUITES[suite].scorer
-        for measure in planted_measures(suite):
+        for measure in planted_measures(suite, track):
             stale = own[outdated | own[measure.name].isna()] if measure.name in own else own
             for id, places in stale.groupby("id").groups.items():
                 due.setdefault(id, {})[measure.name] = list(places)
     values: dict[str, dict[int, float]] = {}
     for problem in (problem for problem in problems if problem.id in due) if due else ():
-        for measure in planted_measures(problem.key()["suite"]):
+        key = problem.key()
+        for measure in planted_measures(key["suite"], key["track"]):
             for place in due[problem.id].get(measure.name, ()):
                 chosen = list(map(int, rows.at[place, "columns"].split()))
                 value = resolve_name(measure.compute)(problem, chosen)

@@ -65,9 +65,9 @@ def score(
     else:
         frame = pd.DataFrame(repeats, dtype=float)
         row |= frame.mean().to_dict()
-        row |= {"spread": frame["score"].std()} if problem.kind == "planted" else {}
-    # A planted problem's columns have no names of their own.
-    shown = first.columns if problem.kind == "planted" else sorted(runs[0]["columns"])
+        row |= {"spread": frame["score"].std()} if problem.kind != "real" else {}
+    # A suite's or a planted problem's columns have no names of their own.
+    shown = first.columns if problem.kind != "real" else sorted(runs[0]["columns"])
     return Scored(row | {"columns": shlex.join(map(str, shown))}, repeats)
 
 
@@ -98,10 +98,12 @@ def choice_of(problem: Problem, run: dict[str, Any]) -> Choice:
 
 def _of_failure(problem: Problem) -> Row:
     key = problem.key()
-    planted = problem.kind == "planted"
-    measures = planted_measures(key["suite"]) if planted else measures_of("real", key["task"])
+    real = problem.kind == "real"
+    measures = (
+        measures_of("real", key["task"]) if real else planted_measures(key["suite"], key["track"])
+    )
     empty = dict.fromkeys(["n_selected", "score", *(m.name for m in measures), "seconds"], math.nan)
     # Failing on the hard problems must not raise a selector's mean. With real labels, the verdicts
     # see to that, as the worst score depends on the metric.
-    known = {"score": 0.0} if planted else {}
+    known = {} if real else {"score": 0.0}
     return empty | known | {"n_columns": len(problem.names), "columns": ""}

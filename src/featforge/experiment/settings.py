@@ -30,7 +30,7 @@ def by_method(value: Any) -> dict[str, Any]:
 
 
 def entries_of(settings: Mapping[str, Any], kind: str) -> list[Entry]:
-    """Return the selectors that can run on "real" or on "planted" problems."""
+    """Return the selectors that can run on a kind of problem."""
     entries = []
     for name, block in settings["selectors"].items():
         built_in = None if "function" in block else BUILT_IN.get(str(block.get("class") or name))

@@ -1,4 +1,4 @@
-"""What the two kinds of problem have in common."""
+"""What the kinds of problem have in common."""
 
 from collections.abc import Sequence
 from typing import Any, Protocol
@@ -11,7 +11,7 @@ class Problem(Protocol):
 
     @property
     def kind(self) -> str:
-        """Either "real" or "planted"."""
+        """Either "real", "planted", or "judged" for a suite's problems with real labels."""
 
     @property
     def id(self) -> str:

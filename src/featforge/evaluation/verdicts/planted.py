@@ -11,7 +11,8 @@ import pandas as pd
 from scipy.special import stdtrit
 
 from featforge.evaluation.verdicts.statistics import ALPHA, holm
-from featforge.problems.measures import measures_of
+from featforge.problems.frozen import planted_measures
+from featforge.problems.measures import Measure
 from featforge.problems.planting.draws import Draws
 
 FLIPS = 20_000
@@ -31,7 +32,7 @@ def leaderboard(scores: pd.DataFrame) -> pd.DataFrame:
     """
     own = scores[~scores["twin"]]
     rows = own.groupby("selector", sort=False)
-    others = [m.name for m in measures_of("planted") if m.leaderboard and m.name != "score"]
+    others = [m.name for m in measures_in(scores) if m.leaderboard and m.name != "score"]
     others += ["spread"] if "spread" in own and own["spread"].notna().any() else []
     board = pd.DataFrame(
         {
@@ -50,6 +51,12 @@ def leaderboard(scores: pd.DataFrame) -> pd.DataFrame:
     ranked = board["score"].where(board["role"] != "baseline")
     board.insert(0, "rank", ranked.rank(method="min", ascending=False).astype("Int64"))
     return board.sort_values(["rank", "score"], ascending=[True, False], kind="stable")
+
+
+def measures_in(scores: pd.DataFrame) -> list[Measure]:
+    """Return the measures that the rows' suites and tracks have."""
+    places = dict.fromkeys(zip(_text(scores, "suite"), _text(scores, "track"), strict=True))
+    return list({m.name: m for place in places for m in planted_measures(*place)}.values())
 
 
 def pairs(scores: pd.DataFrame) -> pd.DataFrame:

@@ -52,7 +52,7 @@ class Evaluation(Job):
             "problems": planting.identity(),
             "places": [self._label(place) for place in self.places],
             "selectors": {e.name: [e.fingerprint(), e.time_limit] for e in self.entries},
-            "scorer": planted_scorer(planting.settings["planted"].get("suite", "")),
+            "scorer": planted_scorer(planting.settings["planted"].get("suite", ""), planting.track),
         }
         super().__init__(results, "evaluate_planted", f"{planting.slug}/{batch}/{first}", settings)
 

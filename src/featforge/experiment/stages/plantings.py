@@ -35,16 +35,18 @@ class Planting:
     task: str
     count: int  # with the twins
     left_out: Sequence[str]
+    kind = "planted"
+    track = ""
     evolved: Sequence[str] = ()  # the variants that need a recipe
     refusal = ""  # why there are no problems
 
     @cached_property
     def entries(self) -> list[Entry]:
         """The config's selectors that suit these problems, and the baselines."""
-        listed = [replace(entry, repeats=1) for entry in entries_of(self.settings, "planted")]
+        listed = [replace(entry, repeats=1) for entry in entries_of(self.settings, self.kind)]
         return [
             entry
-            for entry in (*listed, *baselines(listed, "planted"))
+            for entry in (*listed, *baselines(listed, self.kind))
             if entry.name not in self.left_out
             if entry.target not in BUILT_IN or self.task in BUILT_IN[entry.target].tasks
         ]
@@ -144,7 +146,7 @@ class OfTrack(Planting):
         self.track, self.settings = name, config
         self.name = self.slug = f"suite.{name}"  # No dataset's slug has a dot.
         self.task, self.count = track.task, track.size + track.twins
-        self.left_out, self._shape = track.too_costly, track.shape
+        self.kind, self.left_out, self._shape = track.kind, track.too_costly, track.shape
 
     def identity(self) -> list[Any]:
         return [self.settings["planted"]["suite"], self.track]

@@ -27,16 +27,19 @@ def find_track(suite: str, track: str) -> Track:
     return tracks[track]
 
 
-def planted_measures(suite: str = "") -> list[Measure]:
-    """Return the measures of a suite's planted problems, or of those in no suite."""
+def planted_measures(suite: str = "", track: str = "") -> list[Measure]:
+    """Return the measures of a suite's track, or of planted problems that are in no suite."""
+    declared = SUITES[suite].tracks.get(track) if suite in SUITES else None
+    if declared and declared.measures:
+        return list(declared.measures)
     own = SUITES[suite].measures if suite in SUITES else ()
     return list({measure.name: measure for measure in (*measures_of("planted"), *own)}.values())
 
 
-def planted_scorer(suite: str = "") -> list[int | str]:
+def planted_scorer(suite: str = "", track: str = "") -> list[int | str]:
     """Return what must stay the same for a selection's stored measures to hold."""
     version = SUITES[suite].scorer if suite in SUITES else SCORER_VERSION
-    return [version, *(measure.name for measure in planted_measures(suite))]
+    return [version, *(measure.name for measure in planted_measures(suite, track))]
 
 
 def place_of(problem: str) -> Place:

@@ -17,6 +17,13 @@ class Track(NamedTuple):
     shape: tuple[int, int]
     #: The built-in selectors and rivals that would take too long on it.
     too_costly: tuple[str, ...] = ()
+    #: Its problems' kind: "planted", or "judged" if they have real labels.
+    kind: str = "planted"
+    #: If it has these, they stand in for the suite's design and for all the planted measures.
+    design: str = ""
+    measures: tuple[Measure, ...] = ()
+    #: What a reader of its scores should know.
+    note: str = ""
 
 
 class Suite(NamedTuple):
@@ -34,6 +41,10 @@ class Suite(NamedTuple):
     scorer: int = 1
     #: A quick run takes one problem in so many.
     quick_step: int = 10
+
+    def design_of(self, track: str) -> str:
+        """Return the function that makes a track's problems."""
+        return self.tracks[track].design or self.design
 
 
 class Place(NamedTuple):

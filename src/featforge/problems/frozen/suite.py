@@ -37,7 +37,7 @@ def suite(
     if not isinstance(draw, Integral) or isinstance(draw, bool) or draw < 0:
         raise InputError(f"draw must be a whole number of 0 or more, not {draw!r}")
     declared = SUITES[version]
-    problems = resolve_name(declared.design)(Place(version, track, int(draw)))
+    problems = resolve_name(declared.design_of(track))(Place(version, track, int(draw)))
     if quick:
         names = set([p.name for p in problems if not p.twin][:: declared.quick_step])
         problems = [problem for problem in problems if problem.name in names]

@@ -162,10 +162,7 @@ class PlantedProblem:
 
     def given(self) -> Given:
         """Return what a built-in selector may read."""
-        # The rows are in no order, so dealing them out by target is all the shuffling needed.
-        fold = np.argsort(np.argsort(self.y, kind="stable")) % FOLDS
-        folds = [(np.flatnonzero(fold != f), np.flatnonzero(fold == f)) for f in range(FOLDS)]
-        answer = self.parents.tolist()
+        folds, answer = dealt_folds(self.y), self.parents.tolist()
         return Given(self.X, self.y, folds, self.task, self.k, SEARCH_DEPTH, answer=answer)
 
     def key(self) -> dict[str, Any]:
@@ -206,13 +203,24 @@ class PlantedProblem:
         values, signal = self.generator.given_rows()
         X = np.ascontiguousarray(mask(values, Draws(self.stream, "ties"))[:, self.origins])
         y = target(signal, self.task, self.dials, self.stream)
-        if self.checksum not in (None, digest(X, y)):
-            raise InputError(
-                f"{self!r} came out differently on this machine: its checksum is {digest(X, y)} "
-                f"and should be {self.checksum}. Its scores could not be compared with anyone "
-                "else's. Reinstall featforge, and if that doesn't help, please report it."
-            )
+        check_sum(self, self.checksum, (X, y))
         return X, y
+
+
+def dealt_folds(y: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
+    """Deal rows that are in no order into folds, by their target."""
+    fold = np.argsort(np.argsort(y, kind="stable")) % FOLDS
+    return [(np.flatnonzero(fold != f), np.flatnonzero(fold == f)) for f in range(FOLDS)]
+
+
+def check_sum(problem: object, checksum: str | None, arrays: Iterable[np.ndarray]) -> None:
+    """Refuse a frozen problem whose arrays don't have its checksum."""
+    if checksum not in (None, found := digest(*arrays)):
+        raise InputError(
+            f"{problem!r} came out differently on this machine: its checksum is {found} "
+            f"and should be {checksum}. Its scores could not be compared with anyone "
+            "else's. Reinstall featforge, and if that doesn't help, please report it."
+        )
 
 
 def digest(*arrays: np.ndarray) -> str:

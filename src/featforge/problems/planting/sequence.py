@@ -59,7 +59,8 @@ class PlantedProblems(Sequence[PlantedProblem]):
 
     def __repr__(self) -> str:
         twins = sum(problem.twin for problem in self._problems)
-        return f"<{len(self) - twins} planted problems" + (f" and {twins} twins>" if twins else ">")
+        kind = "planted " * all(problem.kind == "planted" for problem in self._problems)
+        return f"<{len(self) - twins} {kind}problems" + (f" and {twins} twins>" if twins else ">")
 
 
 def planted(
