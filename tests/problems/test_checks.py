@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from featforge import InputError, load_dataset
+from featforge import InputError, load_dataset, read_table
 from featforge.data.catalogue import DATASETS
 from featforge.evaluation.verdicts.statistics import corrected_t
 from featforge.experiment.config import resolve
 from featforge.experiment.datasets import Dataset
-from featforge.problems import real
+from featforge.problems import planted, real
 from featforge.problems.splits.checks import check_table
 
 N = 120
@@ -268,3 +268,29 @@ def test_row_labels_and_dropped_columns_are_named():
     X = NOISE.assign(rownames=COUNT, flat=1).rename_axis("sample")
     notes = " ".join(real(X, SIGN, leftover="drop")[0].notes)
     assert "row labels: 'rownames', 'sample'" in notes and "constant: 'flat'" in notes
+
+
+@pytest.mark.parametrize("dtype", ["str", "object", "category"])
+def test_dates_as_text_score_as_dates(dtype):
+    dates = pd.Series(pd.date_range("2024-01-01", periods=N)).mask(COUNT == 7)
+    text = dates.dt.strftime("%Y-%m-%d").astype(dtype)
+    typed, written = (real(NOISE.assign(day=days), SORTED)[0] for days in (dates, text))
+    assert np.array_equal(typed.X, written.X) and "Read as dates: 'day'." in written.notes
+    assert written.score([written.names.index("day")]).score > 0.9
+
+
+def test_what_no_check_can_find_of_a_bundled_table_is_said_everywhere():
+    X, y = load_dataset("parkinsons")
+    in_workflow = Dataset("parkinsons", resolve({"run": "x", "datasets": ["parkinsons"]}))
+    assert real(X, y)[0].notes == in_workflow.record_notes()
+    assert "each person has about 6 rows" in in_workflow.record_notes()[0]
+
+
+def test_planting_says_what_the_reader_assumed_and_what_it_leaves_out(tmp_path):
+    X, y = load_dataset("crx")
+    X.assign(y=y).to_csv(path := tmp_path / "crx.csv")
+    X, _ = read_table(path)
+    notes = planted(X.assign(rownames=1), 1, variants=["none"])[0].notes
+    assert X.attrs["notes"] and set(X.attrs["notes"]) < set(notes)
+    assert "9 columns of text or categories" in " ".join(notes)
+    assert "1 column of row labels: 'rownames'" in " ".join(notes)

@@ -155,8 +155,8 @@ properties:
         shapes:
           <<: *names
           minItems: 1
-          items: {enum: &shapes [linear, bent, interaction]}
-          default: *shapes
+          items: {enum: [linear, bent, interaction, curves, pairs, triples, suppressors]}
+          default: [linear, bent, interaction]
         wide: {type: boolean, default: false}
         twins: {type: boolean, default: false}
         seed: {type: integer, minimum: 0, maximum: 4294967295, default: 0}

@@ -159,7 +159,7 @@ def _refuse_unread(mode: str) -> None:
 def _problems(jobs: int, **options: Any) -> tuple[Sequence["Problem"], Sequence[str]]:
     """Return the problems, and the selectors that would take too long on them."""
     from featforge import problems
-    from featforge.commands._tables import read_input
+    from featforge.commands._tables import locate, read_input
 
     track, real = options["track"], options["real"]
     if not options["tables"]:
@@ -169,16 +169,21 @@ def _problems(jobs: int, **options: Any) -> tuple[Sequence["Problem"], Sequence[
             options["suite"], track, draw=options["draw"], quick=options["quick"]
         )
         return tests, find_track(options["suite"], track).too_costly
-    read = [read_input(name, options["target"], needs_target=real) for name in options["tables"]]
+    # Beside a user's files, the bundled tables have none of the columns that the options name.
+    names = options["tables"]
+    own = [name for name in names if not locate(name)[1]] or names
+    read = [
+        read_input(n, options["target"] if n in own else None, needs_target=real) for n in names
+    ]
     tables = {X.attrs["title"]: (X, y) for X, y in read}
     if len(tables) < len(read):
         raise InputError("two tables have the same name")
     budget = {name: options[name] for name in ("population_size", "generations") if options[name]}
     if real:
-        columns = {
-            name: options[name] or None for name in ("groups", "hide", "as_features", "task")
-        }
-        settings = {"seeds": options["seeds"], "k": _sizes(options["k"]), **columns, **budget}
+        titles = [title for title, name in zip(tables, names, strict=True) if name in own]
+        roles = ("groups", "hide", "as_features")
+        settings = {role: dict.fromkeys(titles, options[role] or None) for role in roles} | budget
+        settings |= {"seeds": options["seeds"], "k": _sizes(options["k"]), "task": options["task"]}
         return problems.real(tables, variants=options["variants"], n_jobs=jobs, **settings), ()
     # A table's problems are narrow or wide as suite v1's are.
     like = find_track("v1", track)

@@ -27,6 +27,18 @@ class Dataset(NamedTuple):
         """Where the file is installed."""
         return Path(__file__).parent / "bundled" / self.file
 
+    @property
+    def repeats_rows(self) -> bool:
+        """Whether its leak is that some rows are identical."""
+        return "repeat" in (self.leak or "")
+
+    @property
+    def leak_note(self) -> str:
+        """What to say of a split that doesn't allow for its leak."""
+        return (
+            f"The split takes the rows as independent, but {self.leak}, which flatters the scores."
+        )
+
 
 _LJUBLJANA = "Zwitter and Soklic, Institute of Oncology, Ljubljana"
 _FIRST_PAPER = (

@@ -118,7 +118,7 @@ class Dataset:
             planting = Copula.fit(sources, self.settings["planted"]["seed"]).notes
         except InputError as refusal:
             planting = (f"It gets no planted problems: {refusal}.",)
-        return [*self._problem_notes, *planting]
+        return list(dict.fromkeys([*self._problem_notes, *planting]))
 
     @cached_property
     def shape(self) -> tuple[int, int]:
@@ -168,7 +168,7 @@ class Dataset:
         if self.settings["split"] == "random":
             return 1
         if self.bundled and self._as_bundled:
-            return "identical rows" if "repeat" in (self.bundled.leak or "") else 1
+            return "identical rows" if self.bundled.repeats_rows else 1
         return 1 if self._checked.groups is None else digest(self._checked.groups.tolist())
 
     def search(self, variant: str) -> dict[str, Any]:
@@ -188,11 +188,11 @@ class Dataset:
         return self.selection_settings() | self.scoring()
 
     def selecting(self) -> dict[str, Any]:
-        """Return the keyword arguments of `records.select`."""
+        """Return the keywords of a `SplitProblem` that decide what selectors are given."""
         return {"task": self.task, "max_features": self.settings["max_features"]}
 
     def scoring(self) -> dict[str, Any]:
-        """Return the keyword arguments of `scoring.score`."""
+        """Return those, and the keywords that decide how a selection is scored."""
         return self.selecting() | {key: self.settings[key] for key in ("classifier", "metric")}
 
     def describe(self) -> dict[str, Any]:
@@ -235,8 +235,11 @@ class Dataset:
 
     @cached_property
     def _file(self) -> "tuple[pd.DataFrame, pd.Series]":
+        from featforge.data.datasets import load_dataset
         from featforge.data.tables import read_table
 
+        if self.bundled:
+            return load_dataset(self.name)
         with warnings.catch_warnings(action="ignore", category=UserWarning):  # they are notes too
             return read_table(self.path, target=self.target)
 
@@ -261,9 +264,7 @@ class Dataset:
         from featforge.problems.splits.checks import dropped_notes
 
         dropped = dropped_notes(self._checked.X, self._original, self.settings["leftover"])
-        # The check of the table has counted the rows that repeat.
-        leak = [note for note in self._leak() if "repeat" not in note]
-        return [*self._checked.notes, *leak, *dropped]
+        return [*self._checked.notes, *dropped]
 
     @cached_property
     def _reading(self) -> dict[str, str]:
@@ -281,10 +282,9 @@ class Dataset:
 
     def _leak(self) -> list[str]:
         """Say why a bundled table's rows aren't independent, unless the split allows for it."""
-        leak = self.bundled.leak if self.bundled else None
-        if not leak or self.groups or ("repeat" in leak and self.settings["split"] != "random"):
-            return []
-        return [f"The split takes the rows as independent, but {leak}, which flatters the scores."]
+        known, grouped = self.bundled, self.settings["split"] != "random"
+        leaks = known and known.leak and not (known.repeats_rows and grouped)
+        return [known.leak_note] if known and leaks else []
 
     def _unusual(self, *keys: str) -> dict[str, Any]:
         """Return the settings that aren't at their defaults, so that older keys stay valid."""

@@ -81,7 +81,8 @@ class Copula:
 
 def usable_columns(X: Any) -> tuple[pd.DataFrame, tuple[str, ...]]:
     """Return the columns that a copula can imitate and notes on the rest, or refuse too few."""
-    frame = features(pd.DataFrame(X)).infer_objects()
+    table = X if isinstance(X, pd.DataFrame) else pd.DataFrame(X)
+    frame = features(table).infer_objects()
     is_numeric = [pd.api.types.is_any_real_numeric_dtype(dtype) for dtype in frame.dtypes]
     numeric = frame.loc[:, is_numeric].astype(float)
     numeric = numeric.where(np.isfinite(numeric))
@@ -99,7 +100,8 @@ def usable_columns(X: Any) -> tuple[pd.DataFrame, tuple[str, ...]]:
         )
     text = _left_out(frame.columns[~np.array(is_numeric)], "of text or categories")
     few = _left_out(numeric.columns[~varied], f"with fewer than {MIN_DISTINCT} distinct values")
-    return usable, text + few
+    labels = _left_out(table.columns.difference(frame.columns, sort=False), "of row labels")
+    return usable, (*table.attrs.get("notes", ()), *labels, *text, *few)
 
 
 def _left_out(columns: Iterable[Any], why: str) -> tuple[str, ...]:

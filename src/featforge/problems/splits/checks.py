@@ -10,11 +10,12 @@ from numpy.typing import ArrayLike
 from scipy.sparse import issparse
 
 from featforge._errors import InputError
+from featforge.data.catalogue import DATASETS
 from featforge.data.roles import Columns, features, find_columns, is_row_label
 from featforge.problems.splits import SPLITS
 from featforge.problems.splits.cleaning import cleaned_features, one_spelling
 from featforge.problems.splits.identifiers import names_groups, numbers_rows
-from featforge.problems.splits.protocol import prepare, split_rows
+from featforge.problems.splits.protocol import as_dates, prepare, split_rows
 from featforge.problems.splits.repeats import joined, repeat_by_chance, row_numbers
 from featforge.problems.splits.targets import default_task, one_column
 from featforge.problems.tasks import find_task
@@ -84,6 +85,7 @@ def check_table(
         *listing("Declared to be features", sorted(declared)),
         *mended,
         *kept,
+        *(_known_leak(table) if groups is None else ()),
         *_encodings(shown),
     ]
     return Labelled(shown, target, task, together, notes)
@@ -111,6 +113,13 @@ def dropped_notes(X: pd.DataFrame, original: pd.DataFrame, leftover: str) -> lis
     rule = "`leftover: drop` leaves out of a variant the columns that fill none of its groups."
     constant = listing("Dropped, as they are constant", X.columns.difference(original.columns))
     return [*constant, rule] if leftover == "drop" else []
+
+
+def _known_leak(table: pd.DataFrame) -> list[str]:
+    """Say why a bundled table's rows aren't independent, where no check could find it."""
+    named = table.attrs.get("title"), table.attrs.get("credit")
+    known = [each for each in DATASETS.values() if (each.title, each.credit) == named]
+    return [each.leak_note for each in known if each.leak and not each.repeats_rows]
 
 
 def _known_task(table: pd.DataFrame, y: ArrayLike) -> str | None:
@@ -193,8 +202,8 @@ def _refuse_identifiers(
     if counters:
         raise InputError(
             f"{listing('Numbers the rows', counters)[0]} Such a column gives the target away "
-            "if the rows were sorted by it. What is it? If it is an identifier, name it in `hide`, "
-            "and if it is a real feature, in `as_features`"
+            "if the rows were sorted by it. What is it? If it is an identifier, name it in `hide` "
+            "(--hide), and if it is a real feature, in `as_features` (--as-feature)"
         )
     classes = find_task(task).stratified
     shared = [
@@ -206,11 +215,14 @@ def _refuse_identifiers(
         raise InputError(
             f"{listing('Many values, each with a few rows of one target', shared)[0]} A model "
             "would look the target up. What is it? If rows belong to one person or specimen, name "
-            "the column that says whose in `groups`. Name a real feature in `as_features`"
+            "the column that says whose in `groups` (--group). Name a real feature in "
+            "`as_features` (--as-feature)"
         )
 
 
 def _encodings(X: pd.DataFrame) -> Iterator[str]:
-    nominal = [name for name, dtype in X.dtypes.items() if dtype.kind not in "biufM"]
+    text = [name for name, dtype in X.dtypes.items() if dtype.kind not in "biufM"]
+    nominal = [name for name in text if as_dates(X[name]) is None]
+    yield from listing("Read as dates", [name for name in text if name not in nominal])
     yield from listing("Nominal, and coded as numbers in the order of their values", nominal)
     yield from listing("Gaps are filled from the training rows", X.columns[X.isna().any()])

@@ -161,7 +161,9 @@ class SplitProblem:
         """Return the cells that say which problem a tidy row is about, and what scored it."""
         place = {"dataset": self.dataset, "variant": self.variant, "seed": self.seed}
         size = {"k": self.k} if self.k else {}
-        return place | size | {"task": self.task, "metric": self.metric}
+        model = self.classifier or find_task(self.task).default_model
+        named = model if isinstance(model, str) else str(model["class"])
+        return place | size | {"task": self.task, "metric": self.metric, "classifier": named}
 
     def measure(self, choice: Choice, before: Before | None = None) -> dict[str, float]:
         """Return each measure of a choice, and the metric again as `score`.

@@ -3,6 +3,7 @@
 Everything here is fitted on the training rows alone.
 """
 
+import re
 from pkgutil import resolve_name
 from typing import NamedTuple
 
@@ -108,6 +109,16 @@ def inner_folds(
     return [(np.flatnonzero(folds != f), np.flatnonzero(folds == f)) for f in used]
 
 
+def as_dates(column: pd.Series) -> pd.Series | None:
+    """Return a column's dates, if it holds them as such or as text like 2024-05-31."""
+    if column.dtype.kind == "M":
+        return column
+    if not any(re.match(r"\d{4}-\d\d-\d\d", str(cell)) for cell in column.dropna().iloc[:1]):
+        return None
+    dates = pd.to_datetime(column.astype("string"), format="ISO8601", errors="coerce", utc=True)
+    return dates if dates.count() == column.count() else None
+
+
 def _grouped(
     labels: np.ndarray, groups: np.ndarray | None
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -152,8 +163,8 @@ def _as_numbers(table: pd.DataFrame, train: np.ndarray) -> np.ndarray:
     X[:, numeric] = table.iloc[:, numeric].to_numpy(dtype=float, na_value=np.nan)
     for place in np.flatnonzero(~numeric):
         column = table.iloc[:, place]
-        if pd.api.types.is_datetime64_any_dtype(column):
-            X[:, place] = (column - column.iloc[train].min()).dt.total_seconds()
+        if (dates := as_dates(column)) is not None:
+            X[:, place] = (dates - dates.iloc[train].min()).dt.total_seconds()
         else:
             X[:, place] = _value_numbers(column, train)
     if np.isinf(X).any():

@@ -12,7 +12,7 @@ MAX_FRACTIONAL_CLASSES = 10
 MAX_LONE_CLASSES = 9  # values that one row alone has
 MAX_CLASSES = 100
 
-_HINT = "set `task: regression` (in Python, task='regression')"
+_HINT = "set `task: regression` (--task regression, or in Python task='regression')"
 
 
 def default_task(y: ArrayLike) -> str:
