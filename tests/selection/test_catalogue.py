@@ -8,8 +8,6 @@ import pytest
 from twins import knn as twin
 from twins.given import SIGNAL, TASKS, choose, make_given
 
-from featforge.evaluation.runner.chooser import chooser
-from featforge.evaluation.runner.entries import Entry
 from featforge.selection import search
 from featforge.selection.catalogue import BUILT_IN
 from featforge.selection.cut import cut
@@ -46,15 +44,6 @@ def test_an_awkward_table_gives_a_sound_choice_and_the_same_again(selector, task
     assert len(set(choice.columns) & set(range(8))) == len(choice.columns)
     if selector.ranks and choice.columns:
         assert 1 <= len(set(choice.ranking)) == len(choice.ranking) <= 4
-
-
-@pytest.mark.parametrize("name", SIZED)
-def test_constant_columns_come_last(name):
-    given = make_given("classification", n_rows=40)
-    given.X[:, [0, 1, 4]] = 0
-    run = chooser(Entry.from_config(name, {"params": QUICK.get(name, {})}))
-    assert sorted(run(given._replace(k=5), 0).columns) == [2, 3, 5, 6, 7]
-    assert sorted(run(given._replace(k=6), 0).columns) == [0, 2, 3, 5, 6, 7]
 
 
 @pytest.mark.parametrize("name", SIZED)

@@ -117,8 +117,9 @@ def test_names_groups_and_missing_values():
     X = pd.DataFrame({"gaps": np.where(np.arange(40) % 5, 1.0, np.nan), "signal": y})
     selector = SequentialSelector(DecisionTreeClassifier(), cv=GroupKFold(2))
     assert selector.fit(X, y, groups=np.arange(40) // 10).get_feature_names_out() == ["signal"]
+    assert SequentialSelector().fit(X, y).get_feature_names_out() == ["signal"]
     with pytest.raises(ValueError, match="NaN"):
-        SequentialSelector().fit(X, y)
+        SequentialSelector(LinearRegression()).fit(X, y)
 
 
 @pytest.mark.parametrize(("direction", "floating"), SEARCHES)

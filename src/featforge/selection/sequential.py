@@ -5,30 +5,31 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator, MetaEstimatorMixin, is_regressor
-from sklearn.feature_selection import SelectorMixin
+from sklearn.base import MetaEstimatorMixin, is_regressor
 from sklearn.model_selection import check_cv
-from sklearn.utils import check_array, check_consistent_length, column_or_1d, get_tags
+from sklearn.utils import get_tags
 from sklearn.utils.multiclass import check_classification_targets, type_of_target
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import validate_data
 
 from featforge._errors import InputError
+from featforge.selection.base import TableSelector, varying
 from featforge.selection.scorers import default_estimator, is_plain_knn, make_scorer
-from featforge.selection.search import search
+from featforge.selection.search import Step, search
 
 
-class SequentialSelector(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
+class SequentialSelector(MetaEstimatorMixin, TableSelector):
     """Add or remove one column at a time, and keep the best subset of the whole path.
 
     Among tied candidates it adds the lowest index and removes the highest. Among tied sizes it
-    keeps the smallest.
+    keeps the smallest. Constant columns come last.
 
     Parameters
     ----------
     estimator : classifier or regressor, default=None
         None is ``KNeighborsClassifier(3)``, or ``KNeighborsRegressor(3)`` if `y` has fractions.
         Plain Euclidean KNN, scored by accuracy, balanced accuracy or R2, runs on compiled
-        kernels. There the earlier of two equally distant rows is the nearer. Any other estimator
+        kernels. There the earlier of two equally distant rows is the nearer. For plain KNN, text
+        is numbered in sorted order and a missing value is the column's median. Any other estimator
         is given a DataFrame's columns with their names and types.
     direction : {"forward", "backward"}, default="forward"
         Start from no columns, or from all.
@@ -87,34 +88,30 @@ class SequentialSelector(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
         self._check_settings()
         task = self._task(y)
         estimator = default_estimator(self.estimator, task)
-        if isinstance(X, pd.DataFrame) and X.size and not is_plain_knn(estimator, task):
-            validate_data(self, X, y, skip_check_array=True)
-            y = check_array(column_or_1d(y, warn=True), ensure_2d=False, dtype=None, input_name="y")
-            check_consistent_length(X, y)
+        if _is_knn(estimator):
+            X, y = self._numbers(X, y)
+        elif isinstance(X, pd.DataFrame):
+            X, y = self._checked(X, y)
         else:
             finite = "allow-nan" if get_tags(self).input_tags.allow_nan else True
             X, y = validate_data(self, X, y, ensure_all_finite=finite, ensure_min_samples=2)
         if task == "classification":
             check_classification_targets(y)
         splits = list(check_cv(self.cv, y, classifier=task == "classification").split(X, y, groups))
-        (subset, self.score_), self.path_ = search(
-            make_scorer(estimator, X, y, splits, self.scoring, task),
-            X.shape[1],
+        shown = np.flatnonzero(varying(X))
+        searched = X.iloc[:, shown] if isinstance(X, pd.DataFrame) else X[:, shown]
+        (subset, self.score_), path = search(
+            make_scorer(estimator, searched, y, splits, self.scoring, task),
+            len(shown),
             forward=self.direction == "forward",
             floating=self.floating,
             k=self.n_features_to_select,
             max_features=self.max_features,
         )
-        self.support_ = np.isin(np.arange(X.shape[1]), subset)
+        self.path_ = _with_constants(path, shown, X.shape[1])
+        size = min(self.n_features_to_select or len(subset), X.shape[1])
+        self.support_ = np.isin(np.arange(X.shape[1]), self.path_[size].subset)
         return self
-
-    def transform(self, X: Any) -> Any:
-        """Return the chosen columns. A DataFrame stays one unless it holds only numbers."""
-        if not isinstance(X, pd.DataFrame) or all(map(pd.api.types.is_numeric_dtype, X.dtypes)):
-            return super().transform(X)
-        support = self.get_support()
-        validate_data(self, X, reset=False, skip_check_array=True)
-        return X.iloc[:, support]
 
     def _check_settings(self) -> None:
         if self.direction not in ("forward", "backward"):
@@ -133,13 +130,26 @@ class SequentialSelector(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
             measured = is_regressor(self.estimator)
         return "regression" if measured else "classification"
 
-    def _get_support_mask(self) -> np.ndarray:
-        check_is_fitted(self, "support_")
-        return self.support_
-
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.target_tags.required = True
-        tags.input_tags.allow_nan = get_tags(default_estimator(self.estimator)).input_tags.allow_nan
-        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
+        estimator = default_estimator(self.estimator)
+        if not _is_knn(estimator):
+            own = get_tags(estimator).input_tags
+            tags.input_tags.allow_nan, tags.input_tags.string = own.allow_nan, own.string
         return tags
+
+
+def _is_knn(estimator: Any) -> bool:
+    return is_plain_knn(estimator, "classification") or is_plain_knn(estimator, "regression")
+
+
+def _with_constants(path: dict[int, Step], shown: np.ndarray, n_columns: int) -> dict[int, Step]:
+    """Turn a path among the columns `shown` into one among all, in which the others come last."""
+    path = {
+        n: Step(tuple(shown[list(step.subset)].tolist()), step.score) for n, step in path.items()
+    }
+    if last := path.get(len(shown)):
+        for column in np.setdiff1d(np.arange(n_columns), shown).tolist():
+            last = last._replace(subset=tuple(sorted((*last.subset, column))))
+            path[len(last.subset)] = last
+    return path

@@ -6,22 +6,21 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
-from sklearn.base import BaseEstimator, MetaEstimatorMixin, clone
-from sklearn.feature_selection import SelectorMixin
+from sklearn.base import MetaEstimatorMixin, clone
 from sklearn.utils import Tags, get_tags
-from sklearn.utils.validation import check_is_fitted, validate_data
 
 from featforge._errors import InputError
 from featforge.classifiers.base import check_count, integer_seed
 from featforge.classifiers.c45 import C45Classifier
 from featforge.classifiers.encoding import as_array, encode
+from featforge.selection.base import TableSelector, varying
 from featforge.selection.combined.folds import JavaRandom, splits
 from featforge.selection.combined.searches import SEARCHES
 from featforge.selection.combined.votes import COMBINED, above_average
 from featforge.selection.combined.wrapper import Problem, SubsetScores
 
 
-class CombinedSelector(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
+class CombinedSelector(MetaEstimatorMixin, TableSelector):
     """Keep the columns that several wrapper searches choose more often than the average.
 
     Each search runs on each training set of a stratified split. A column's worth is the share
@@ -59,6 +58,8 @@ class CombinedSelector(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
     ----------
     C. Vidrighin Bratu and R. Potolea, "Towards a combined approach to feature selection".
     """
+
+    _NUMBERS = "iuf"  # to its classifiers a boolean column is nominal
 
     def __init__(
         self,
@@ -105,27 +106,14 @@ class CombinedSelector(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
         self.selections_ = dict(zip(searches, chosen, strict=True))
         self.worths_ = dict(zip(searches, chosen.mean(axis=1), strict=True))
         self.combined_worths_ = chosen.mean(axis=(0, 1))
-        self.support_ = above_average(chosen)
+        # A backward search leaves a constant column in, since dropping it gains nothing.
+        self.support_ = above_average(chosen) & varying(given)
         return self
-
-    def transform(self, X: Any) -> Any:
-        """Return the selected columns. A DataFrame with nominal columns stays a DataFrame."""
-        if isinstance(X, pd.DataFrame) and X.select_dtypes("number").shape != X.shape:
-            support = self.get_support()
-            validate_data(self, X, reset=False, skip_check_array=True)
-            return X.loc[:, support]
-        return super().transform(X)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        inner = get_tags(self._classifier()).input_tags
-        tags.input_tags.allow_nan, tags.input_tags.string = inner.allow_nan, True
-        tags.target_tags.required = True
+        tags.input_tags.allow_nan = get_tags(self._classifier()).input_tags.allow_nan
         return tags
-
-    def _get_support_mask(self) -> np.ndarray:
-        check_is_fitted(self, "support_")
-        return self.support_
 
     def _classifier(self) -> Any:
         return C45Classifier() if self.estimator is None else clone(self.estimator)

@@ -4,13 +4,13 @@ from abc import abstractmethod
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator
-from sklearn.feature_selection import SelectorMixin
 from sklearn.utils.multiclass import type_of_target
-from sklearn.utils.validation import check_is_fitted, validate_data
 
 from featforge._errors import InputError
+from featforge.selection.base import TableSelector
+from featforge.selection.constant import constants_last
 from featforge.selection.contract import Choice, Given
+from featforge.selection.encoding import scaled
 from featforge.selection.filters.inputs import whole_number
 
 _FOLDS = 5
@@ -18,18 +18,19 @@ _FOLDS = 5
 _MANY_VALUES = 20
 
 
-class Filter(SelectorMixin, BaseEstimator):
-    """Runs a built-in filter on any numeric table."""
+class Filter(TableSelector):
+    """Runs a built-in filter on any table."""
 
     task: str
 
     def fit(self, X: Any, y: Any) -> Self:
         """Choose among the columns of `X`."""
-        X, y = validate_data(self, X, y, dtype=np.float64, ensure_min_samples=2)
+        X, y = self._numbers(X, y)
         if (y == y[0]).all():
             raise InputError(f"the target has one class or value only ({y[0]})")
         self.task_ = _task_of(y) if self.task == "auto" else self.task
-        choice = self._choose(self._given(_unit_range(X), _encoded(y, self.task_)))
+        given = self._given(scaled(X, np.arange(len(X))), _encoded(y, self.task_))
+        choice = constants_last(self._choose, given)
         self.order_ = np.array(choice.ranking or [], dtype=np.intp)
         self.support_ = np.isin(np.arange(X.shape[1]), choice.columns)
         return self
@@ -39,21 +40,11 @@ class Filter(SelectorMixin, BaseEstimator):
 
     @abstractmethod
     def _choose(self, given: Given) -> Choice:
-        """Answer as the built-in selector does. A benchmark calls this, with its own folds."""
-
-    def _get_support_mask(self) -> np.ndarray:
-        check_is_fitted(self, "support_")
-        return self.support_
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.target_tags.required = True
-        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
-        return tags
+        """Answer as the built-in selector does."""
 
 
-class Ranker(Filter):
-    """A filter whose order is cut at `n_features_to_select`, or else at the best inner score."""
+class Sized(Filter):
+    """A filter whose order ends at `n_features_to_select`, or else where its own rule says."""
 
     def __init__(self, n_features_to_select: int | None = None, *, task: str = "auto") -> None:
         self.n_features_to_select = n_features_to_select
@@ -63,10 +54,7 @@ class Ranker(Filter):
         # Dealing the rows in the target's order stratifies the folds, for either task.
         fold = np.argsort(np.argsort(y, kind="stable")) % _FOLDS
         folds = [(np.flatnonzero(fold != f), np.flatnonzero(fold == f)) for f in np.unique(fold)]
-        return Given(X, y, folds, self.task_, max_features=self._size())
-
-    def _told(self, given: Given) -> Given:
-        return given._replace(k=self._size() or given.k)
+        return Given(X, y, folds, self.task_, self._size(), self._size())
 
     def _size(self) -> int | None:
         size = self.n_features_to_select
@@ -92,9 +80,3 @@ def _encoded(y: np.ndarray, task: str) -> np.ndarray:
     if type_of_target(y, input_name="y", raise_unknown=True) == "continuous":
         raise InputError("the target has fractions, so it isn't classes: use task='regression'")
     return np.unique(y, return_inverse=True)[1]
-
-
-def _unit_range(X: np.ndarray) -> np.ndarray:
-    above = X / 2 - X.min(axis=0) / 2  # halved, so that no span overflows
-    spans = above.max(axis=0)
-    return above / np.where(spans > 0, spans, 1)

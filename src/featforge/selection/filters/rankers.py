@@ -2,10 +2,10 @@
 
 from featforge.selection.contract import Choice, Given
 from featforge.selection.filters import choose
-from featforge.selection.filters.base import Ranker
+from featforge.selection.filters.base import Sized
 
 
-class _Binned(Ranker):
+class _Binned(Sized):
     def __init__(
         self, n_features_to_select: int | None = None, *, bins: int = 5, task: str = "auto"
     ) -> None:
@@ -13,7 +13,7 @@ class _Binned(Ranker):
         self.bins = bins
 
 
-class InformationGain(Ranker):
+class InformationGain(Sized):
     """Rank each column alone, by its information on the class after MDL discretisation.
 
     A regression target is put in three bins of equal frequency.
@@ -41,7 +41,7 @@ class InformationGain(Ranker):
     """
 
     def _choose(self, given: Given) -> Choice:
-        return choose.ranking(self._told(given), 0)
+        return choose.ranking(given, 0)
 
 
 class JMI(_Binned):
@@ -74,7 +74,7 @@ class JMI(_Binned):
     """
 
     def _choose(self, given: Given) -> Choice:
-        return choose.jmi(self._told(given), 0, bins=self.bins)
+        return choose.jmi(given, 0, bins=self.bins)
 
 
 class MRMR(_Binned):
@@ -107,7 +107,7 @@ class MRMR(_Binned):
     """
 
     def _choose(self, given: Given) -> Choice:
-        return choose.mrmr(self._told(given), 0, bins=self.bins)
+        return choose.mrmr(given, 0, bins=self.bins)
 
 
 class CMIM(_Binned):
@@ -139,10 +139,10 @@ class CMIM(_Binned):
     """
 
     def _choose(self, given: Given) -> Choice:
-        return choose.cmim(self._told(given), 0, bins=self.bins)
+        return choose.cmim(given, 0, bins=self.bins)
 
 
-class HSICLasso(Ranker):
+class HSICLasso(Sized):
     """Rank by weight in a non-negative lasso that fits the target's kernel with the columns'.
 
     The penalty is lowered until more than `n_features_to_select` columns would have a weight.
@@ -170,4 +170,4 @@ class HSICLasso(Ranker):
     """
 
     def _choose(self, given: Given) -> Choice:
-        return choose.hsic_lasso(self._told(given), 0)
+        return choose.hsic_lasso(given, 0)

@@ -1,11 +1,11 @@
-"""The filters that choose their own size, as scikit-learn selectors. They may keep nothing."""
+"""The filters that can choose their own size, as scikit-learn selectors. They may keep nothing."""
 
 from featforge.selection.contract import Choice, Given
 from featforge.selection.filters import choose
-from featforge.selection.filters.base import Filter
+from featforge.selection.filters.base import Filter, Sized
 
 
-class CFS(Filter):
+class CFS(Sized):
     """Search best first for columns that correlate with the class and not with each other.
 
     Correlation is symmetrical uncertainty, after MDL discretisation of the columns that have more
@@ -13,6 +13,8 @@ class CFS(Filter):
 
     Parameters
     ----------
+    n_features_to_select : int, default=None
+        Add the best column until there are this many. None leaves the size to the selector.
     task : {"auto", "classification", "regression"}, default="auto"
         "auto" is regression for fractions, or for numbers with too many values to be classes.
 
@@ -29,9 +31,6 @@ class CFS(Filter):
     Hall (1999). Correlation-based feature selection for machine learning. PhD thesis, University
     of Waikato.
     """
-
-    def __init__(self, *, task: str = "auto") -> None:
-        self.task = task
 
     def _choose(self, given: Given) -> Choice:
         return choose.cfs(given, 0)
@@ -72,7 +71,7 @@ class FCBF(Filter):
         return choose.fcbf(given, 0, threshold=self.threshold)
 
 
-class FOCI(Filter):
+class FOCI(Sized):
     """Add the column that the target depends on most, given those taken, until none adds any.
 
     Dependence is how well the target's ranks agree between nearest rows, on standardised columns.
@@ -80,6 +79,8 @@ class FOCI(Filter):
 
     Parameters
     ----------
+    n_features_to_select : int, default=None
+        Add the best column until there are this many. None leaves the size to the selector.
     task : {"auto", "classification", "regression"}, default="auto"
         "auto" is regression for fractions, or for numbers with too many values to be classes.
 
@@ -96,9 +97,6 @@ class FOCI(Filter):
     Azadkia and Chatterjee (2021). A simple measure of conditional dependence. Annals of
     Statistics 49(6).
     """
-
-    def __init__(self, *, task: str = "auto") -> None:
-        self.task = task
 
     def _choose(self, given: Given) -> Choice:
         return choose.foci(given, 0)

@@ -1,0 +1,101 @@
+"""Every selector, on a table with constant columns, text or missing values."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from twins.given import make_given
+
+from featforge import InputError, selection
+from featforge.evaluation.runner.chooser import chooser
+from featforge.evaluation.runner.entries import Entry
+from featforge.selection.catalogue import BUILT_IN
+
+SMALL = {"n_estimators": 10}
+QUICK = {
+    "forest": SMALL,
+    "boosting": SMALL,
+    "boruta": SMALL | {"max_iter": 9},
+    "combined": {"cv": 2},
+}
+SIZED = ["InformationGain", "JMI", "MRMR", "CMIM", "HSICLasso", "SequentialSelector", "CFS", "FOCI"]
+EXPORTED = [*SIZED, "FCBF"]
+FLAT = [0, 2, 3]
+
+
+def flat(k):
+    """Four near copies of one column, so that each adds less than nothing, and three constants."""
+    given = make_given("classification", n_rows=60, n_columns=7, k=k)
+    X = given.X / 3 + given.y[:, None] / 3
+    X[:, FLAT] = 0
+    return given._replace(X=X)
+
+
+@pytest.mark.parametrize("name", [name for name in BUILT_IN if not BUILT_IN[name].baseline])
+def test_a_built_in_takes_constant_columns_last(name):
+    choose = chooser(Entry(name, name, QUICK.get(name, {})))
+    for k in (None, 4):
+        choice = choose(flat(k), 0)
+        assert set(choice.columns) <= {1, 4, 5, 6}
+        assert not set((choice.ranking or [])[:4]) & set(FLAT)
+    if not BUILT_IN[name].own_size:
+        assert sorted(choose(flat(5), 0).columns) == [0, 1, 4, 5, 6]
+
+
+@pytest.mark.parametrize("name", SIZED)
+def test_an_exported_selector_takes_constant_columns_last(name):
+    X, y = flat(None)[:2]
+    for k, expected in ((4, [1, 4, 5, 6]), (5, [0, 1, 4, 5, 6])):
+        selector = getattr(selection, name)(n_features_to_select=k).fit(X, y)
+        assert selector.get_support(indices=True).tolist() == expected
+
+
+def test_the_combined_selector_keeps_no_constant_column():
+    X, y = flat(None)[:2]
+    selector = selection.CombinedSelector(searches=["gsb"], cv=2).fit(X, y)
+    assert selector.support_.any() and not selector.support_[FLAT].any()
+
+
+def mixed():
+    random = np.random.default_rng(0)
+    soil, depth, noise = random.integers(3, size=200), *random.random((2, 200))
+    y = np.where(soil / 3 + depth > 5 / 6, "wet", "dry")
+    table = pd.DataFrame({"noise": noise, "soil": np.array(["clay", "loam", "sand"])[soil]})
+    table = table.assign(depth=depth, site=pd.Categorical(random.choice(["n", "s"], 200)))
+    table.loc[:4, "depth"], table.loc[5:9, "soil"] = np.nan, None
+    return table, y
+
+
+@pytest.mark.parametrize("name", EXPORTED)
+def test_text_and_missing_values_are_as_if_coded_and_filled(name):
+    table, y = mixed()
+    soil = table["soil"].fillna(table["soil"].mode()[0]).map({"clay": 0, "loam": 1, "sand": 2})
+    depth = table["depth"].fillna(table["depth"].median())
+    coded = np.column_stack([table["noise"], soil, depth, table["site"] == "s"])
+    kind = getattr(selection, name)
+    support = kind().fit(coded, y).get_support()
+    assert support[1] and support[2]
+    pd.testing.assert_frame_equal(kind().fit_transform(table, y), table.loc[:, support])
+    for same in (table.to_numpy(), table.astype(object), table.convert_dtypes()):
+        selector = kind().fit(same, y)
+        assert selector.get_support().tolist() == support.tolist()
+        assert selector.transform(same).shape == (200, support.sum())
+
+
+@pytest.mark.parametrize("gap", ["n.d.", -3.4028235e38])
+def test_a_mark_for_no_value_leaves_the_numbers_their_order(gap):
+    random = np.random.default_rng(0)
+    table = pd.DataFrame(np.exp(random.normal(3, 2, (120, 4))).round(2), columns=list("abcd"))
+    y = table["c"] > table["c"].median()
+    marked = table.assign(c=[gap, *table["c"][1:]])
+    found, expected = (
+        selection.SequentialSelector(n_features_to_select=1).fit(each, y)
+        for each in (marked, table.assign(c=[np.nan, *table["c"][1:]]))
+    )
+    assert found.get_feature_names_out().tolist() == ["c"]
+    assert found.score_ == expected.score_ > 0.95
+
+
+def test_a_missing_target_is_refused():
+    table, y = mixed()
+    with pytest.raises(InputError, match=r"missing \(NaN\) in 1 rows"):
+        selection.MRMR(1).fit(table, [None, *y[1:]])
