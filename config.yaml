@@ -65,6 +65,7 @@ gp:
   group_size: null                              # sources in a GPMVRFC group; null is Equation 3
   max_groups: null                              # evolve only this many groups; null is all
   max_rows: 5000                                # a longer table evolves on a sample; null for none
+  sample_rows: null                             # 128 speeds up GPMVRFC on a long table
   offset: 0.001                                 # added to what trees read, to keep it from zero
   jitter: [1.0e-6, 1.0e-3]                      # the range of the noise that parts equal rows
   elites: 10                                    # the best, who pass on unchanged

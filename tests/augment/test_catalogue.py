@@ -34,11 +34,14 @@ def test_a_variant_takes_only_its_own_settings_from_a_config():
     assert {name: VARIANTS[name].arguments(CONFIG) for name in expected} == expected
     limited = CONFIG | {"gp": {"max_groups": 2}}
     assert {variant.arguments(limited)["max_groups"] for variant in VARIANTS.values()} == {2}
+    for size, expected in ((None, []), (128, ["gpmvrfc"])):
+        sampled = CONFIG | {"gp": {"sample_rows": size}}
+        assert [n for n, v in VARIANTS.items() if "sample_rows" in v.arguments(sampled)] == expected
 
 
 @pytest.mark.parametrize(("method", "transformer"), [("gpmvrfc", GPMVRFC), ("gprfc", GPRFC)])
 def test_the_declared_defaults_are_the_transformers(method, transformer):
-    actual = {"group_size": 1} | transformer().get_params()
+    actual = {"group_size": 1, "sample_rows": None} | transformer().get_params()
     assert defaults(method).items() <= actual.items()
     others = set(actual) - set(defaults(method))
     assert others == {"exclude", "leftover", "n_jobs", "random_state", "verbose"}

@@ -277,7 +277,7 @@ def test_unusable_tables_are_refused(X, message):
         *[("population_size", 1), ("generations", 2.5), ("n_trees", True), ("group_size", 0)],
         *[("max_rows", 3), ("crossover_rate", 60), ("offset", np.nan), ("jitter", (1e-3, 1e-6))],
         *[("initial_depth", 16), ("n_jobs", 0), ("leftover", "lose"), ("objective", "best")],
-        *[("engine", "java"), ("exclude", ["z"]), ("exclude", [4])],
+        *[("engine", "java"), ("exclude", ["z"]), ("exclude", [4]), ("sample_rows", 3)],
     ],
 )
 def test_bad_settings_are_refused_by_name(name, value):

@@ -5,7 +5,7 @@ import pytest
 from featforge import InputError, Recipe, load_dataset
 from featforge.augment import transformer
 from featforge.augment.catalogue import CONTROL, PREPARATION, VARIANTS
-from featforge.augment.evolving import fit_groups, sample_rows
+from featforge.augment.evolving import draw_rows, fit_groups
 from featforge.augment.recipe.hashing import checksum
 from featforge.augment.recipe.scaling import MinMax
 from featforge.augment.variants import make_variant, original_table
@@ -110,7 +110,7 @@ def test_results_change_only_with_their_version():
     """If a checksum here changes, raise its version too, so that stored tables are made again."""
     groups = [group.sources for group in make("trimmed")[1].groups]
     prepared = fit_groups(X, groups, MinMax, 0.001, (1e-6, 1e-3), seed=0)
-    inputs = np.hstack([r.inputs[sample_rows(r.complete, 100, seed=0)] for _, r in prepared])
+    inputs = np.hstack([r.inputs[draw_rows(r.complete, 100, seed=0)] for _, r in prepared])
     controls = np.hstack([make(control)[0] for control in ("linear", "noise")])
     assert (PREPARATION, checksum(inputs)) == (1, "48056b014ca7db0c")
     assert (CONTROL, checksum(controls)) == (1, "499e611c00021035")

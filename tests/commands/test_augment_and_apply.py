@@ -128,6 +128,39 @@ def test_quick_is_a_small_budget_that_flags_override(options, budget):
     assert (settings["population_size"], settings["generations"]) == budget
 
 
+def test_sampled_rows_give_other_columns_and_only_then_are_in_the_recipe():
+    recipes = []
+    for options in ([], ["--sample-rows", "12"]):
+        run("augment", "wine", "-o", "out.csv", *SMALL, "--generations", "12", *options)
+        recipes.append(Recipe.load("out.recipe.json"))
+    full, sampled = recipes
+    assert "sample_rows" not in full.settings
+    assert sampled.settings == full.settings | {"sample_rows": 12}
+    assert sampled.groups != full.groups
+
+
+@pytest.mark.parametrize(
+    ("arguments", "suggested"),
+    [
+        (["segmentation"], True),
+        (["segmentation", "--quick"], False),
+        (["segmentation", "--sample-rows", "256"], False),
+        (["segmentation", "--method", "gprfc"], False),
+        (["wine"], False),
+    ],
+)
+def test_sampling_is_suggested_before_a_search_that_it_would_shorten_much(
+    arguments, suggested, monkeypatch
+):
+    def interrupt(*args, **kwargs):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("featforge.augment.transformer.evolve_groups", interrupt)
+    said = refused("augment", *arguments, "-o", "out.csv")
+    assert "Aborted" in said
+    assert ("--sample-rows 128) would save" in said) == suggested
+
+
 def test_row_labels_are_no_source_and_a_forgotten_target_is_pointed_out():
     X, y = load_dataset("wine")
     X.iloc[:, :3].join(y).to_csv("in.csv")
@@ -178,6 +211,7 @@ def test_apply_warns_of_a_column_that_misses_its_checksum():
         ([row[:3] + row[4:] for row in (HEADER, *rows())], "target 'CLASS' is not in the table"),
         ([row[1:] for row in (HEADER, *rows())], "excluded column 'ID' is not in the table"),
         ([[f"c{i}" for i in range(10_002)], ["1"] * 10_002], "the limit is 10,000"),
+        ([["gene", *"abcd"], ["class", *"0101"], ["id", *"1234"]], "the table looks transposed"),
     ],
 )
 def test_bad_tables_are_refused_and_nothing_is_written(table, message):
@@ -200,6 +234,10 @@ def test_a_row_of_units_is_named_as_the_cause():
         (["-o", "out.xlsx"], "ending in .csv"),
         (["--objective", "best"], "objective must be one of"),
         (["--jobs", "0"], "n_jobs must be"),
+        (["--sample-rows", "0"], "sample_rows must be"),
+        (["--sample-rows", "12", "--method", "gprfc"], "sample_rows is for GPMVRFC"),
+        (["--sample-rows", "12", "--engine", "gplearn"], "sample_rows is for GPMVRFC"),
+        (["--sample-rows", "12", "--objective", "stealth"], "sample_rows is for GPMVRFC"),
     ],
 )
 def test_bad_options_are_refused(options, message):

@@ -4,7 +4,7 @@ from scipy.special import digamma
 from twins.oracles import oracle
 
 from featforge import InputError, mutual_information
-from featforge.information.fixed_sources import ceiling, fixed_sources, joint_information
+from featforge.information.fixed_sources import ceiling, fixed_sources, joint_information, sampled
 from featforge.information.kraskov import z_scores
 from featforge.information.marginal import set_column
 from featforge.information.neighbours import standardise
@@ -15,11 +15,11 @@ CASES = oracle("mutual_information")["cases"]
 each_case = pytest.mark.parametrize("case", CASES, ids=lambda case: case["name"])
 
 
-def naive(x, y, k=4):
+def naive(x, y, k=4, rows=slice(None)):
     dx, dy = (np.abs(v[:, None] - v).max(axis=2) + np.diag([np.inf] * len(v)) for v in (x, y))
     radius = np.sort(np.maximum(dx, dy), axis=1)[:, [k - 1]]
     nx, ny = (dx < radius).sum(axis=1), (dy < radius).sum(axis=1)
-    return digamma(k) + digamma(len(x)) - np.mean(digamma(nx + 1) + digamma(ny + 1))
+    return digamma(k) + digamma(len(x)) - np.mean((digamma(nx + 1) + digamma(ny + 1))[rows])
 
 
 def prepared(x, y, **options):
@@ -105,6 +105,28 @@ def test_joint_kernel_and_its_bounds_against_all_pairs(seed):
         assert joint_information(fixed, expected - 1e-9) == pytest.approx(expected, abs=1e-9)
         for needed in expected + np.array([1e-3, 0.1, 1]):
             assert expected - 1e-9 <= joint_information(fixed, needed) < needed
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_sample_averages_its_own_rows_with_neighbours_among_all(seed):
+    rng = np.random.default_rng(seed)
+    n, size = int(rng.choice([63, 130, 257])), int(rng.choice([10, 33, 62]))
+    x, y = awkward(rng, n, rng.integers(1, 6)), awkward(rng, n, rng.choice([1, 10, 13]))
+    fixed = sampled(prepared(x, y), size, rng.random())
+    assert len(set(fixed.rows)) == size
+    expected = naive(x, y, rows=fixed.rows[:size])
+    assert ceiling(fixed) >= expected - 1e-9
+    assert joint_information(fixed, expected - 1e-9) == pytest.approx(expected, abs=1e-9)
+    assert expected - 1e-9 <= joint_information(fixed, expected + 0.1) < expected + 0.1
+
+
+def test_samples_at_every_offset_average_to_the_full_estimate():
+    x, y = np.random.default_rng(0).normal(size=(2, 63, 2))
+    whole = prepared(x, x + y)
+    samples = (sampled(whole, 10, (start + 0.5) / 63) for start in range(63))
+    estimates = [joint_information(sample, -np.inf) for sample in samples]
+    assert np.ptp(estimates) > 0.01
+    assert np.mean(estimates) == pytest.approx(naive(x, x + y), abs=1e-9)
 
 
 def test_joint_kernel_past_one_page_of_bit_sets():

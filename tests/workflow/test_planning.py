@@ -8,6 +8,7 @@ import pytest
 import yaml
 
 from featforge.experiment.config import resolve
+from featforge.experiment.progress import describe_savings
 from featforge.experiment.stages import Experiment
 from featforge.selection.catalogue import BUILT_IN
 
@@ -104,6 +105,21 @@ def test_a_long_table_asks_for_what_a_cluster_has_and_no_more_than_the_users_cap
         30,
         1500,
     )
+
+
+@pytest.mark.parametrize(
+    ("rows", "settings", "suggested"),
+    [
+        (5000, {}, True),
+        (200, {}, False),
+        (5000, {"gp": {"sample_rows": 256}}, False),
+        (5000, {"engine": "gplearn"}, False),
+        (5000, {"variants": ["stealth"]}, False),
+    ],
+)
+def test_sampling_is_suggested_where_it_would_save_much(rows, settings, suggested):
+    left = {job: job.cost.seconds for job in shaped(rows, 20, selectors=["jmi"], **settings)}
+    assert ("`gp: {sample_rows: 128}` would save" in "".join(describe_savings(left))) == suggested
 
 
 _REQUESTS = """

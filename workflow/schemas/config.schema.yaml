@@ -89,6 +89,7 @@ $defs:
         group_size: *single
         max_groups: *single
         max_rows: *single
+        sample_rows: *single
         offset: *single
         jitter: {type: array, items: *single}
         elites: *single

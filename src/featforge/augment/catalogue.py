@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from featforge.augment import costs
 from featforge.augment.costs import Cost
-from featforge.augment.parameters import METHODS, defaults
+from featforge.augment.parameters import METHODS, defaults, without_unset
 
 # Raise one of these, or an objective's own, when the same seed gives another result.
 SEARCH = 1  # Either engine, or the papers' fitness.
@@ -20,6 +20,8 @@ class Forms(NamedTuple):
     compiled: str
     #: CPU seconds for one group at the method's default budget, given the rows.
     seconds: Callable[[int], float]
+    #: "module:function" of the compiled search that `sample_rows` asks for, if it has one.
+    sampled: str = ""
 
 
 class Objective(NamedTuple):
@@ -87,7 +89,7 @@ class Variant(NamedTuple):
     def arguments(self, config: Mapping[str, Any]) -> dict[str, Any]:
         """Return the arguments of `make_variant` that can change it, from a config's settings.
 
-        They are part of a stored table's key, so a later setting is left out at its default.
+        They are part of a stored table's key.
         """
         given = {**config, **config.get("gp", {})}
         chosen = {
@@ -95,9 +97,7 @@ class Variant(NamedTuple):
             for name, value in given.items()
             if name in self.settings
         }
-        if chosen.get("max_groups") is None:
-            chosen.pop("max_groups", None)
-        return chosen
+        return without_unset(chosen)
 
     def cost(self, rows: int, columns: int, arguments: Mapping[str, Any]) -> Cost:
         """Estimate making it. Settings that `arguments` lacks have their defaults."""
@@ -116,7 +116,9 @@ def _forms(folder: str, name: str, seconds: Callable[[int], float]) -> Forms:
 
 
 _PAPERS = {
-    "gpmvrfc": _forms("gpmvrfc", "GPMVRFC", costs.gpmvrfc),
+    "gpmvrfc": _forms("gpmvrfc", "GPMVRFC", costs.gpmvrfc)._replace(
+        sampled="featforge.augment.objectives.gpmvrfc.sampled:generations"
+    ),
     "gprfc": _forms("gprfc", "GPRFC", costs.gprfc),
 }
 _OBJECTIVES = (
@@ -154,8 +156,8 @@ def evolved(
     name: str, title: str, about: str, method: str, objective: Objective | None = None
 ) -> Variant:
     """Declare a method's variant, with one objective or with whichever the settings name."""
-    unread = {"group_size"} if method == "gprfc" else set()
-    unread |= {"objective"} if objective else set()
+    unread = {"group_size", "sample_rows"} if method == "gprfc" else set()
+    unread |= {"objective", "sample_rows"} if objective else set()
     return Variant(
         name,
         title,

@@ -43,6 +43,11 @@ class GPMVRFC(RedundantFeatures):
     engine : {"compiled", "gplearn"}, default="compiled"
     max_rows : int or None, default=5000
         A longer table evolves on a seeded sample of this many rows. None takes every row.
+    sample_rows : int, optional
+        Speeds up the search of a long table; try 128. Mutual information is then averaged over
+        this many rows, drawn again every 10 generations, whose neighbours are still found among
+        all rows. The fitness that is reported is exact. It needs the compiled engine, and the
+        objective "paper" or "release".
     offset : float, default=0.001
         Added to each scaled source before a tree reads it, to keep it off zero.
     jitter : (float, float), default=(1e-6, 1e-3)
@@ -65,7 +70,7 @@ class GPMVRFC(RedundantFeatures):
     n_jobs : int, optional
         Groups to evolve at once, on threads; -1 for every core. The result is the same.
     verbose : bool, default=False
-        Show a progress bar on standard error.
+        Show a progress bar on standard error, and say if `sample_rows` would save much time.
     random_state : int, RandomState or None, default=0
 
     Attributes
@@ -105,6 +110,7 @@ class GPMVRFC(RedundantFeatures):
         objective: str | Function = "paper",
         engine: str = "compiled",
         max_rows: int | None = 5000,
+        sample_rows: int | None = None,
         offset: float = 0.001,
         jitter: tuple[float, float] = (1e-6, 1e-3),
         elites: int = 10,
@@ -130,6 +136,7 @@ class GPMVRFC(RedundantFeatures):
         self.objective = objective
         self.engine = engine
         self.max_rows = max_rows
+        self.sample_rows = sample_rows
         self.offset = offset
         self.jitter = jitter
         self.elites = elites
@@ -150,8 +157,8 @@ class GPRFC(RedundantFeatures):
     """Add columns that are each redundant with one source, and unlike one another.
 
     This is the univariate forerunner of `GPMVRFC`, with one GP run per source. It has the same
-    attributes, and the same parameters without `group_size` and the stealth and adversarial
-    objectives. Those below have other defaults.
+    attributes, and the same parameters without `group_size`, `sample_rows` and the stealth and
+    adversarial objectives. Those below have other defaults.
 
     Parameters
     ----------

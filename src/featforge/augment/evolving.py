@@ -59,7 +59,7 @@ def fit_groups(
     return list(zip(groups, prepare_rows(groups, values), strict=True))
 
 
-def sample_rows(complete: np.ndarray, max_rows: int | None, seed: int) -> np.ndarray:
+def draw_rows(complete: np.ndarray, max_rows: int | None, seed: int) -> np.ndarray:
     """Return the positions, in order, of at most `max_rows` of the complete rows."""
     positions = np.flatnonzero(complete)
     draws = uniform(derive_seed(seed, "sample"), positions.astype(np.uint64), 1)[:, 0]
@@ -85,7 +85,7 @@ def aim_groups(
             f"{needs} two or more classes that recur, and the target has "
             f"{n_classes} different value(s) in {n_rows} rows"
         )
-    sample = sample_rows(labels >= 0, max_rows, seed)
+    sample = draw_rows(labels >= 0, max_rows, seed)
     *groups, others = (source_values(X, names)[sample] for names in (*sources, rivals))
     return resolve_name(objective.aims)(groups, others, labels[sample])
 
@@ -113,7 +113,7 @@ def evolve_groups(
     def evolve(index: int) -> Group:
         group, rows = prepared[index]
         labelled = True if aims is None or labels is None else labels >= 0
-        sample = sample_rows(rows.complete & labelled, max_rows, seed)
+        sample = draw_rows(rows.complete & labelled, max_rows, seed)
         inputs = rows.inputs[sample]
         with _naming_group(group.sources):
             if len(sample) < MIN_ROWS:

@@ -27,6 +27,7 @@ _LEAST = {
     "group_size": 1,
     "max_groups": 1,
     "max_rows": MIN_ROWS,
+    "sample_rows": MIN_ROWS,
     "elites": 0,
     "tournament_size": 1,
     "min_initial_depth": 1,
@@ -36,7 +37,7 @@ _LEAST = {
 }
 # A full tree grows by half with each level, and running a tree takes memory for each level.
 _MOST = {"initial_depth": 32, "max_depth": 10_000}
-_MAY_BE_NONE = ("group_size", "max_groups", "max_rows", "max_crossover_size")
+_MAY_BE_NONE = ("group_size", "max_groups", "max_rows", "sample_rows", "max_crossover_size")
 _FRACTIONS = ("crossover_rate", "full_rate", "function_rate", "offset")
 
 
@@ -48,9 +49,23 @@ def defaults(method: str) -> dict[str, Any]:
         "group_size": 1 if method == "gprfc" else None,
         "max_groups": None,
         "max_rows": 5000,
+        "sample_rows": None,
         "offset": 0.001,
         "jitter": (1e-6, 1e-3),
     }
+
+
+def without_unset(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """Leave out the optional limits that are off, as stored recipes and their keys do."""
+    optional = ("max_groups", "sample_rows")
+    return {k: v for k, v in settings.items() if not (k in optional and v is None)}
+
+
+def can_sample(parameters: Mapping[str, Any], method: str) -> bool:
+    """Say whether a search with these settings takes `sample_rows`."""
+    settings = defaults(method) | dict(parameters)
+    compiled = method == "gpmvrfc" and settings["engine"] == "compiled"
+    return compiled and settings["objective"] in ("paper", "release")
 
 
 def default_group_size(n_columns: int) -> int:
@@ -63,6 +78,10 @@ def check_parameters(parameters: Mapping[str, Any], method: str = "gpmvrfc") -> 
     for name, value in parameters.items():
         if expected := _unmet(name, value):
             raise InputError(f"{name} must be {expected}, not {value!r}")
+    if parameters.get("sample_rows") and not can_sample(parameters, method):
+        raise InputError(
+            "sample_rows is for GPMVRFC on the compiled engine, with the paper or release objective"
+        )
     search = search_settings(parameters, method)
     if search.initial_depth > search.max_depth:
         raise InputError("initial_depth must not be more than max_depth")

@@ -45,6 +45,7 @@ def evolve_group(
     engine: str,
     settings: SearchSettings,
     seed: int,
+    sample_rows: int | None = None,
     labels: np.ndarray | None = None,
     aim: Any = None,
     progress: Callable[[], object] | None = None,
@@ -62,13 +63,15 @@ def evolve_group(
     X = np.ascontiguousarray(sources, dtype=np.float64)
     brief = Brief(X, settings, seed, declared.name, labels, aim)
     # Each engine and objective is imported when it is used, so a job loads only its own kernels.
+    run = resolve_name(f"featforge.gp.{engine}_engine:generations")
     if callable(objective):
-        scorer = PlainFunction(X, objective)
+        generations = run(inputs, PlainFunction(X, objective), settings, seed)
+    elif sample_rows is not None and sample_rows < len(X):
+        generations = resolve_name(declared.forms[method].sampled)(inputs, brief, sample_rows)
     else:
         forms = declared.forms[method]
         scorer = resolve_name(forms.compiled if engine == "compiled" else forms.plain)(brief)
-    run = resolve_name(f"featforge.gp.{engine}_engine:generations")
-    generations = run(inputs, scorer, settings, seed)
+        generations = run(inputs, scorer, settings, seed)
     return _best(generations, settings, declared.perfect, progress or (lambda: None))
 
 

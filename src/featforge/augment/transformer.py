@@ -1,5 +1,7 @@
 """What GPMVRFC and GPRFC share as scikit-learn transformers."""
 
+import sys
+from collections.abc import Sequence, Sized
 from functools import partial
 from numbers import Integral
 from typing import Any, ClassVar, Self
@@ -11,9 +13,15 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from featforge.augment.catalogue import reads_labels
+from featforge.augment.catalogue import VARIANTS, reads_labels
+from featforge.augment.costs import saved_by_sampling, suggest_sampling
 from featforge.augment.evolving import aim_groups, evolve_groups, fit_groups, progress_bar
-from featforge.augment.parameters import check_parameters, search_settings
+from featforge.augment.parameters import (
+    can_sample,
+    check_parameters,
+    search_settings,
+    without_unset,
+)
 from featforge.augment.recipe import Recipe, with_checksums
 from featforge.augment.recipe.scaling import MinMax, Ranks
 from featforge.augment.search import evolve_group, find_objective
@@ -50,9 +58,7 @@ class RedundantFeatures(TransformerMixin, BaseEstimator):
         check_parameters(parameters, self._method)
         objective = find_objective(self._method, self.objective, self.engine)
         record = {name: _plain(v) for name, v in parameters.items() if name not in _UNRECORDED}
-        if self.max_groups is None:
-            # A setting that came later is left out at its default, so a seed keeps its bytes.
-            del record["max_groups"]
+        record = without_unset(record)
         seed = self._seed()
 
         frame = self._frame(X, reset=True)
@@ -75,7 +81,10 @@ class RedundantFeatures(TransformerMixin, BaseEstimator):
             objective=self.objective,
             engine=self.engine,
             settings=search_settings(record, self._method),
+            sample_rows=record.get("sample_rows"),
         )
+        if self.verbose and can_sample(record, self._method):
+            _suggest_sampling(len(frame), sources, record)
         with progress_bar(len(sources) * self.generations, self.verbose) as advance:
             groups = evolve_groups(
                 prepared,
@@ -150,6 +159,15 @@ class RedundantFeatures(TransformerMixin, BaseEstimator):
             X = validate_data(self, X, reset=reset, dtype=np.float64, ensure_all_finite="allow-nan")
         frame = pd.DataFrame(X)
         return frame.set_axis(text_names(frame) if reset else list(self.recipe_.columns), axis=1)
+
+
+def _suggest_sampling(rows: int, groups: Sequence[Sized], settings: dict[str, Any]) -> None:
+    variant, columns = VARIANTS["gpmvrfc"], sum(map(len, groups))
+    settings = settings | {"group_size": len(groups[0])}
+    saved = saved_by_sampling(variant, rows, columns, settings)
+    total = variant.cost(rows, columns, settings).seconds
+    for line in suggest_sampling("sample_rows={0} (or --sample-rows {0})", saved, total):
+        print(line, file=sys.stderr)
 
 
 def _labels(y: Any, rows: int) -> np.ndarray | None:

@@ -9,6 +9,7 @@ import pandas as pd
 from featforge._errors import InputError
 from featforge._files import whole_file
 from featforge.augment.catalogue import reads_labels
+from featforge.augment.parameters import check_parameters
 from featforge.augment.recipe import Recipe, Replay
 from featforge.augment.sources import by_reason
 from featforge.commands import _tables
@@ -16,6 +17,7 @@ from featforge.data.doubts import doubts
 from featforge.data.roles import row_labels
 from featforge.data.sheet import find_column, list_names
 from featforge.data.tables import naming_file, read_sheet
+from featforge.data.transposed import refuse_transposed
 from featforge.data.values import to_frame
 from featforge.data.writing import keep_as_text, with_users_text, write_table
 
@@ -36,6 +38,7 @@ def augment_file(
     settings: dict[str, Any],
 ) -> None:
     """Read a table, evolve its columns, write both outputs and say what was done."""
+    check_parameters(settings, method)
     path, bundled = _tables.locate(table)
     _tables.check_csv_name(output)
     stem = output.stem if output.suffix.lower() == ".csv" else output.name
@@ -45,6 +48,7 @@ def augment_file(
 
     with naming_file(table):
         sheet = read_sheet(path)
+        refuse_transposed(sheet, target)
         if target is not None:
             target = find_column(sheet.names, target, "target")
         elif bundled:

@@ -79,6 +79,12 @@ _PURPOSES = "; ".join(f"{o.name}, {o.purpose}" for o in OBJECTIVES.values())
     help="Evolve on a seeded sample of a longer table. 0 takes every row.",
 )
 @click.option(
+    "--sample-rows",
+    type=int,
+    metavar="N",
+    help="Speed up GPMVRFC on a long table, by averaging mutual information over N rows. Try 128.",
+)
+@click.option(
     "--max-groups",
     type=click.IntRange(min=1),
     metavar="N",

@@ -7,7 +7,10 @@ from pathlib import Path
 from tabulate import tabulate
 
 from featforge._cache import Cache
+from featforge.augment.catalogue import VARIANTS
+from featforge.augment.costs import saved_by_sampling, suggest_sampling
 from featforge.experiment.stages.job import Job
+from featforge.experiment.stages.real import Augmentation
 from featforge.experiment.store import store_paths
 
 LONG_SECONDS = 3600
@@ -43,6 +46,8 @@ def describe_plan(jobs: Collection[Job], cache: Cache) -> Iterator[str]:
 def describe_savings(left: Mapping[Job, float]) -> Iterator[str]:
     """If a run is long, say where its time goes and what would shorten it."""
     total = sum(left.values())
+    saved = sum(_sampling_share(job) * seconds for job, seconds in left.items())
+    yield from suggest_sampling("`gp: {{sample_rows: {}}}`", saved, total)
     if total <= LONG_SECONDS:
         return
     parts: Counter[tuple[str, str]] = Counter()
@@ -54,6 +59,14 @@ def describe_savings(left: Mapping[Job, float]) -> Iterator[str]:
     for (what, remedy), seconds in parts.most_common(3):
         yield f"  {what} is {seconds / total:.0%} of it: {remedy}"
     yield "  Fewer `seeds` shorten it in proportion. A run that is stopped goes on where it was."
+
+
+def _sampling_share(job: Job) -> float:
+    """Return the share of a job's time that `sample_rows` would save."""
+    if not isinstance(job, Augmentation):
+        return 0
+    variant, search = VARIANTS[job.variant], job.dataset.search(job.variant)
+    return saved_by_sampling(variant, *job.dataset.shape, search) / job.cost.seconds
 
 
 def describe_status(jobs: Collection[Job], left: Mapping[Job, float]) -> Iterator[str]:

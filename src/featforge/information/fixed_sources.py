@@ -46,6 +46,7 @@ _MAX_ENTRIES = 40_000_000
 class FixedSources(NamedTuple):
     x: np.ndarray  # standardised
     y: Marginal
+    n_scanned: int  # the rows in the estimate's mean: all, or a sample
     rows: np.ndarray  # the order of the scan, padded to whole blocks with the last row
     neighbours: np.ndarray  # (block, neighbour, lane): where its row starts in `y.points`
     distances: np.ndarray  # the same in X, and the distance of the first that was cut
@@ -57,10 +58,22 @@ class FixedSources(NamedTuple):
 
 def fixed_sources(x: np.ndarray, n_columns: int, max_entries: int = _MAX_ENTRIES) -> FixedSources:
     """Prepare standardised sources for comparison with `n_columns` other columns."""
-    n, psi = len(x), digamma_table(len(x))
-    length = min(n - 1, max(K, max_entries // n))
-    rows = np.pad(_nearby(x, np.arange(n)), (0, -n % _BLOCK), mode="edge").reshape(-1, _BLOCK)
-    y = new_marginal(n, n_columns)
+    return _scanning(_nearby(x, np.arange(len(x))), x, new_marginal(len(x), n_columns), max_entries)
+
+
+def sampled(fixed: FixedSources, size: int, offset: float) -> FixedSources:
+    """Take the mean over `size` rows, evenly spread in X from an `offset` in [0, 1).
+
+    Their neighbours are still found among all rows. The result shares `fixed.y`.
+    """
+    places = (np.arange(size) * fixed.n_scanned + int(offset * fixed.n_scanned)) // size
+    return _scanning(fixed.rows[places], fixed.x, fixed.y, _MAX_ENTRIES)
+
+
+def _scanning(scanned: np.ndarray, x: np.ndarray, y: Marginal, max_entries: int) -> FixedSources:
+    n, psi = len(scanned), digamma_table(len(x))
+    length = min(len(x) - 1, max(K, max_entries // n))
+    rows = np.pad(scanned, (0, -n % _BLOCK), mode="edge").reshape(-1, _BLOCK)
     neighbours = np.empty((len(rows), length, _BLOCK), np.uint32)
     distances = aligned_zeros((len(rows), length + 1, _BLOCK))
     for block, members in enumerate(rows):
@@ -75,6 +88,7 @@ def fixed_sources(x: np.ndarray, n_columns: int, max_entries: int = _MAX_ENTRIES
     return FixedSources(
         np.ascontiguousarray(x),
         y,
+        n,
         rows.ravel(),
         neighbours,
         distances,
@@ -101,7 +115,7 @@ def _nearby(x: np.ndarray, rows: np.ndarray) -> np.ndarray:
 @inline
 def ceiling(fixed: FixedSources) -> float:
     """Return what no Y can exceed."""
-    return information(fixed.psi, fixed.least[0])
+    return information(fixed.psi, fixed.least[0], fixed.n_scanned)
 
 
 @inline
@@ -180,7 +194,7 @@ def _scan(fixed: FixedSources, block: int) -> tuple[Lanes, Lanes, Lanes, int]:
 @lean_kernel
 def joint_information(fixed: FixedSources, needed: float) -> float:
     """Return the estimate for the columns in `fixed.y`, or an upper bound under `needed`."""
-    psi, n, total = fixed.psi, len(fixed.x), 0
+    psi, n, total = fixed.psi, fixed.n_scanned, 0
     for block in range(len(fixed.neighbours)):
         radii, nxs, nys, ran_out = _scan(fixed, block)
         for i in range(min(_BLOCK, n - block * _BLOCK)):
@@ -190,13 +204,13 @@ def joint_information(fixed: FixedSources, needed: float) -> float:
                 (radius, nx), ny = _scan_all(fixed, fixed.rows[at]), 0
             fixed.radius[at], fixed.y.counts[at] = radius, ny
             total += psi[nx] + psi[ny]
-        if block % 4 == 0 and information(psi, total + fixed.least[block + 1]) < needed:
-            return information(psi, total + fixed.least[block + 1])
+        if block % 4 == 0 and information(psi, total + fixed.least[block + 1], n) < needed:
+            return information(psi, total + fixed.least[block + 1], n)
     for at in range(n):
-        if information(psi, total) < needed:
+        if information(psi, total, n) < needed:
             break
         if at == 0:
             update_buckets(fixed.y)
         total += psi[count_closer(fixed.y, fixed.rows[at], fixed.radius[at])]
         total -= psi[fixed.y.counts[at]]
-    return information(psi, total)
+    return information(psi, total, n)

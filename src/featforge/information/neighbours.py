@@ -20,9 +20,9 @@ def digamma_table(n_rows: int) -> np.ndarray:
 
 
 @inline
-def information(psi: np.ndarray, total: int) -> float:
-    """Return the estimate, given the sum over rows of psi(nx + 1) + psi(ny + 1)."""
-    return (psi[K - 1] + psi[len(psi) - 1] - total / len(psi)) * UNIT
+def information(psi: np.ndarray, total: int, n_rows: int) -> float:
+    """Return the estimate, given the sum over `n_rows` rows of psi(nx + 1) + psi(ny + 1)."""
+    return (psi[K - 1] + psi[len(psi) - 1] - total / n_rows) * UNIT
 
 
 @inline

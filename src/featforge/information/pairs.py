@@ -143,4 +143,4 @@ def pair_information(axes: Axes, a: int, b: int) -> float:
     for i in range(len(link)):
         radius_a[PAD + i] = radius_b[link[i]]
     total = _sum_digammas(axes, values_a, radius_a) + _sum_digammas(axes, values_b, radius_b)
-    return information(axes.psi, total)
+    return information(axes.psi, total, len(link))

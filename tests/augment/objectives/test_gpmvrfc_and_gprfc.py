@@ -9,6 +9,7 @@ from twins.oracles import oracle
 
 from featforge import InputError, load_dataset
 from featforge.augment.objectives.brief import Brief
+from featforge.augment.objectives.gpmvrfc import sampled
 from featforge.augment.objectives.gpmvrfc.compiled import CompiledGPMVRFC
 from featforge.augment.objectives.gpmvrfc.plain import PlainGPMVRFC
 from featforge.augment.objectives.gprfc.compiled import CompiledGPRFC
@@ -18,6 +19,7 @@ from featforge.gp import outputs as outputs_module
 from featforge.gp.compiled_engine import populations
 from featforge.gp.contest import LOST, new_contest
 from featforge.gp.execute import execute, to_unit
+from featforge.gp.memo import new_memo
 from featforge.gp.outputs import count_invalid, fetch, new_outputs
 from featforge.gp.population import new_population, trees_of
 from featforge.gp.settings import SearchSettings
@@ -171,3 +173,38 @@ def test_a_search_that_finds_nothing_valid_says_so(engine):
     settings = SearchSettings(population_size=4, generations=1)
     with pytest.raises(InputError, match="no valid individual was found in 201 generations"):
         evolve(X, np.ones_like(inputs), "paper", engine, settings)
+
+
+@pytest.mark.parametrize("kind", ["paper", "release"])
+@pytest.mark.parametrize("name", ["wine", "wdbc"])
+def test_a_sampled_search_improves_repeats_and_reports_its_exact_fitness(name, kind):
+    X, inputs = group(name, [0, 1], kind)
+    settings, _, plain = objectives(kind, X)
+
+    def run(generations, **options):
+        budget = replace(settings, generations=generations)
+        return evolve(X, inputs, kind, "compiled", budget, **options)
+
+    early, late = run(5, sample_rows=20), run(35, sample_rows=20)
+    assert late.fitness > early.fitness
+    assert late.fitness == pytest.approx(plain_fitness(plain, late.trees, inputs), abs=1e-9)
+    assert late == run(35, sample_rows=20) != run(35)
+    assert run(35, sample_rows=len(X)) == run(35)
+
+
+def test_no_fitness_outlives_its_sample(monkeypatch):
+    X, inputs = group("wine", [0, 1, 2], "paper")
+    score, samples = sampled.score, set()
+
+    def checked(terms, outputs, population, contest):
+        score(terms, outputs, population, contest)
+        samples.add(terms.fixed.rows.tobytes())
+        afresh = population._replace(fitness=np.full(len(population.fitness), np.nan))
+        unbounded = new_contest(afresh.fitness, contest.entrants, 1, bounded=False)
+        score(terms._replace(memo=new_memo(False)), outputs, afresh, unbounded)
+        scored = population.fitness > LOST
+        np.testing.assert_array_equal(population.fitness[scored], afresh.fitness[scored])
+
+    monkeypatch.setattr(sampled, "score", checked)
+    evolve(X, inputs, "paper", "compiled", replace(MULTIVARIATE, generations=25), sample_rows=10)
+    assert len(samples) == 3

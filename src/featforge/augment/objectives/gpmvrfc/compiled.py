@@ -22,7 +22,7 @@ _MARGIN = 1e-12
 
 
 class CompiledGPMVRFC:
-    """Scores a generation in two sweeps: the cheap differences, then MI where it could matter."""
+    """The fitness on all rows."""
 
     def __init__(self, brief: Brief, reuse: bool = True) -> None:
         X, settings, release = brief.X, brief.settings, brief.objective == "release"
@@ -30,12 +30,17 @@ class CompiledGPMVRFC:
         self._terms = new_terms(X, release, settings.n_trees, self.slots, reuse)
 
     def score(self, outputs: Outputs, population: Population, contest: Contest) -> None:
-        differences = np.zeros(len(population.fitness))
-        _score_differences(self._terms, outputs, population, contest, differences)
-        pending = np.flatnonzero(np.isnan(population.fitness))
-        # The likeliest winners go first, as they raise the floors of the rest.
-        pending = pending[np.argsort(-differences[pending])]
-        _score_redundancy(self._terms, outputs, population, contest, differences, pending)
+        score(self._terms, outputs, population, contest)
+
+
+def score(terms: Terms, outputs: Outputs, population: Population, contest: Contest) -> None:
+    """Score a generation in two sweeps: the cheap differences, then MI where it could matter."""
+    differences = np.zeros(len(population.fitness))
+    _score_differences(terms, outputs, population, contest, differences)
+    pending = np.flatnonzero(np.isnan(population.fitness))
+    # The likeliest winners go first, as they raise the floors of the rest.
+    pending = pending[np.argsort(-differences[pending])]
+    _score_redundancy(terms, outputs, population, contest, differences, pending)
 
 
 @inline
