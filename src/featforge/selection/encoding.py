@@ -3,6 +3,8 @@
 Everything is fitted on the rows `train` alone.
 """
 
+import re
+
 import numpy as np
 import pandas as pd
 
@@ -26,6 +28,16 @@ def scaled(X: np.ndarray, train: np.ndarray) -> np.ndarray:
     return np.clip(shares, -_FAR, _FAR)
 
 
+def as_dates(column: pd.Series) -> pd.Series | None:
+    """Return a column's dates, if it holds them as such or as text like 2024-05-31."""
+    if column.dtype.kind == "M":
+        return column
+    if not any(re.match(r"\d{4}-\d\d-\d\d", str(cell)) for cell in column.dropna().iloc[:1]):
+        return None
+    dates = pd.to_datetime(column.astype("string"), format="ISO8601", errors="coerce", utc=True)
+    return dates if dates.count() == column.count() else None
+
+
 def _as_floats(table: pd.DataFrame, train: np.ndarray) -> np.ndarray:
     """Return the table as floats. Numeric columns are taken together, as there may be thousands."""
     numeric = np.array([pd.api.types.is_numeric_dtype(dtype) for dtype in table.dtypes])
@@ -33,8 +45,8 @@ def _as_floats(table: pd.DataFrame, train: np.ndarray) -> np.ndarray:
     X[:, numeric] = table.iloc[:, numeric].to_numpy(dtype=float, na_value=np.nan)
     for place in np.flatnonzero(~numeric):
         column = table.iloc[:, place]
-        if pd.api.types.is_datetime64_any_dtype(column):
-            X[:, place] = (column - column.iloc[train].min()).dt.total_seconds()
+        if (dates := as_dates(column)) is not None:
+            X[:, place] = (dates - dates.iloc[train].min()).dt.total_seconds()
         else:
             X[:, place] = _value_numbers(column, train)
     if np.isinf(X).any():

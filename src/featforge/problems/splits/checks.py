@@ -15,10 +15,11 @@ from featforge.data.roles import Columns, features, find_columns, is_row_label
 from featforge.problems.splits import SPLITS
 from featforge.problems.splits.cleaning import cleaned_features, one_spelling
 from featforge.problems.splits.identifiers import names_groups, numbers_rows
-from featforge.problems.splits.protocol import as_dates, prepare, split_rows
+from featforge.problems.splits.protocol import prepare, split_rows
 from featforge.problems.splits.repeats import joined, repeat_by_chance, row_numbers
 from featforge.problems.splits.targets import default_task, one_column
 from featforge.problems.tasks import find_task
+from featforge.selection.encoding import as_dates
 
 _MOST_NAMES = 12
 

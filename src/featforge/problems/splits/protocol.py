@@ -3,7 +3,6 @@
 Everything here is fitted on the training rows alone.
 """
 
-import re
 from pkgutil import resolve_name
 from typing import NamedTuple
 
@@ -14,10 +13,7 @@ from numpy.typing import ArrayLike
 from featforge._errors import InputError
 from featforge._seeds import derive_seed
 from featforge.problems.tasks import find_task
-
-_HUGE = np.finfo(float).max / 4
-# A test row this many training ranges away is put there, so that distances stay finite.
-_FAR = 1e30
+from featforge.selection.encoding import as_numbers, scaled
 
 Split = tuple[np.ndarray, np.ndarray]
 
@@ -68,7 +64,7 @@ def prepare(
         raise InputError(f"the table has {len(table)} rows but the target has {len(target)}")
     if table.shape[1] == 0:
         raise InputError("the table has no columns to select from")
-    X = _scaled(_filled(_as_numbers(table, train), train), train)
+    X = scaled(as_numbers(table, train), train)
     if find_task(task).stratified:
         # A class that only test rows have comes last, so that it can't shift the others.
         seen = np.unique(target[train])
@@ -109,16 +105,6 @@ def inner_folds(
     return [(np.flatnonzero(folds != f), np.flatnonzero(folds == f)) for f in used]
 
 
-def as_dates(column: pd.Series) -> pd.Series | None:
-    """Return a column's dates, if it holds them as such or as text like 2024-05-31."""
-    if column.dtype.kind == "M":
-        return column
-    if not any(re.match(r"\d{4}-\d\d-\d\d", str(cell)) for cell in column.dropna().iloc[:1]):
-        return None
-    dates = pd.to_datetime(column.astype("string"), format="ISO8601", errors="coerce", utc=True)
-    return dates if dates.count() == column.count() else None
-
-
 def _grouped(
     labels: np.ndarray, groups: np.ndarray | None
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -154,52 +140,3 @@ def _encoded(y: ArrayLike, task: str) -> np.ndarray:
 
 def _strata(target: np.ndarray, task: str) -> np.ndarray:
     return target if find_task(task).stratified else np.zeros(len(target), dtype=int)
-
-
-def _as_numbers(table: pd.DataFrame, train: np.ndarray) -> np.ndarray:
-    """Return the table as floats. Numeric columns are taken together, as there may be thousands."""
-    numeric = np.array([pd.api.types.is_numeric_dtype(dtype) for dtype in table.dtypes])
-    X = np.empty(table.shape)
-    X[:, numeric] = table.iloc[:, numeric].to_numpy(dtype=float, na_value=np.nan)
-    for place in np.flatnonzero(~numeric):
-        column = table.iloc[:, place]
-        if (dates := as_dates(column)) is not None:
-            X[:, place] = (dates - dates.iloc[train].min()).dt.total_seconds()
-        else:
-            X[:, place] = _value_numbers(column, train)
-    if np.isinf(X).any():
-        place, row = np.argwhere(np.isinf(X.T))[0]
-        raise InputError(f"column {table.columns[place]!r} has an infinity in data row {row + 1}")
-    # Near the largest float, a range or a median would overflow. Scaling undoes the division.
-    X[:, (np.abs(X) > _HUGE).any(axis=0)] /= 4
-    return X
-
-
-def _filled(X: np.ndarray, train: np.ndarray) -> np.ndarray:
-    """Put each column's training median where it has no value."""
-    missing = np.isnan(X)
-    for place in np.flatnonzero(missing.any(axis=0)):
-        known = X[train, place][~missing[train, place]]
-        X[missing[:, place], place] = np.median(known) if known.size else 0.0
-    return X
-
-
-def _value_numbers(column: pd.Series, train: np.ndarray) -> np.ndarray:
-    """Number the values that training rows have, in declared or else sorted order.
-
-    Any other row gets the most frequent one.
-    """
-    if not isinstance(column.dtype, pd.CategoricalDtype):
-        column = column.astype("string").astype("category")
-    codes = column.cat.codes.to_numpy()
-    seen, counts = np.unique(codes[train][codes[train] >= 0], return_counts=True)
-    if not seen.size:
-        return np.zeros(len(codes))
-    return np.where(np.isin(codes, seen), np.searchsorted(seen, codes), counts.argmax()) * 1.0
-
-
-def _scaled(X: np.ndarray, train: np.ndarray) -> np.ndarray:
-    low, high = X[train].min(axis=0), X[train].max(axis=0)
-    with np.errstate(over="ignore"):
-        scaled = np.divide(X - low, high - low, out=np.zeros(X.shape), where=high > low)
-    return np.clip(scaled, -_FAR, _FAR)
