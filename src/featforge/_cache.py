@@ -1,4 +1,4 @@
-"""The cache in a result's `work/` folder, which keeps whatever is costly under a digest of its causes.
+"""The cache in a result's `work/` folder. It keeps what is costly under a digest of its causes.
 
 Snakemake deletes a job's outputs before it runs, and runs it again on slight grounds. Each script
 looks here first, so neither loses anything.

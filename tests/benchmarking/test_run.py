@@ -92,7 +92,7 @@ RANDOM, UNSEEDED = np.random.default_rng(0), {"legacy": np.random.RandomState()}
 
 
 def by_module(X, y, k):
-    return RANDOM.permutation(X.shape[1])[:k] if UNSEEDED["legacy"].rand() < 0.7 else [0]
+    return UNSEEDED["legacy"].permutation(RANDOM.permutation(X.shape[1]))[:k]
 
 
 class ByClass:

@@ -206,7 +206,7 @@ def test_repeats_are_paired_with_the_originals_and_averaged():
     mean = found.scores.iloc[-1]
     assert (mean.repeats, mean.n_selected, mean.size_change) == (2, 2.5, 1)
     assert (mean.recovery, mean.surplus, mean.seconds) == (1, 0.5, 1)
-    assert found.selections.group.tolist()[-4:] == [*"ccda"]
+    assert found.selections.group.tolist()[-4:] == [*"cdac"]  # in the table's order
 
 
 def test_a_failure_keeps_its_row_and_empties_what_depends_on_it():

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
-from types import FunctionType, ModuleType
+from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
@@ -64,7 +64,9 @@ def _parts(name: str, value: Any) -> list[tuple[str, Any]]:
         cells = zip(value.__code__.co_freevars, value.__closure__ or (), strict=True)
         closure = [(free, cell.cell_contents) for free, cell in cells if cell != type(cell)()]
         defaults = (value.__defaults__, value.__kwdefaults__)
-        return [*value.__globals__.items(), *closure, (value.__name__, defaults)]
+        # Only the globals that it names go with it to another process.
+        used = [n for n in _names(value.__code__) if n in value.__globals__]
+        return [*((n, value.__globals__[n]) for n in used), *closure, (value.__name__, defaults)]
     if isinstance(value, ModuleType):
         return list(vars(value).items()) if _in_users_module(value.__name__) else []
     if isinstance(value, type) and _in_users_module(value.__module__):
@@ -73,6 +75,11 @@ def _parts(name: str, value: Any) -> list[tuple[str, Any]]:
         return [*getattr(value, "__dict__", {}).items(), (name, type(value))]
     # A bound method, such as `rng.choice`.
     return [(name, value.__self__)] if hasattr(type(value), "__self__") else []
+
+
+def _names(code: CodeType) -> list[str]:
+    inner = (each for each in code.co_consts if isinstance(each, CodeType))
+    return [*code.co_names, *(name for each in inner for name in _names(each))]
 
 
 def _in_users_module(name: str | None) -> bool:
