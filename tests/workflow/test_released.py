@@ -1,6 +1,7 @@
-"""A results folder that version 0.1.0 made, with its recipes, stamps, selections and stores.
+"""Results folders that version 0.1.0 made, with their recipes, stamps, selections and stores.
 
-released.zip is that version's whole run of the config inside it, less the logs.
+Each zip file is a run of the config inside it, less the logs. released.zip was made by 7db7d5c, and
+released_planted.zip, which has planted problems, by cdc5ba6.
 """
 
 import shutil
@@ -10,12 +11,20 @@ from pathlib import Path
 import pytest
 
 
-@pytest.fixture
-def released(new_project):
-    project = new_project("released")
-    with zipfile.ZipFile(Path(__file__).with_name("released.zip")) as archive:
+def unpacked(project, name):
+    with zipfile.ZipFile(Path(__file__).with_name(name)) as archive:
         archive.extractall(project.folder)
     return project
+
+
+@pytest.fixture
+def released(new_project):
+    return unpacked(new_project("released"), "released.zip")
+
+
+@pytest.fixture
+def planted(new_project):
+    return unpacked(new_project("planted"), "released_planted.zip")
 
 
 def test_it_redraws_as_it_is(released):
@@ -44,20 +53,42 @@ def test_it_redraws_as_it_is(released):
     assert "mine" in (released.results / "report.html").read_text()
 
 
-def test_its_config_evolves_nothing_and_selects_only_with_the_selector_whose_version_rose(released):
-    kept = ("augmented/**/*", "combined/*/*.csv", "audit.csv", "splits.csv")
-    before, scores, generation = (
-        released.snapshot(*kept),
-        released.rows(),
-        released.rows("generation"),
-    )
+def test_its_config_evolves_nothing_and_selects_again_on_rows_in_a_seeded_order(released):
+    kept = ("augmented/**/*", "combined/*/*.csv", "audit.csv")
+    before, generation = released.snapshot(*kept), released.rows("generation")
     released.run("--until", "store_scores", "combined_validate")
 
-    tables = [
-        f"seed-{seed}/l1svc/{variant}" for seed in "01" for variant in ("original", "gpmvrfc")
-    ]
-    assert released.costly_work() == [f"selected iris/{table}" for table in tables]
-    assert released.calls() == []
+    work = released.costly_work()
+    assert len(work) == 12 and all(each.startswith("selected") for each in work)
     assert (released.snapshot(*kept), released.rows("generation")) == (before, generation)
-    for old, new in zip(scores, released.rows(), strict=True):
-        assert old["selector"] == "l1svc" or old.items() <= new.items()
+
+
+def test_planted_rows_open_whole_and_a_new_run_changes_only_the_selector_whose_version_rose(
+    planted,
+):
+    old, real, recipes = (
+        planted.rows("planted"),
+        planted.rows(),
+        planted.snapshot("**/*.recipe.json"),
+    )
+    board = planted.rows("tables/planted/leaderboard")
+    for name in ("planted.csv", "scores.csv", "run.json"):
+        (planted.results / name).unlink()
+    planted.featforge("run", "report")
+    assert (planted.rows("planted"), planted.rows()) == (old, real)
+    drawn = planted.rows("tables/planted/leaderboard")
+    assert [(r["selector"], r["score"]) for r in drawn] == [
+        (r["selector"], r["score"]) for r in board
+    ]
+
+    # The recipe of real labels was fitted on the training rows, which are still the same.
+    planted.run("--until", "store_scores")
+    assert not [work for work in planted.costly_work() if work.startswith("evolved")]
+    assert planted.snapshot("**/*.recipe.json") == recipes
+    new = {(r["selector"], r["problem"], r["twin"]): r for r in planted.rows("planted")}
+    for row in old:
+        again = new[row["selector"], row["problem"], row["twin"]]
+        if row["selector"] == "cfs":
+            assert again["n_selected"] == again["k"]
+        else:
+            assert (again["columns"], again["score"]) == (row["columns"], row["score"])

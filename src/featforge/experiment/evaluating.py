@@ -89,8 +89,6 @@ class Evaluator:
     def _describe(self) -> Piece:
         import pandas as pd
 
-        from featforge.problems.splits.protocol import split_rows
-
         y, seed = self.dataset.table[1], self.job.seed
         columns = [
             (
@@ -106,7 +104,7 @@ class Evaluator:
             for name, each in self.tables.items()
             for c in each.columns
         ]
-        test = set(split_rows(y, seed, self.dataset.task)[1].tolist())
+        test = set(self.dataset.split(seed)[1].tolist())
         splits = [(seed, row, "test" if row in test else "train") for row in range(len(y))]
         rows = {
             "columns": (columns, "variant seed column kind group reads formula missing"),

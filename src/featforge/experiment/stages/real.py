@@ -15,7 +15,6 @@ from featforge.experiment.stages import costs
 from featforge.experiment.stages.job import CachedJob, Job, batches, forget_selections, is_scored
 from featforge.experiment.stamps import is_as
 from featforge.problems.measures import SCORES_VERSION, measures_of
-from featforge.problems.splits import PROTOCOL_VERSION
 
 
 def audited(dataset: Dataset) -> tuple[list[int], list[str]]:
@@ -44,7 +43,7 @@ class Augmentation(CachedJob):
         settings = dataset.source() | dataset.search(variant)
         settings |= {"variant": variant, "seed": seed, "version": VARIANTS[variant].version}
         if settings["fit_rows"] == "train" or VARIANTS[variant].reads_labels:
-            settings["split"] = PROTOCOL_VERSION
+            settings["split"] = dataset.split_key
         name = f"{dataset.slug}/{variant}/seed-{seed}"
         super().__init__(results, "augment_table", name, settings)
         self.cached = _recipe_name(name, self.key)
