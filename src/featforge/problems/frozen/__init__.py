@@ -3,11 +3,11 @@
 import re
 
 from featforge._errors import InputError
-from featforge.problems.frozen import v1
+from featforge.problems.frozen import v1, v2
 from featforge.problems.frozen.declaration import Place, Track
 from featforge.problems.measures import Measure, measures_of
 
-SUITES = {suite.name: suite for suite in (v1.SUITE,)}
+SUITES = {suite.name: suite for suite in (v1.SUITE, v2.SUITE)}
 DEFAULT_SUITE = "v1"
 # Raise it when a measure gives another value outside the suites, which each have their own.
 SCORER_VERSION = 1
