@@ -32,11 +32,11 @@ EIGHT = [name for name, each in BUILT_IN.items() if each.default and not each.ba
 
 
 def fresh(n):
-    return problems.suite(draw=1)[:n]
+    return problems.suite("v1", draw=1)[:n]
 
 
 def stored(track="classification"):
-    scores = benchmark({}, problems.suite(track=track), verbose=False).scores
+    scores = benchmark({}, problems.suite("v1", track=track), verbose=False).scores
     return scores[~scores["twin"]]
 
 
@@ -103,7 +103,7 @@ def verdicts():
 def another_learner(n=36):
     """Score the stored selections again, with scikit-learn's trees on four times the rows."""
     scores, rows = stored().query("role != 'baseline'"), []
-    for problem in problems.suite()[:n]:
+    for problem in problems.suite("v1")[:n]:
         drawn = problem.bed.copula.draw(Draws(problem.stream, "another"), 4 * SCORING_ROWS)
         signs = Draws(problem.stream, "signs").signs(problem.k)
         truth = signal(problem.shape, drawn[:, problem.generator.parents], signs)

@@ -158,7 +158,7 @@ def test_trivial_selectors_are_worse_than_jmi():
         return ~np.tril(alike, -1).any(axis=1)
 
     trivial = {"top": lambda X, y: top(X, y, 1), "all": lambda X, y: range(X.shape[1])}
-    tests = problems.suite(draw=1)[:18]
+    tests = problems.suite("v1", draw=1)[:18]
     result = run(trivial | {"unlike": unlike, "jmi": "jmi"}, tests)
     assert result.compare("jmi")["verdict"].to_dict() == dict.fromkeys(
         ["top", "all", "unlike"], "better"

@@ -128,6 +128,8 @@ def test_crashes_and_hangs_cost_one_problem_each():
         (["jmi", "--real", "--table", "iris", "--k", "3:1"], "--k takes sizes"),
         (["jmi", "--param", "bins"], "expected NAME=VALUE"),
         (["jmi", "--track", "long"], "has no track 'long'"),
+        (["jmi", "--track", "wide"], "--suite v1"),
+        (["jmi", "--track", "real", *TABLE], "--real in place of --track real"),
         (["mine.py:Missing", "-o", "study"], "study holds a workflow's results"),
     ],
 )
@@ -148,15 +150,15 @@ def test_exported_problems_score_as_in_python_and_merge():
         ]
     Path("from R.csv").write_text("\n".join(lines))
     output = call("score-selections", "from R.csv", "-o", "r")
-    assert "Not citable" in output and "from R failed 1 of 22 times" in output
+    assert "Not citable" in output and "from R failed 1 of 29 times" in output
 
     call("benchmark", "mine.py:strongest", "--quick", "-o", "python")
-    assert len(Path("calls").read_text()) == 33
+    assert len(Path("calls").read_text()) == len(problems.suite(quick=True))
     shutil.copytree("python", "again")
     assert "as its author reported it" in call("merge", "r", "python", "again", "-o", "all")
     merged = BenchmarkResult.load("all")
     assert scores(merged, "from R") == [0, *scores(merged, "strongest")[1:]]
-    assert set(merged.leaderboard["problems"]) == {22}
+    assert set(merged.leaderboard["problems"]) == {29}
     assert "the output is the input" in call("merge", "r", "python", "-o", "r", ok=False)
 
 

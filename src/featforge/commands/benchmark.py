@@ -172,6 +172,8 @@ def _problems(jobs: int, **options: Any) -> tuple[Sequence["Problem"], Sequence[
     # Beside a user's files, the bundled tables have none of the columns that the options name.
     names = options["tables"]
     own = [name for name in names if not locate(name)[1]] or names
+    if track == "real":
+        raise click.UsageError("for a table's own labels, give --real in place of --track real")
     read = [
         read_input(n, options["target"] if n in own else None, needs_target=real) for n in names
     ]

@@ -50,7 +50,7 @@ def test_the_design_is_balanced(track, size):
 CHECK = """
 from featforge import problems
 for track in ("classification", "regression", "wide"):
-    for problem in problems.suite(track=track)[:36:1 if track == "regression" else 7]:
+    for problem in problems.suite("v1", track=track)[:36:1 if track == "regression" else 7]:
         print(problem.name, problem.score(range(problem.X.shape[1] // 12)).score)
 """
 
@@ -71,13 +71,13 @@ def test_another_cpu_gives_the_same_problems_and_scores():
 
 
 def test_a_problem_that_differs_stops_the_benchmark():
-    other = replace(problems.suite()[0], shape="bent")
+    other = replace(problems.suite("v1")[0], shape="bent")
     with pytest.raises(InputError, match="came out differently on this machine"):
         benchmark({"mine": lambda X, y: [0]}, [other], verbose=False)
 
 
 def test_a_draw_is_fresh_problems_of_the_same_design():
-    frozen, drawn = problems.suite()[5], problems.suite(draw=2)[5]
+    frozen, drawn = problems.suite("v1")[5], problems.suite("v1", draw=2)[5]
     assert (drawn.table, drawn.variant, drawn.shape) == (frozen.table, frozen.variant, frozen.shape)
     assert not np.array_equal(drawn.X, frozen.X)
     result = benchmark(["anova"], [drawn], verbose=False)
@@ -98,7 +98,7 @@ def test_every_built_in_is_stored_at_its_version(track):
     assert rows.groupby(["selector", "version"]).size().to_dict() == expected
     assert set(rows["status"]) == {"ok"}
     # Each stored score follows from its stored selection.
-    problem = problems.suite(track=track)[7]
+    problem = problems.suite("v1", track=track)[7]
     own = rows[(rows["problem"] == problem.name) & ~rows["twin"]]
     again = [problem.score(list(map(int, cell.split()))).score for cell in own["columns"]]
     assert again == pytest.approx(own["score"].tolist(), abs=1e-9)
@@ -106,7 +106,7 @@ def test_every_built_in_is_stored_at_its_version(track):
 
 def test_a_built_in_run_as_a_users_selector_gets_its_stored_scores():
     result = benchmark(
-        {"mrmr": MRMR(), "again": "tree"}, problems.suite(quick=True)[:6], verbose=False
+        {"mrmr": MRMR(), "again": "tree"}, problems.suite("v1", quick=True)[:6], verbose=False
     )
     scores = result.scores.pivot(index="problem", columns="selector", values="score")
     for ours, stored in (("mrmr", "mrmr (built-in)"), ("again", "tree")):

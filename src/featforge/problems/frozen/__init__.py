@@ -8,7 +8,7 @@ from featforge.problems.frozen.declaration import Place, Track
 from featforge.problems.measures import Measure, measures_of
 
 SUITES = {suite.name: suite for suite in (v1.SUITE, v2.SUITE)}
-DEFAULT_SUITE = "v1"
+DEFAULT_SUITE = "v2"
 # Raise it when a measure gives another value outside the suites, which each have their own.
 SCORER_VERSION = 1
 
@@ -20,7 +20,7 @@ def find_track(suite: str, track: str) -> Track:
     tracks = SUITES[suite].tracks
     if track not in tracks:
         others = [name for name, other in SUITES.items() if track in other.tracks]
-        hint = f". Suite {others[-1]} has it: --suite {others[-1]}" if others else ""
+        hint = f". Ask for the suite that has it: --suite {others[-1]}" if others else ""
         raise InputError(
             f"suite {suite} has no track {track!r}; choose from {', '.join(tracks)}{hint}"
         )

@@ -25,8 +25,9 @@ def suite(
 
     Parameters
     ----------
-    version : {"v1"}
-    track : {"classification", "regression", "wide"}
+    version : {"v2", "v1"}
+    track : {"classification", "regression", "real", "wide"}
+        v2 has the first three. v1 has "wide" in place of "real".
     draw : int, default=0
         0 is the suite itself. Any other number gives fresh problems of the same design, to
         confirm a result that was tuned on it. No results are stored for those.
