@@ -61,6 +61,7 @@ def test_names_have_any_case_and_a_wrong_one_lists_the_rest():
 def test_the_manual_lists_every_dataset_as_the_catalogue_does():
     page = (Path(__file__).parents[2] / "docs/tables.md").read_text(encoding="utf-8")
     for name, entry in DATASETS.items():
-        (line,) = (line for line in page.splitlines() if line.startswith(f"| `{name}` |"))
-        assert f"| {entry.task} | {entry.rows:,} | {entry.columns} |" in line
-        assert (entry.leak or "").capitalize() in line
+        listed = f"`{name}` ({entry.rows:,}\N{MULTIPLICATION SIGN}{entry.columns})"
+        (line,) = (line for line in page.splitlines() if listed in line)
+        assert ("For regression" in line) == (entry.task == "regression")
+        assert ("first paper" in line, "second paper" in line) == (entry.paper == 1, entry.paper == 2)
