@@ -64,4 +64,7 @@ def test_the_manual_lists_every_dataset_as_the_catalogue_does():
         listed = f"`{name}` ({entry.rows:,}\N{MULTIPLICATION SIGN}{entry.columns})"
         (line,) = (line for line in page.splitlines() if listed in line)
         assert ("For regression" in line) == (entry.task == "regression")
-        assert ("first paper" in line, "second paper" in line) == (entry.paper == 1, entry.paper == 2)
+        assert ("first paper" in line, "second paper" in line) == (
+            entry.paper == 1,
+            entry.paper == 2,
+        )

@@ -69,7 +69,7 @@ def test_the_suite_preset_has_every_built_in_on_every_track():
     running = {name: {entry.target for entry in track.entries} for name, track in tracks.items()}
     planted = {name for name, selector in BUILT_IN.items() if "planted" in selector.problems}
     assert running["suite.classification"] == running["suite.regression"] == planted - {"combined"}
-    assert {"sfs", "parents"} < running["suite.wide"] and "sfbs" not in running["suite.wide"]
+    assert running["suite.real"] == planted - {"combined", "parents"}
 
 
 def test_the_starters_table_can_be_planted():

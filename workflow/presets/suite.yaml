@@ -1,8 +1,8 @@
-# Every built-in selector on every track of the frozen suite. The rows go to planted.csv.
+# Every built-in selector on every track of suite v2. The rows go to planted.csv.
 # A track leaves out the selectors that would take too long on it.
-run: suite
+run: suite_v2
 
-planted: {suite: v1, tracks: [classification, regression, wide]}
+planted: {suite: v2, tracks: [classification, regression, real]}
 
 selectors: [ranking, sfs, sbs, sffs, sfbs, jmi, l1svc, tree, anova, lasso, rfe, forest, boosting,
             permutation, relieff, boruta, mrmr, cmim, cfs, fcbf, hsic_lasso, foci]

@@ -139,11 +139,7 @@ properties:
       additionalProperties: false
       properties:
         suite: {$ref: "#/$defs/suite"}
-        tracks:
-          <<: *names
-          minItems: 1
-          items: {type: string}
-          default: [classification]
+        tracks: {<<: *names, minItems: 1}  # the suite says which it has; its first is the default
     else:
       additionalProperties: false
       properties:

@@ -13,7 +13,7 @@ from featforge.data.catalogue import DATASETS
 from featforge.experiment.datasets import Dataset, slug
 from featforge.experiment.schema import checked, workflow_folder
 from featforge.experiment.settings import entries_of
-from featforge.problems.frozen import find_track
+from featforge.problems.frozen import SUITES, find_track
 from featforge.reporting.outputs import clashing_datasets
 
 __all__ = ["TARGETS", "Config", "as_yaml", "resolve", "retyped", "workflow_folder"]
@@ -48,9 +48,10 @@ def resolve(given: Mapping[str, Any], files: Iterable[str | os.PathLike[str]] = 
         _check_names([folder], "run")
     _check_datasets(config)
     if "suite" in config.get("planted", ()):
-        for track in config["planted"]["tracks"]:
+        suite = SUITES[config["planted"]["suite"]]
+        for track in config["planted"].setdefault("tracks", [next(iter(suite.tracks))]):
             try:
-                find_track(config["planted"]["suite"], track)
+                find_track(suite.name, track)
             except InputError as error:
                 raise InputError(f"config: `planted.tracks`: {error}") from None
         _check_names([entry.name for entry in entries_of(config, "planted")], "selectors")

@@ -116,8 +116,8 @@ class Dataset:
         sources = self._checked.X.drop(columns=self.exclude)
         try:
             planting = Copula.fit(sources, self.settings["planted"]["seed"]).notes
-        except InputError as refusal:
-            planting = (f"It gets no planted problems: {refusal}.",)
+        except InputError:  # The planted part of the record says why it has no problems.
+            planting = ()
         return list(dict.fromkeys([*self._problem_notes, *planting]))
 
     @cached_property
