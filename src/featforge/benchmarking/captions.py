@@ -5,26 +5,43 @@ import pandas as pd
 from featforge.problems.frozen import SUITES
 from featforge.problems.frozen.declaration import Place
 
+# A note that starts with one of these goes with every table and figure.
+NOT_CITABLE, OTHER_DRAW = "Not citable", "Draw "
+PANEL = (
+    "The built-in panel is featforge's own selector. Its makers knew the suite's design, and its "
+    "first sketch was tried once on most of the real track's tables, so its scores may flatter it."
+)
+
 
 def describe(scores: pd.DataFrame) -> tuple[str, list[str]]:
     """Return a title for some rows, and the notes that follow from them."""
-    if "problem" not in scores:
-        return "Selectors on real labels", []
-    places = scores[list(Place._fields)].drop_duplicates().to_numpy()
+    title, notes = _placed(scores)
+    return title, [*notes, *disclosures(scores)]
+
+
+def disclosures(scores: pd.DataFrame) -> list[str]:
+    """Return what must be said wherever the selectors of these rows are compared."""
+    names = scores.loc[scores["role"] == "built-in", "selector"].unique()
+    # A merge or a sweep adds to a name, as in "panel (version 2)".
+    return [PANEL] * any(name.partition(" (")[0] == "panel" for name in names)
+
+
+def _placed(scores: pd.DataFrame) -> tuple[str, list[str]]:
+    planted = "problem" in scores
+    places = scores.reindex(columns=Place._fields).drop_duplicates().to_numpy()
     suite, track, draw = places[0]
     if len(places) > 1 or suite not in SUITES:
-        return "Selectors on planted problems", []
+        return f"Selectors on {'planted problems' if planted else 'real labels'}", []
     declared = SUITES[suite].tracks[track]
-    count = scores.loc[~scores["twin"], "problem"].nunique()
-    title, notes = (
-        f"featforge suite {suite}, {track} track",
-        [declared.note] if declared.note else [],
-    )
+    own = scores.loc[~scores["twin"], ["problem"]] if planted else scores[["dataset", "seed", "k"]]
+    count = len(own.drop_duplicates())
+    title, notes = f"featforge suite {suite}, {track} track", []
     if count < declared.size:
-        notes.append(f"Not citable: these are {count} of the track's {declared.size} problems.")
+        notes.append(f"{NOT_CITABLE}: these are {count} of the track's {declared.size} problems.")
     if draw:
         notes.append(
-            f"Draw {draw} has fresh problems of {suite}'s design. These are not {suite}'s scores."
+            f"{OTHER_DRAW}{draw} has fresh problems of {suite}'s design. "
+            f"These are not {suite}'s scores."
         )
         return f"{title}, draw {draw}", notes
     if absent := [name for name in declared.too_costly if name not in set(scores["selector"])]:

@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING
 import pandas as pd
 from tabulate import tabulate
 
+from featforge.evaluation.verdicts.planted import strengths
+
 if TYPE_CHECKING:
     from featforge.benchmarking.result import BenchmarkResult
 
@@ -51,6 +53,16 @@ def leaderboard_text(board: pd.DataFrame) -> str:
     return f"{table}\n{' '.join(key)}"
 
 
+def strengths_text(result: "BenchmarkResult", selector: str) -> str:
+    """Say where a selector is strong and where it breaks, if the problems have challenges."""
+    if "challenge" not in result.scores:
+        return ""
+    rows = result.scores[result.scores["selector"].isin(result.leaderboard.index)]
+    mark = " (own size)" * bool(own_sizes(result.leaderboard)[selector])
+    text = strengths(rows, selector)
+    return text and selector + mark + text.removeprefix(selector)
+
+
 def verdict_text(result: "BenchmarkResult", selector: str) -> str:
     """Say how one selector did against the rest, and where it failed."""
     own_size = own_sizes(result.leaderboard)
@@ -62,6 +74,8 @@ def verdict_text(result: "BenchmarkResult", selector: str) -> str:
         for verdict, phrase in phrases.items()
         if len(rivals := verdicts.index[verdicts == verdict])
     ]
+    if result.leaderboard.at[selector, "role"] != "user":  # A user's is under the leaderboard.
+        lines += filter(None, [strengths_text(result, selector)])
     own = result.scores[result.scores["selector"] == selector]
     messages = own.loc[own["status"] != "ok", "message"]
     if len(messages):

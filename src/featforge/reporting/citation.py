@@ -62,7 +62,7 @@ def versions_of(scores: pd.DataFrame) -> dict[str, str]:
     rows = scores[scores["role"].isin(["built-in", "rival"])].drop_duplicates("selector")
     cast = labels.Cast(dict(zip(rows["selector"], rows["role"], strict=True)))
     versions = zip(rows["selector"], rows["version"].fillna(""), strict=True)
-    return {cast.title(name).removesuffix(labels.OWN_SIZE): str(v) for name, v in versions if v}
+    return {cast.title(name): str(v) for name, v in versions if v}
 
 
 def _problems(scores: pd.DataFrame) -> str:

@@ -8,6 +8,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from featforge._errors import InputError
+from featforge.benchmarking.captions import NOT_CITABLE, disclosures
 from featforge.evaluation.verdicts.planted import profile
 from featforge.problems.measures import MEASURES
 from featforge.problems.tasks import METRICS
@@ -22,6 +23,7 @@ from featforge.reporting.planted.profile import level_trends, sweep_trends
 from featforge.reporting.planted.tables import shown_measures
 from featforge.reporting.real.answer import benchmark_answer
 from featforge.reporting.real.overview import benchmark_chart
+from featforge.reporting.real.sizes import metric_axis, pooled_trend
 from featforge.reporting.results import Results
 from featforge.reporting.standings import SIGNS, Standings
 from featforge.reporting.trends import Trend, cast_of, draw_trend, highlights, setting_trends
@@ -42,19 +44,7 @@ def to_latex(
     caption: str | None = None,
     label: str = "tab:featforge",
 ) -> str:
-    """Return one float, with the best of each column in bold and marks for verdicts.
-
-    Parameters
-    ----------
-    only : names of selectors, optional
-    columns : names, optional
-        Of the leaderboard's columns, of challenges or of datasets.
-    against : str, optional
-        The selector that the verdicts compare with. By default the user's, or else the best.
-    caption : str, optional
-        Plain text, in place of the title.
-    label : str
-    """
+    """Return one float. `BenchmarkResult.to_latex` says what the options are."""
     if not re.fullmatch(r"[\w:.+/-]*", label):
         raise InputError(f"a label has only letters, digits and any of _:.+/-, unlike {label!r}")
     standings = Standings(scores)
@@ -80,6 +70,8 @@ def to_latex(
     key = [
         "Brackets hold 95% intervals." * ("score" in columns),
         "The best is in bold." * bool(bold),
+        "Own size: it chose how many columns to keep, where the others were told k."
+        * bool(cast.own_size & {*names, against}),
     ]
     if len(standings.ranked) > 1 and (ranked or against):
         first = [*(name for name in ranked if cast.roles[name] == "user"), *ranked]
@@ -95,7 +87,8 @@ def to_latex(
     titles = [_title(standings, name) for name in names]
     frame.insert(0, "Selector", titles, allow_duplicates=True)
     lead = caption or f"{title}: means over {labels.count(standings.n_problems, 'problem')}."
-    text = labels.sentences([lead, *key, labels.caveat(notes)])
+    disclosed = disclosures(scores[scores["selector"].isin([*names, against])])
+    text = labels.sentences([lead, *key, labels.caveat(notes), *disclosed])
     return latex.to_latex([ShownTable(text, frame, label=label, bold=bold)])
 
 
@@ -108,19 +101,7 @@ def plot(
     along: str | None = None,
     dataset: str | None = None,
 ) -> Axes:
-    """Draw the scores with their 95% intervals, in the user's own Matplotlib style.
-
-    Parameters
-    ----------
-    ax : Axes, optional
-        By default, those of a new figure.
-    only : names of selectors, optional
-    along : str, optional
-        "selector" for a dot each, or for lines "k", a swept dial or setting, or a challenge. By
-        default the first that was swept, or else "selector".
-    dataset : str, optional
-        Draw only this one of several with real labels.
-    """
+    """Draw in the user's own Matplotlib style. `BenchmarkResult.plot` has the options."""
     if dataset is not None:
         _picked([dataset], scores.get("dataset", pd.Series()).unique(), "dataset")
         scores = scores[scores["dataset"] == dataset]
@@ -156,8 +137,8 @@ def plot(
         )
         for text in keys.get_texts():
             text.set_parse_math(False)
-    if labels.caveat(notes):
-        ax.set_title("Not citable", loc="right", fontsize="small", color="#92191C")
+    if NOT_CITABLE in labels.caveat(notes):
+        ax.set_title(NOT_CITABLE, loc="right", fontsize="small", color="#92191C")
     return ax
 
 
@@ -191,7 +172,8 @@ def to_html(scores: pd.DataFrame, title: str, notes: Iterable[str]) -> str:
 def _trends(standings: Standings) -> tuple[list[Trend], list[Trend]]:
     """Return the trends along what was swept, and those along the challenges' levels."""
     if "accuracy" in standings.rows:
-        return list(setting_trends(standings, _heading("score", standings.rows))), []
+        settings = setting_trends(standings, metric_axis(standings.rows))
+        return [*filter(None, [pooled_trend(standings.rows)]), *settings], []
     return list(sweep_trends(standings)), list(level_trends(standings))
 
 

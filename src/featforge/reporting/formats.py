@@ -27,9 +27,10 @@ class ShownTable(NamedTuple):
     label: str = ""
     bold: Collection[tuple[int, int]] = ()
 
-    def noting(self, caveat: str) -> "ShownTable":
-        """Return the table with a sentence added to its caption."""
-        return self._replace(caption=f"{self.caption} {caveat}".strip())
+    def noting(self, caveat: str, disclosure: str = "") -> "ShownTable":
+        """Add a caveat to the caption, and if the rows are selectors, what is disclosed of them."""
+        parts = [self.caption, caveat, disclosure if self.roles else ""]
+        return self._replace(caption=" ".join(filter(None, parts)))
 
     def cells(self) -> list[list[str]]:
         """Return each row as one-line strings. A missing value is empty."""

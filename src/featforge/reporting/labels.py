@@ -2,8 +2,11 @@
 
 from collections.abc import Iterable, Mapping
 
+import pandas as pd
+
 from featforge.augment.catalogue import VARIANTS
 from featforge.augment.parameters import METHODS
+from featforge.benchmarking.captions import NOT_CITABLE, OTHER_DRAW
 from featforge.reporting.results import Results
 from featforge.rivals import RIVALS, Rival
 from featforge.selection.catalogue import BUILT_IN, BuiltIn
@@ -21,10 +24,13 @@ _ORIGINAL = "The table as it is, with no created columns."
 
 
 class Cast:
-    """The selectors of a run, each with its role: "baseline", or one of `RANKED`."""
+    """The selectors of a run, each with its role: "baseline", or one of `RANKED`.
 
-    def __init__(self, roles: Mapping[str, str]) -> None:
-        self.roles = dict(roles)
+    Those in `own_size` chose how many columns to keep, where the others were told k.
+    """
+
+    def __init__(self, roles: Mapping[str, str], own_size: Iterable[str] = ()) -> None:
+        self.roles, self.own_size = dict(roles), set(own_size)
 
     @classmethod
     def of(cls, results: Results, *datasets: str) -> "Cast":
@@ -39,7 +45,7 @@ class Cast:
             if not results.run:
                 rows = results.rows("scores", dataset)
                 roles |= dict(zip(rows["selector"], rows["role"], strict=True))
-        return cls(roles)
+        return cls(roles, never_told(results["scores"]))
 
     def having(self, *roles: str) -> list[str]:
         """Return the selectors that have one of these roles."""
@@ -47,26 +53,23 @@ class Cast:
 
     def title(self, name: str) -> str:
         """Return a name for print. A user's is never to be taken for a built-in's."""
+        return "".join(self._title(name))
+
+    def marked(self, name: str, length: int = 32) -> str:
+        """Return a short name for a figure."""
+        title, marks = self._title(name)
+        return shortened(title, max(length - len(marks), 12)) + marks
+
+    def _title(self, name: str) -> tuple[str, str]:
+        # In the name, so that no verdict is ever printed without it.
+        own_size = OWN_SIZE * (name in self.own_size)
         if self.roles.get(name) == "user":
             taken = {
                 text.casefold() for own in _declared().values() for text in (own.name, own.title)
             }
-            return name + YOURS if name.casefold() in taken else name
+            return name, YOURS * (name.casefold() in taken) + own_size
         plain = _plain(name)
-        title = selector_title(plain) + name.removeprefix(plain).removesuffix(_DISPLACED)
-        # In the name, so that no verdict is ever printed without it.
-        return title + OWN_SIZE if self.keeps_own_size(name) else title
-
-    def keeps_own_size(self, name: str) -> bool:
-        """Tell whether this is a ranked built-in that can't be told how many columns to keep."""
-        declared = BUILT_IN.get(_plain(name))
-        return self.roles.get(name) == "built-in" and bool(declared and declared.own_size)
-
-    def marked(self, name: str, length: int = 32) -> str:
-        """Return a short name for a figure."""
-        title = self.title(name)
-        end = next((mark for mark in (YOURS, OWN_SIZE) if title.endswith(mark)), "")
-        return shortened(title.removesuffix(end), length - len(end)) + end
+        return selector_title(plain) + name.removeprefix(plain).removesuffix(_DISPLACED), own_size
 
     def colour(self, name: str) -> str:
         """Return the colour of a selector's role."""
@@ -85,6 +88,15 @@ class Cast:
     def _ours(self) -> list[str]:
         names = map(_plain, self.having("built-in", "rival", "baseline"))
         return [name for name in dict.fromkeys(names) if name in _declared()]
+
+
+def never_told(rows: pd.DataFrame) -> list[str]:
+    """Name the selectors that kept their own size on every problem that has a k."""
+    if not {"k", "own_size"} <= set(rows):
+        return []
+    sized = rows[rows["k"].notna() & (rows["status"] == "ok") & (rows["role"] != "baseline")]
+    always = sized["own_size"].astype(bool).groupby(sized["selector"]).all()
+    return list(always.index[always])
 
 
 def _declared() -> dict[str, BuiltIn | Rival]:
@@ -146,7 +158,7 @@ def shortfall(results: Results, dataset: str) -> str:
 
 def caveat(notes: Iterable[str]) -> str:
     """Return those of a result's notes that must go with every table and figure."""
-    return sentences(note for note in notes if note.startswith("Not citable"))
+    return sentences(note for note in notes if note.startswith((NOT_CITABLE, OTHER_DRAW)))
 
 
 def count(n: int, noun: str) -> str:

@@ -5,6 +5,9 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
+import pandas as pd
+
+from featforge.benchmarking.captions import disclosures
 from featforge.reporting import labels, outputs
 from featforge.reporting.blocks import Answer, Part, Section
 from featforge.reporting.export import write_table
@@ -25,7 +28,11 @@ class Report:
         self, results: Results, title: str, notes: Iterable[str] = (), more: Iterable[Part] = ()
     ) -> None:
         self.results, self.title = results, title
-        self.notes = [*notes, *results.run.get("notes", ())]
+        cast = labels.Cast.of(results).roles.items()
+        selectors = pd.DataFrame(cast, columns=["selector", "role"])
+        disclosed = dict.fromkeys([*disclosures(results["planted"]), *disclosures(selectors)])
+        self.disclosure = labels.sentences(disclosed)
+        self.notes = [*notes, *results.run.get("notes", ()), *disclosed]
         self.caveat = labels.caveat(self.notes)
         self.parts = [*planted_parts(results), *real_parts(results), *more]
         self.figures = {stem: draw for part in self.parts for stem, draw in part.figures.items()}
@@ -34,7 +41,7 @@ class Report:
         """Save each table: tidy as CSV, and laid out in Markdown and LaTeX."""
         for part in self.parts:
             for stem, table in part.tables().items():
-                write_table(table, Path(folder, stem), self.caveat)
+                write_table(table, Path(folder, stem), self.caveat, self.disclosure)
 
     def draw(self, folder: Folder, style: Style, stems: Iterable[str] | None = None) -> None:
         """Save these figures, or all."""
@@ -64,4 +71,4 @@ class Report:
         answer = answer._replace(findings=[*answer.findings, *more])
         notes = [*self.notes, *(note for chapter in chapters for note in chapter.notes)]
         style, notes = replace(style, caveat=self.caveat), list(dict.fromkeys(notes))
-        write_page(folder, self.title, answer, sections, notes=notes, style=style, drawn=drawn)
+        write_page(folder, self.title, answer, sections, notes=notes, disclosure=self.disclosure, style=style, drawn=drawn)

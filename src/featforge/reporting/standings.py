@@ -22,7 +22,7 @@ class Standings:
         self.rows, self.prefix = rows, prefix
         self._verdicts = planted if "problem" in rows else real
         self.board = self._verdicts.leaderboard(rows)
-        self.cast = labels.Cast(self.board["role"].to_dict())
+        self.cast = labels.Cast(self.board["role"].to_dict(), labels.never_told(rows))
         #: Best first, without the baselines.
         self.ranked = self.cast.having(*labels.RANKED)
         #: The rows without the twins.
@@ -58,7 +58,8 @@ class Standings:
         users = [name for name in self.cast.having("user") if name != first]
         for name in users[: MOST_USERS if len(users) <= MOST_USERS else 1]:
             place, score = board.at[name, "rank"], number(board.at[name, "score"], decimals)
-            standing = f"Your selector {name} is in place {place} of {len(board)}, with {score}."
+            own = title(name).replace(labels.YOURS, "")
+            standing = f"Your selector {own} is in place {place} of {len(board)}, with {score}."
             yield f"{standing} It is {self._record(name)}." if decided else standing
         if decided:
             yield (

@@ -62,10 +62,17 @@ def setting_trends(standings: Standings, y_axis: str = "Mean score") -> Iterator
 
 
 def cast_of(trends: Sequence[Trend], standings: Standings) -> Cast:
-    """Return the selectors of some trends, best first. One whose setting was swept is a user's."""
-    present = dict.fromkeys(name for trend in trends for name in trend.rows["selector"])
-    ranked = {name: role for name, role in standings.cast.roles.items() if name in present}
-    return Cast({name: "user" for name in present if name not in ranked} | ranked)
+    """Return the selectors of some trends, best first. A swept one goes by its own name."""
+    present = {name for trend in trends for name in trend.rows["selector"]}
+    rows = standings.rows
+    swept = dict(zip(rows["selector"], rows.get("param_of", rows["selector"]), strict=True))
+    roles = {
+        name: role
+        for selector, role in standings.cast.roles.items()
+        for name in (selector, swept[selector])
+        if name in present
+    }
+    return Cast(roles, standings.cast.own_size)
 
 
 def highlights(cast: Cast) -> Looks:

@@ -41,6 +41,7 @@ def write_page(
     sections: Sequence[Section],
     *,
     notes: Iterable[str] = (),
+    disclosure: str = "",
     style: Style,
     drawn: bool = False,
 ) -> None:
@@ -72,7 +73,7 @@ def write_page(
         embed=lambda picture: _embed(picture, style, Path(folder) if reuse else None),
         runs=lambda groups: [(name, len(list(run))) for name, run in groupby(groups)],
         alone=lambda table: in_file[table.stem] == 1,
-        downloads=lambda table: _downloads(table, style.caveat),
+        downloads=lambda table: _downloads(table, style.caveat, disclosure),
         tone=_tone,
         ticks=_ticks,
         at=_at,
@@ -120,12 +121,12 @@ def _stems(blocks: Iterable[Block]) -> Iterator[str]:
             yield block.stem
 
 
-def _downloads(table: ShownTable, caveat: str) -> list[tuple[str, str, str]]:
+def _downloads(table: ShownTable, caveat: str, disclosure: str) -> list[tuple[str, str, str]]:
     """Return the label, file name and address of a table by itself, as CSV and as LaTeX."""
     subject = re.split(r"[:.] ", table.caption)[0].lower()
     name = "-".join([Path(table.stem).name, *re.findall(r"\w+", subject)[:6]])
     cells = pd.DataFrame(table.cells(), columns=table.full_headings())
-    texts = {"CSV": to_csv(cells, caveat), "LaTeX": to_latex([table.noting(caveat)])}
+    texts = {"CSV": to_csv(cells, caveat), "LaTeX": to_latex([table.noting(caveat, disclosure)])}
     return [
         (label, name + suffix, _address("text/plain", text.encode()))
         for (label, text), suffix in zip(texts.items(), (".csv", ".tex"), strict=True)

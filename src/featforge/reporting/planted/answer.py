@@ -30,7 +30,8 @@ def answer(planted: Standings) -> Answer:
     findings = list(planted.findings("score", 2, lambda: _what_would_decide(planted)))
     users = planted.cast.having("user")
     for name in users[: MOST_USERS if len(users) <= MOST_USERS else 1]:
-        findings += filter(None, [strengths(planted.rows, name), taken_sentence(planted, name)])
+        profile = strengths(planted.rows, name).replace(name, planted.cast.title(name), 1)
+        findings += filter(None, [profile, taken_sentence(planted, name)])
     cost = planted.board.loc[planted.ranked, "cost_of_redundancy"].dropna()
     if len(cost) > 1 and round(cost.max(), 2) > 0:
         findings.append(
@@ -44,8 +45,8 @@ def chart(planted: Standings) -> Chart:
     """Return the leaderboard as a chart."""
     board, rows = planted.board, planted.chart_rows()
     own_size = board["own_size"].astype(bool) & (board["role"] != "baseline")
-    unsaid = own_size & ~board.index.map(planted.cast.keeps_own_size).astype(bool)
-    rows["note"] = (rows["note"] + unsaid.map({True: ", own size", False: ""})).str.lstrip(", ")
+    unsaid = own_size & ~board.index.isin(planted.cast.own_size)
+    rows["note"] = (rows["note"] + unsaid.map({True: ", own size at times", False: ""})).str.lstrip(", ")
     caption = [
         "A bar is the mean's 95% interval.",
         labels.BASELINES if planted.cast.having("baseline") else "",

@@ -11,6 +11,8 @@ from featforge.reporting.labels import Cast
 from featforge.reporting.results import Results
 
 MOSTLY = 0.5
+# The first version of the scores in which all equally near rows vote.
+_TIES_VOTE = 3
 
 
 def metric_title(results: Results, dataset: str) -> str:
@@ -40,11 +42,14 @@ def scored_with(results: Results, *datasets: str) -> str:
     models: dict[str, None] = {}
     trees = False
     for dataset in datasets:
-        model = results.settings(dataset).get("classifier", "knn")
+        rows = results.rows("scores", dataset)
+        stated = next(iter(rows.get("classifier", ())), "knn")
+        model = results.settings(dataset).get("classifier", stated)
         name = model if isinstance(model, str) else model["class"]
         models[MODEL_TITLES.get(name, name)] = None
         entry = results.record(dataset).get("entries", {}).get("tree", {})
-        trees |= Cast.of(results, dataset).roles.get("tree") == "built-in" and not entry.get("k")
+        told = entry.get("k") or ("k" in rows and rows["k"].notna().any())
+        trees |= Cast.of(results, dataset).roles.get("tree") == "built-in" and not told
     own = f", except that {labels.selector_title('tree')} is scored by its own predictions"
     return f"Scored with {' or '.join(models)} on the test rows{own if trees else ''}."
 
@@ -145,13 +150,25 @@ def few_seeds(results: Results, dataset: str) -> str:
     return note if seeds < MIN_SEEDS else ""
 
 
+def earlier_rules(results: Results, dataset: str) -> str:
+    """Say how a stored run was split and scored, if its versions are from before both were set."""
+    if results.record(dataset).get("versions", {}).get("scores", _TIES_VOTE) >= _TIES_VOTE:
+        return ""
+    return (
+        "These scores use the first paper's plain random split, which takes all rows as"
+        " independent, so a repeated row can be both trained and tested on. KNN took the earlier of"
+        " equally near rows, where a new run lets them all vote."
+    )
+
+
 def warnings(results: Results) -> list[str]:
     """Return what a reader should know first, with datasets that share a warning named together."""
     found: dict[str, list[str]] = {}
-    checks = (labels.shortfall, few_seeds, gaps, unconverged, mostly_missing)
-    for name in results.datasets:
-        recorded = results.record(name).get("notes", ())
-        for warning in filter(None, [*recorded, *(check(results, name) for check in checks)]):
+    checks = (labels.shortfall, few_seeds, gaps, unconverged, mostly_missing, earlier_rules)
+    said = [(name, check(results, name)) for check in checks for name in results.datasets]
+    said += [(name, n) for name in results.datasets for n in results.record(name).get("notes", ())]
+    for name, warning in said:
+        if warning:
             found.setdefault(warning, []).append(results.title(name))
     return [
         warning if len(names) == len(results.datasets) else f"{labels.listed(names)}. {warning}"
