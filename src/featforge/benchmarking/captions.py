@@ -27,17 +27,18 @@ def disclosures(scores: pd.DataFrame) -> list[str]:
 
 
 def _placed(scores: pd.DataFrame) -> tuple[str, list[str]]:
-    planted = "problem" in scores
-    places = scores.reindex(columns=Place._fields).drop_duplicates().to_numpy()
+    if "problem" not in scores:
+        return "Selectors on real labels", []
+    places = scores[list(Place._fields)].drop_duplicates().to_numpy()
     suite, track, draw = places[0]
     if len(places) > 1 or suite not in SUITES:
-        return f"Selectors on {'planted problems' if planted else 'real labels'}", []
+        return "Selectors on planted problems", []
     declared = SUITES[suite].tracks[track]
-    own = scores.loc[~scores["twin"], ["problem"]] if planted else scores[["dataset", "seed", "k"]]
-    count = len(own.drop_duplicates())
+    count = scores.loc[~scores["twin"], "problem"].nunique()
     title, notes = f"featforge suite {suite}, {track} track", []
     if count < declared.size:
         notes.append(f"{NOT_CITABLE}: these are {count} of the track's {declared.size} problems.")
+    notes += filter(None, [declared.note])
     if draw:
         notes.append(
             f"{OTHER_DRAW}{draw} has fresh problems of {suite}'s design. "

@@ -146,7 +146,7 @@ class BenchmarkResult:
             "selector" draws a dot for each. Lines go along "k", a swept dial or setting, or the
             levels of a challenge. By default the first that was swept, or else "selector".
         dataset : str, optional
-            With real labels, draw this table alone, and not the mean of all.
+            Draw this table alone, and not the mean of all.
         """
         from featforge.reporting.for_papers import plot
 
@@ -168,7 +168,9 @@ class BenchmarkResult:
         folder = Path(folder)
         if aside := write_result(folder, self.scores, self._notes, self._record):
             print(f"The result that was in {folder} is kept in {aside}")
-        write_benchmark(self._ranked, folder, title=self._title, notes=self._notes, record=self._record)
+        write_benchmark(
+            self._ranked, folder, title=self._title, notes=self._notes, record=self._record
+        )
 
     @classmethod
     def load(cls, folder: str | os.PathLike[str]) -> Self:

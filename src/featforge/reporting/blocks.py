@@ -115,3 +115,5 @@ class Part(NamedTuple):
     chapter: Callable[[], Chapter]
     tables: Callable[[], Mapping[str, Output]] = dict
     figures: Mapping[str, Draw] = {}
+    #: What must go with every table and figure.
+    caveat: str = ""

@@ -6,14 +6,22 @@ from typing import Any
 import pandas as pd
 
 from featforge import __version__
+from featforge.data.catalogue import DATASETS
 from featforge.reporting import labels
 from featforge.reporting.export.latex import escape
+from featforge.reporting.standings import is_judged
 
 _MOST_NAMED = 4
 _SOFTWARE = """@misc{featforge,
   title = {featforge},
   author = {{The featforge developers}},
   note = {Software, version %s}
+}"""
+_TABLE = """@misc{%s,
+  title = {{%s}},
+  author = {{%s}},
+  howpublished = {UCI Machine Learning Repository},
+  doi = {%s}
 }"""
 _METHODS = """@inproceedings{lensen2018benchmark,
   title = {Automatically Evolving Difficult Benchmark Feature Selection Datasets with Genetic Programming},
@@ -52,6 +60,14 @@ def cite(scores: pd.DataFrame, notes: Iterable[str], record: Mapping[str, Any]) 
         escape(f"Of featforge's selectors we used {'; '.join(versions)}.") * bool(versions),
     ]
     entries = [_SOFTWARE % version, *[_METHODS] * evolved]
+    if is_judged(scores):
+        tables = {name: DATASETS[name] for name in scores["table"].unique()}
+        cited = (rf"{escape(table.title)}~\cite{{{name}}}" for name, table in tables.items())
+        sentences.append(f"Its tables are {labels.listed(cited, 99)}.")
+        entries += [
+            _TABLE % (name, escape(table.title), escape(table.credit), table.doi)
+            for name, table in tables.items()
+        ]
     return "\n\n".join([labels.sentences(sentences), *entries]) + "\n"
 
 

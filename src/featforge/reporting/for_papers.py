@@ -9,7 +9,8 @@ from matplotlib.axes import Axes
 
 from featforge._errors import InputError
 from featforge.benchmarking.captions import NOT_CITABLE, disclosures
-from featforge.evaluation.verdicts.planted import profile
+from featforge.data.catalogue import DATASETS
+from featforge.evaluation.verdicts.planted import measures_in, profile
 from featforge.problems.measures import MEASURES
 from featforge.problems.tasks import METRICS
 from featforge.reporting import labels
@@ -51,13 +52,19 @@ def to_latex(
     cast, (values, signs) = standings.cast, _columns(standings)
     picked = _picked(only, cast.roles, "selector")
     names = [name for name in cast.roles if name in picked]
-    usual = ["score", "size", "seconds", *["failed"] * bool(values.loc[names, "failed"].any())]
+    learners = [m.name for m in shown_measures(standings)[1:]] if standings.judged else []
+    usual = [
+        "score",
+        *learners,
+        "size",
+        "seconds",
+        *["failed"] * bool(values.loc[names, "failed"].any()),
+    ]
     columns = _picked(usual if columns is None else columns, values, "column")
     ranked = [name for name in names if name in standings.ranked]
-    real = "accuracy" in scores
     shown, bold = {}, []
     for place, column in enumerate(columns, start=1):
-        decimals = _DECIMALS.get(column, 3 if real else 2)
+        decimals = _DECIMALS.get(column, standings.decimals)
         cells = [number(value, decimals) for value in values.loc[names, column].astype(float)]
         # Two that print the same are both the best.
         good = (signs[column] * values.loc[ranked, column].astype(float)).round(decimals)
@@ -86,7 +93,7 @@ def to_latex(
     frame = pd.DataFrame(shown)
     titles = [_title(standings, name) for name in names]
     frame.insert(0, "Selector", titles, allow_duplicates=True)
-    lead = caption or f"{title}: means over {labels.count(standings.n_problems, 'problem')}."
+    lead = caption or f"{title}: means over {standings.basis}."
     disclosed = disclosures(scores[scores["selector"].isin([*names, against])])
     text = labels.sentences([lead, *key, labels.caveat(notes), *disclosed])
     return latex.to_latex([ShownTable(text, frame, label=label, bold=bold)])
@@ -103,12 +110,13 @@ def plot(
 ) -> Axes:
     """Draw in the user's own Matplotlib style. `BenchmarkResult.plot` has the options."""
     if dataset is not None:
-        _picked([dataset], scores.get("dataset", pd.Series()).unique(), "dataset")
-        scores = scores[scores["dataset"] == dataset]
+        tables = scores["dataset" if "dataset" in scores else "table"]
+        scores = scores[tables.isin(_picked([dataset], tables.unique(), "dataset"))]
     standings = Standings(scores)
     swept, levels = _trends(standings)
     trends = {trend.name: trend for trend in (*swept, *levels)}
-    along = along or next((trend.name for trend in swept), "selector")
+    # The real track's sizes are part of its score, and no sweep of the user's.
+    along = along or next((t.name for t in swept if not standings.judged), "selector")
     _picked([along], ["selector", *trends], "quantity to plot along")
     cast = cast_of([trends[along]], standings) if along != "selector" else standings.cast
     names = _picked(only, cast.roles, "selector")
@@ -149,7 +157,7 @@ def to_html(scores: pd.DataFrame, title: str, notes: Iterable[str]) -> str:
     answer: Answer = (
         benchmark_answer(Results.of_rows(scores), standings) if real else planted_answer(standings)
     )
-    board, decimals = standings.board, 3 if real else 2
+    board, decimals = standings.board, standings.decimals
     intervals = board[["score", "low", "high"]].to_numpy(float)
     shown = pd.DataFrame(
         {
@@ -187,6 +195,8 @@ def _columns(standings: Standings) -> tuple[pd.DataFrame, dict[str, int]]:
         parts = pd.DataFrame({name: Standings(own).board["score"] for name, own in datasets})
     else:
         measures, better, parts = shown_measures(standings), "higher", profile(rows)
+        if standings.judged:
+            parts = rows.pivot_table("score", "selector", "table", sort=False)
     parts = parts.drop(columns=board.columns, errors="ignore")
     signs = dict.fromkeys(board, 0) | {m.name: good[m.better] for m in measures}
     signs |= dict.fromkeys(_LOWER, -1) | dict.fromkeys(["score", *parts], good[better])
@@ -198,9 +208,8 @@ def _heading(column: str, scores: pd.DataFrame) -> str:
         return labels.capital(METRICS[scores["metric"].iloc[0]].title)
     if column in set(scores.get("dataset", ())):
         return column
-    return labels.capital(
-        MEASURES[column].title if column in MEASURES else column.replace("_", " ")
-    )
+    known = DATASETS | MEASURES | {m.name: m for m in measures_in(scores)}
+    return labels.capital(known[column].title if column in known else column.replace("_", " "))
 
 
 def _title(standings: Standings, name: str) -> str:

@@ -33,8 +33,9 @@ class Report:
         disclosed = dict.fromkeys([*disclosures(results["planted"]), *disclosures(selectors)])
         self.disclosure = labels.sentences(disclosed)
         self.notes = [*notes, *results.run.get("notes", ()), *disclosed]
-        self.caveat = labels.caveat(self.notes)
         self.parts = [*planted_parts(results), *real_parts(results), *more]
+        caveats = [labels.caveat(self.notes), *(part.caveat for part in self.parts)]
+        self.caveat = labels.sentences(dict.fromkeys(caveats))
         self.figures = {stem: draw for part in self.parts for stem, draw in part.figures.items()}
 
     def write_tables(self, folder: Folder) -> None:
@@ -71,4 +72,13 @@ class Report:
         answer = answer._replace(findings=[*answer.findings, *more])
         notes = [*self.notes, *(note for chapter in chapters for note in chapter.notes)]
         style, notes = replace(style, caveat=self.caveat), list(dict.fromkeys(notes))
-        write_page(folder, self.title, answer, sections, notes=notes, disclosure=self.disclosure, style=style, drawn=drawn)
+        write_page(
+            folder,
+            self.title,
+            answer,
+            sections,
+            notes=notes,
+            disclosure=self.disclosure,
+            style=style,
+            drawn=drawn,
+        )

@@ -15,6 +15,11 @@ _PHRASES = {"better": "better than", "worse": "worse than", "undecided": "undeci
 MOST_USERS, _MOST_NAMED = 4, 7
 
 
+def is_judged(rows: pd.DataFrame) -> bool:
+    """Tell whether some rows of one track have real labels."""
+    return "problem" in rows and any(m.kind == "judged" for m in planted.measures_in(rows))
+
+
 class Standings:
     """Tidy rows with their leaderboard and verdicts. `prefix` starts each of their files' names."""
 
@@ -28,6 +33,16 @@ class Standings:
         #: The rows without the twins.
         self.headline = rows[~rows["twin"]] if "twin" in rows else rows
         self.n_problems = int(self.board["problems"].max())
+        #: Whether the rows are of a suite's real track, whose verdicts count each table once.
+        self.judged = is_judged(rows)
+        #: Scores on real labels lie closer together.
+        self.decimals = 3 if self.judged or self._verdicts is real else 2
+        #: What the means rest on.
+        self.basis = (
+            labels.count(rows["table"].nunique(), "table")
+            if self.judged
+            else labels.count(self.n_problems, "problem")
+        )
 
     @cached_property
     def pairs(self) -> pd.DataFrame:

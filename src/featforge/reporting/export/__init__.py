@@ -11,7 +11,9 @@ from featforge.reporting.export.markdown import to_markdown
 from featforge.reporting.formats import Output
 
 
-def write_table(table: Output, stem: str | os.PathLike[str], caveat: str = "", disclosure: str = "") -> None:
+def write_table(
+    table: Output, stem: str | os.PathLike[str], caveat: str = "", disclosure: str = ""
+) -> None:
     """Write `stem.csv`, `stem.md` and `stem.tex`, each with the `caveat`."""
     stem, shown = os.fspath(stem), [each.noting(caveat, disclosure) for each in table.shown]
     write_text(f"{stem}.csv", to_csv(table.frame, caveat))

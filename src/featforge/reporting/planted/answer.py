@@ -15,10 +15,13 @@ from featforge.reporting.standings import MOST_USERS, Standings
 
 # The chance of a verdict that the advice on how many problems to run aims for.
 _POWER = 0.8
+_CAUSES = {"cost_of_redundancy": "Redundant columns", "cost_of_decoys": "Decoys"}
 
 
 def answer(planted: Standings) -> Answer:
     """Say who leads, where the user's selectors stand, and how much is decided."""
+    if planted.judged:
+        return _of_real_track(planted)
     tables = labels.count(planted.headline["table"].nunique(), "table")
     about = (
         "Which feature selector copes best with redundant columns? Each was given "
@@ -32,13 +35,26 @@ def answer(planted: Standings) -> Answer:
     for name in users[: MOST_USERS if len(users) <= MOST_USERS else 1]:
         profile = strengths(planted.rows, name).replace(name, planted.cast.title(name), 1)
         findings += filter(None, [profile, taken_sentence(planted, name)])
-    cost = planted.board.loc[planted.ranked, "cost_of_redundancy"].dropna()
-    if len(cost) > 1 and round(cost.max(), 2) > 0:
-        findings.append(
-            f"Redundant columns lower the median selector's score by {number(cost.median())}, and "
-            f"that of {planted.cast.title(cost.idxmax())} the most, by {number(cost.max())}."
-        )
+    costs = planted.board.reindex(index=planted.ranked, columns=list(_CAUSES))
+    for column, cause in _CAUSES.items():
+        if len(cost := costs[column].dropna()) > 1 and round(cost.max(), 2) > 0:
+            findings.append(
+                f"{cause} cost the median selector {number(cost.median())} of its score, and "
+                f"{planted.cast.title(cost.idxmax())} the most, {number(cost.max())}."
+            )
     return Answer(about, findings, chart(planted))
+
+
+def _of_real_track(track: Standings) -> Answer:
+    sizes = labels.listed(f"{k:g}" for k in sorted(track.rows["k"].unique()))
+    about = (
+        "Which feature selector is best on real labels? Each chose k columns on the training rows "
+        f"of {track.basis}, in {labels.count(track.n_problems, 'problem')} with a k of {sizes}. "
+        "Two unlike learners were fitted on those columns, and predicted the test rows. The score "
+        "is their mean Cohen's kappa, where 0 is chance and 1 is perfect."
+    )
+    advice = "Each table counts once, so only a gap that holds on most of them can be decided."
+    return Answer(about, list(track.findings("score", 3, lambda: advice)), chart(track))
 
 
 def chart(planted: Standings) -> Chart:
@@ -46,7 +62,9 @@ def chart(planted: Standings) -> Chart:
     board, rows = planted.board, planted.chart_rows()
     own_size = board["own_size"].astype(bool) & (board["role"] != "baseline")
     unsaid = own_size & ~board.index.isin(planted.cast.own_size)
-    rows["note"] = (rows["note"] + unsaid.map({True: ", own size at times", False: ""})).str.lstrip(", ")
+    rows["note"] = (rows["note"] + unsaid.map({True: ", own size at times", False: ""})).str.lstrip(
+        ", "
+    )
     caption = [
         "A bar is the mean's 95% interval.",
         labels.BASELINES if planted.cast.having("baseline") else "",
@@ -55,9 +73,9 @@ def chart(planted: Standings) -> Chart:
         else "",
         "A failed problem scores 0." if board["failed"].any() else "",
     ]
-    axis = f"Mean score on {labels.count(planted.n_problems, 'problem')} (higher is better)"
+    axis = f"Mean score on {planted.basis} (higher is better)"
     stems = (f"{kind}/{planted.prefix}leaderboard" for kind in ("figures", "tables"))
-    return Chart(labels.sentences(caption), rows, axis, (0.0, 1.0), 2, *stems)
+    return Chart(labels.sentences(caption), rows, axis, (0.0, 1.0), planted.decimals, *stems)
 
 
 def _what_would_decide(planted: Standings) -> str:

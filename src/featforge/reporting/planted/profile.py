@@ -39,7 +39,8 @@ def sweep_trends(planted: Standings) -> Iterator[Trend]:
     for cell in verdicts.swept(planted.rows):
         found, name = verdicts.along(planted.rows, cell), dials[cell]
         rows, ticks = placed(found.drop(columns=cell), found[cell])
-        yield Trend(name, labels.capital(DIALS[name].meaning), rows, name, ticks=ticks)
+        title = "Columns asked for" if planted.judged else labels.capital(DIALS[name].meaning)
+        yield Trend(name, title, rows, name, ticks=ticks)
     yield from setting_trends(planted)
 
 

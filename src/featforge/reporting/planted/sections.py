@@ -6,11 +6,13 @@ from typing import Any
 
 import pandas as pd
 
+from featforge.benchmarking.captions import describe
 from featforge.reporting import labels, outputs
 from featforge.reporting.blocks import Block, Chapter, Draw, Glossary, Part, Picture, Section
 from featforge.reporting.formats import Output
 from featforge.reporting.planted import figures, profile, tables
 from featforge.reporting.planted.answer import answer
+from featforge.reporting.planted.learners import learners_table
 from featforge.reporting.real.record import flat
 from featforge.reporting.results import Results
 from featforge.reporting.standings import Standings
@@ -47,12 +49,15 @@ def planted_parts(results: Results) -> Iterator[Part]:
     sets = problem_sets(rows) if results.run else [("", rows)]
     if len(sets) > 1:
         notes.append(
-            f"The planted problems are in {len(sets)} sets, which differ in their track or in the"
+            f"The problems are in {len(sets)} sets, which differ in their track or in the"
             f" selectors that ran, and are ranked apart. The page opens with {sets[0][0]}."
         )
     for place, (title, own) in enumerate(sets):
         prefix = outputs.PLANTED * bool(results.run) + f"set-{place + 1}/" * bool(place)
-        yield _part(Standings(own, prefix), labels.capital(title) * bool(place), made_with, notes)
+        # A benchmark has said these already.
+        said = describe(own)[1] if results.run else []
+        heading, top = (labels.capital(title), said) if place else ("", [*said, *notes])
+        yield _part(Standings(own, prefix), heading, made_with, top)
 
 
 def problem_sets(rows: pd.DataFrame) -> list[tuple[str, pd.DataFrame]]:
@@ -77,12 +82,13 @@ def _part(planted: Standings, title: str, made_with: Mapping[str, Any], notes: l
     def chapter() -> Chapter:
         sections = _sections(planted, made_with, levels, sweeps)
         if title:
-            return Chapter(sections=[Section(title, [answer(planted), *sections])])
+            return Chapter(sections=[Section(title, [*notes, answer(planted), *sections])])
         return Chapter("", answer(planted), sections, notes=notes)
 
     def files() -> dict[str, Output]:
         found = {name: build(planted) for name, build in tables.TABLES.items()}
         more = {"profile": profile.profile_table(planted), "taken": profile.taken_table(planted)}
+        more["learners"] = learners_table(planted)
         found |= {name: table for name, table in more.items() if table.shown}
         named = {f"tables/{planted.prefix}{name}": table for name, table in found.items()}
         return named | levels.tables() | sweeps.tables()
@@ -91,15 +97,19 @@ def _part(planted: Standings, title: str, made_with: Mapping[str, Any], notes: l
         f"figures/{planted.prefix}{name}": partial(draw, planted)
         for name, draw in figures.FIGURES.items()
     }
-    return Part(chapter, files, drawn | levels.figures() | sweeps.figures())
+    return Part(chapter, files, drawn | levels.figures() | sweeps.figures(), labels.caveat(notes))
 
 
 def _sections(
     planted: Standings, made_with: Mapping[str, Any], levels: TrendFiles, sweeps: TrendFiles
 ) -> list[Section]:
     found = []
+    if shown := learners_table(planted).shown:
+        about = "An order that holds for both learners is no accident of one of them."
+        found.append(Section("Each learner apart", [about, *shown]))
     if sweeps.trends:
-        found.append(Section("Along the sweep", sweeps.blocks()))
+        names = labels.listed(trend.name for trend in sweeps.trends)
+        found.append(Section(f"The score against {names}", sweeps.blocks()))
     if shown := profile.profile_table(planted).shown:
         about = "A challenge changes one thing about the problems, in levels that get harder."
         found.append(Section("Profile by challenge", [about, *shown, *levels.blocks()]))
@@ -107,13 +117,15 @@ def _sections(
     if shown := profile.taken_table(planted).shown:
         blocks: list[Block] = [Glossary(profile.TAKEN_TERMS), *shown]
         found.append(Section("What was taken in the parents' place", blocks))
-    found += [_redundancy(planted), _time(planted)]
+    found += [_time(planted)] if planted.judged else [_redundancy(planted), _time(planted)]
     if shown := planted.pairs_table().shown:
         about = (
             "Two selectors are compared on the same problems, by a test that flips the signs of"
             " their differences at random. Holm's adjustment keeps the chance of any false verdict"
             " in the whole table to 5%. So the verdicts, and not overlapping intervals, say who is"
-            " better. They speak of problems from these tables."
+            " better. "
+        ) + (
+            "Each table counts once." if planted.judged else "They speak of these tables' problems."
         )
         found.append(Section("Who beats whom", [about, *shown]))
     if shown := tables.failures_table(planted).shown:
@@ -123,7 +135,7 @@ def _sections(
 
 def _leaderboard(planted: Standings, made_with: Mapping[str, Any]) -> Section:
     terms = {
-        "Signal": "The target without its noise.",
+        "Signal": "" if planted.judged else "The target without its noise.",
         **{labels.capital(m.title): m.meaning for m in tables.shown_measures(planted)},
         "Size": "The mean number of columns chosen.",
         "Own size": "The selector chose how many columns to keep, on some problems or all.",
@@ -131,6 +143,10 @@ def _leaderboard(planted: Standings, made_with: Mapping[str, Any]) -> Section:
         * ("spread" in planted.board),
         "Seconds": "The selector's mean time on a problem.",
     }
+    drawn = (
+        "The rows are drawn from a model of each table, and are not real ones. Sufficiency is what"
+        " a fixed learner can extract from the chosen columns."
+    )
     settings = Section("The problems' settings", [Glossary(dict(flat(made_with)))], folded=True)
     return Section(
         "Leaderboard",
@@ -138,8 +154,7 @@ def _leaderboard(planted: Standings, made_with: Mapping[str, Any]) -> Section:
             Glossary(terms),
             *tables.leaderboard_table(planted).shown,
             *planted.cast.notes(),
-            "The rows are drawn from a model of each table, and are not real ones. Sufficiency is"
-            " what one fixed learner can extract from the chosen columns.",
+            *([] if planted.judged else [drawn]),
             Section("The selectors", [Glossary(planted.cast.meanings())]),
             *([settings] if made_with else []),
         ],
@@ -148,6 +163,8 @@ def _leaderboard(planted: Standings, made_with: Mapping[str, Any]) -> Section:
 
 def _grid(planted: Standings) -> Section:
     rows = planted.headline
+    if planted.judged:
+        return Section("Selectors by tables", tables.grid_table(planted).shown)
     shapes = {labels.capital(s): _SHAPES.get(s, "") for s in rows["shape"].unique()}
     about = (
         "A problem starts from one table's own columns, its sources. Redundant columns are created"

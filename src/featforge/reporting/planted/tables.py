@@ -4,8 +4,9 @@ from collections.abc import Callable
 
 import pandas as pd
 
+from featforge.data.catalogue import DATASETS
+from featforge.evaluation.verdicts.planted import measures_in
 from featforge.evaluation.verdicts.statistics import corrected_t
-from featforge.problems.frozen import planted_measures
 from featforge.problems.measures import Measure
 from featforge.reporting import labels
 from featforge.reporting.formats import (
@@ -24,17 +25,17 @@ _MESSAGES = 5
 
 def shown_measures(planted: Standings) -> list[Measure]:
     """Return the measures on the leaderboard, with any that the problems' suite adds."""
-    suite = next(iter(planted.rows.get("suite", ())), "")
-    return [m for m in planted_measures(suite) if m.leaderboard and m.name in planted.board]
+    known = planted.board.dropna(axis=1, how="all")
+    return [m for m in measures_in(planted.rows) if m.leaderboard and m.name in known]
 
 
 def leaderboard_table(planted: Standings) -> Output:
     """Return each selector's means."""
-    board = planted.board
+    board, intervals = planted.board, planted.board[["score", "low", "high"]].to_numpy()
     others = [m for m in shown_measures(planted) if m.name != "score"]
     shown = {
         "Rank": board["rank"],
-        "Score": [with_interval(*row) for row in board[["score", "low", "high"]].to_numpy()],
+        "Score": [with_interval(*row, planted.decimals) for row in intervals],
         "Size": board["size"].map(lambda size: number(size, 1)),
         "Own size": board["own_size"].map({True: "yes", False: ""}),
         **{labels.capital(m.title): board[m.name] for m in others},
@@ -44,9 +45,7 @@ def leaderboard_table(planted: Standings) -> Output:
     }
     if board["problems"].nunique() > 1:
         shown["Problems"] = board["problems"]
-    caption = (
-        f"Means over {labels.count(planted.n_problems, 'problem')}, with the score's 95% interval."
-    )
+    caption = f"Means over {planted.basis}, with the score's 95% interval."
     if board["failed"].any():
         caption += " A failed problem counts as 0 in the score, and is left out of the other means."
     frame = without_empty_columns(pd.DataFrame(shown, index=board.index))
@@ -57,6 +56,8 @@ def grid_table(planted: Standings) -> Output:
     """Return the mean score by kind of redundancy, shape and table."""
     rows = planted.headline
     facets = [name for name in _FACETS if name != "task" or rows["task"].nunique() > 1]
+    if planted.judged:
+        rows, facets = rows.assign(table=[DATASETS[t].title for t in rows["table"]]), ["table"]
     long = rows.melt(["selector", "score"], facets, var_name="by", value_name="level")
     means = long.groupby(["by", "level", "selector"], sort=False)["score"]
     frame = means.agg(score="mean", problems="size").reset_index()

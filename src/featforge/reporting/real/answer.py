@@ -14,14 +14,17 @@ from featforge.reporting.real import context
 from featforge.reporting.real.across import friedman_tests
 from featforge.reporting.real.leaderboard import Judged
 from featforge.reporting.real.overview import benchmark_chart, focus, means, run_chart
+from featforge.reporting.real.sizes import sizes
 from featforge.reporting.results import Results
 from featforge.reporting.standings import MOST_USERS, Standings
 
+_SPLITS = (
+    "Each chose columns on a dataset's training rows, and a model with those columns predicted "
+    "the real labels of the test rows. Each seed is another random split."
+)
 PROTOCOL = (
-    "Which feature selector copes best with redundant columns? Each chose columns on a dataset's "
-    "training rows, and a model with those columns predicted the real labels of the test rows. "
-    "Each seed is another random split. A variant of a dataset adds redundant columns, which are "
-    "created from its own, the sources."
+    f"Which feature selector copes best with redundant columns? {_SPLITS} A variant of a dataset "
+    "adds redundant columns, which are created from its own, the sources."
 )
 
 _MOST_NAMED = 8
@@ -33,7 +36,11 @@ def benchmark_answer(results: Results, standings: Standings) -> Answer:
     findings = standings.findings(
         context.metric_title(results, results.datasets[0]), 3, lambda: advice
     )
-    return Answer(PROTOCOL, list(findings), benchmark_chart(results, standings))
+    plain = (standings.rows["variant"] == "original").all()
+    about = f"Which feature selector is best on real labels? {_SPLITS}" if plain else PROTOCOL
+    if len(ks := sizes(standings.rows)) > 1:
+        about += f" Scores are means over {len(ks)} values of k, from {ks[0]:g} to {ks[-1]:g}."
+    return Answer(about, list(findings), benchmark_chart(results, standings))
 
 
 def run_answer(judged: Judged) -> Answer:

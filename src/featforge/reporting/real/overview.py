@@ -101,7 +101,7 @@ def _chart(
         labels.BASELINES if "baseline" in set(rows["role"]) else "",
     ]
     on = labels.listed(map(labels.variant_title, variants))
-    axis = f"Test {metric.title}, {on} ({metric.better} is better)"
+    axis = f"Test {metric.title}{f', {on}' * (on != 'Original')} ({metric.better} is better)"
     return Chart(labels.sentences(caption), rows, axis, limits(rows, metric.bounds), 3, *stems)
 
 

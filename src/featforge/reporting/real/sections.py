@@ -10,7 +10,7 @@ from featforge.reporting.blocks import Block, Chapter, Draw, Glossary, Part, Pic
 from featforge.reporting.chart import chart_figure
 from featforge.reporting.formats import Output
 from featforge.reporting.labels import Cast
-from featforge.reporting.real import across, columns, context, layout, record
+from featforge.reporting.real import across, columns, context, layout, record, sizes
 from featforge.reporting.real.answer import benchmark_answer, run_answer
 from featforge.reporting.real.curves import HOW, curves_figure
 from featforge.reporting.real.grid import grid_table
@@ -19,6 +19,7 @@ from featforge.reporting.real.overview import benchmark_chart, focus, means, run
 from featforge.reporting.real.summary import summary_table
 from featforge.reporting.results import Results
 from featforge.reporting.standings import Standings
+from featforge.reporting.trends import TrendFiles, setting_trends
 
 _TERMS = {
     "Verdict": "Better or worse than the reference selector, at 5% after allowing for the rows"
@@ -55,25 +56,74 @@ _CAVEAT = (
 
 def real_parts(results: Results) -> Iterator[Part]:
     """Yield the real labels' part of a report. A run's has every file that the workflow names."""
-    if not results.datasets:
-        return
-    judged = Judged(results)
-    standings = None if results.run else Standings(results["scores"])
-    figures: dict[str, Draw] = {}
-    if standings:
-        figures["figures/leaderboard"] = partial(chart_figure, benchmark_chart(results, standings))
-    else:
-        figures[outputs.OVERVIEW] = lambda style: chart_figure(run_chart(results), style)
-    if results.run or len(results.datasets) > 1:
-        figures[outputs.CRITICAL_DIFFERENCE] = partial(across.critical_difference_figure, results)
+    if results.datasets:
+        yield _run_part(Judged(results)) if results.run else _benchmark_part(results)
+
+
+def _run_part(judged: Judged) -> Part:
+    results = judged.results
+
+    def chapter() -> Chapter:
+        sections = _sections(judged, _curves(results))
+        answer, notes = run_answer(judged), context.warnings(results)
+        return Chapter("With real labels", answer, sections, appendix(judged), notes)
+
+    def tables() -> dict[str, Output]:
+        overview = Output(means(results), [run_chart(results).table()])
+        return _tables(judged) | {"tables/overview": overview}
+
+    figures: dict[str, Draw] = {
+        outputs.OVERVIEW: lambda style: chart_figure(run_chart(results), style),
+        outputs.CRITICAL_DIFFERENCE: partial(across.critical_difference_figure, results),
+    }
     for name in results.datasets:
         figures[outputs.curves_stem(name)] = partial(curves_figure, results, name)
-        if results.run:
-            figures[outputs.columns_stem(name)] = partial(columns.columns_figure, results, name)
-    yield Part(partial(_chapter, judged, standings), partial(_tables, judged, standings), figures)
+        figures[outputs.columns_stem(name)] = partial(columns.columns_figure, results, name)
+    return Part(chapter, tables, figures)
 
 
-def _tables(judged: Judged, standings: Standings | None) -> dict[str, Output]:
+def _benchmark_part(every_k: Results) -> Part:
+    """Return a benchmark's part, in which all pairs are compared and k may be swept."""
+    rows = every_k["scores"]
+    standings, swept = Standings(rows), len(sizes.sizes(rows)) > 1
+    results = Results.of_rows(sizes.over_sizes(rows)) if swept else every_k
+    judged, chart = Judged(results), benchmark_chart(every_k, standings)
+    by_k = TrendFiles("sizes", sizes.size_trends(standings) if swept else [], standings, 3)
+    settings = list(setting_trends(standings, sizes.metric_axis(rows)))
+    by_setting = TrendFiles("sweep", settings, standings, 3)
+    stability = sizes.stability_table(standings)
+
+    def chapter() -> Chapter:
+        metric = labels.capital(across.metric_titles(results))
+        averaged = "The other sections average each split over k."
+        first = [
+            Section(f"{metric} against k", [averaged, *by_k.blocks()] * swept),
+            Section(f"{metric} against a setting", by_setting.blocks()),
+            Section("Stability", stability.shown),
+            Section(
+                "Who beats whom", [b for t in standings.pairs_table().shown for b in (_PAIRS, t)]
+            ),
+        ]
+        sections = [section for section in first if section.blocks]
+        sections += _sections(judged, *([] if swept else [_curves(results)]))
+        answer, notes = benchmark_answer(every_k, standings), context.warnings(every_k)
+        return Chapter("With real labels", answer, sections, appendix(judged), notes)
+
+    def tables() -> dict[str, Output]:
+        found = _tables(judged) | by_k.tables() | by_setting.tables()
+        found["tables/standings"] = Output(standings.board.reset_index(), [chart.table()])
+        found |= {"tables/pairs": standings.pairs_table(), "tables/stability": stability}
+        return {stem: table for stem, table in found.items() if table.shown}
+
+    figures = {chart.stem: partial(chart_figure, chart)} | by_k.figures() | by_setting.figures()
+    if len(results.datasets) > 1:
+        figures[outputs.CRITICAL_DIFFERENCE] = partial(across.critical_difference_figure, results)
+    for name in [] if swept else results.datasets:
+        figures[outputs.curves_stem(name)] = partial(curves_figure, results, name)
+    return Part(chapter, tables, figures)
+
+
+def _tables(judged: Judged) -> dict[str, Output]:
     results, board = judged.results, judged.board
     shown = [*layout.show_leaderboard(results, board), *layout.show_redundancy(results, board)]
     tables = {
@@ -90,26 +140,15 @@ def _tables(judged: Judged, standings: Standings | None) -> dict[str, Output]:
         "formulas": columns.formulas_table(results),
         "settings": record.settings_table(results),
     }
-    if standings:
-        tables = {name: table for name, table in tables.items() if table.shown}
-        chart = benchmark_chart(results, standings)
-        tables["standings"] = Output(standings.board.reset_index(), [chart.table()])
-        tables["pairs"] = standings.pairs_table()
-    else:
-        tables["overview"] = Output(means(results), [run_chart(results).table()])
     return {f"tables/{name}": table for name, table in tables.items()}
 
 
-def _chapter(judged: Judged, standings: Standings | None) -> Chapter:
-    results, sections = judged.results, [_leaderboards(judged), _curves(judged.results)]
-    if len(results.datasets) > 1:
-        grids = _by_variant(results, "Selectors by datasets", grid_table(judged))
-        sections = [*grids, *sections, _across(results)]
-    if standings and (shown := standings.pairs_table().shown):
-        sections.insert(0, Section("Who beats whom", [_PAIRS, *shown]))
-    answer = benchmark_answer(results, standings) if standings else run_answer(judged)
-    notes = context.warnings(results)
-    return Chapter("With real labels", answer, sections, appendix(judged), notes)
+def _sections(judged: Judged, *curves: Section) -> list[Section]:
+    results, sections = judged.results, [_leaderboards(judged), *curves]
+    if len(results.datasets) == 1:
+        return sections
+    grids = _by_variant(results, "Selectors by datasets", grid_table(judged))
+    return [*grids, *sections, _across(results)]
 
 
 def appendix(judged: Judged) -> list[Section]:

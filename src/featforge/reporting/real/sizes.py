@@ -30,8 +30,9 @@ def over_sizes(rows: pd.DataFrame) -> pd.DataFrame:
     return failed_first.assign(**means).drop_duplicates(_SPLIT).sort_index()
 
 
-def size_trends(standings: Standings, curves: pd.DataFrame) -> list[Trend]:
-    """Return a trend for each table and variant of `real.curves`."""
+def size_trends(standings: Standings) -> list[Trend]:
+    """Return a trend for each table and variant."""
+    curves = real.curves(standings.rows)
     several, axis = curves["variant"].nunique() > 1, metric_axis(standings.rows)
     return [
         Trend(
@@ -60,9 +61,12 @@ def pooled_trend(rows: pd.DataFrame) -> Trend | None:
     return Trend("k", "", pooled, "Columns asked for, k", metric_axis(rows))
 
 
-def stability_table(standings: Standings, curves: pd.DataFrame) -> Output:
+def stability_table(standings: Standings) -> Output:
     """Return each selector's stability on each table, as a mean over k."""
-    found = curves.dropna(subset="stability")[["dataset", "selector", "k", "stability"]]
+    if "own_size" not in standings.rows:  # Rows of format 1 don't name their columns.
+        return Output(pd.DataFrame(), [])
+    curves = real.curves(standings.rows).dropna(subset="stability")
+    found = curves[["dataset", "selector", "k", "stability"]]
     if found.empty:
         return Output(found, [])
     shown = found.pivot_table("stability", "selector", "dataset", sort=False)
