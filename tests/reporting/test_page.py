@@ -59,7 +59,7 @@ def test_the_page_says(page, expected):
 
 def test_planted_problems_open_the_page_and_surplus_is_far_down(page):
     order = [
-        *("better has the best score", "The cost of redundancy", "Who beats whom"),
+        *("better has the best mean score", "The cost of redundancy", "Who beats whom"),
         *("With real labels", "Accuracy against size", "Across datasets", "Surplus and recovery"),
     ]
     body = re.sub(r"(?s)<nav.*</nav>", "", page.html)

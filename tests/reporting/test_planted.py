@@ -25,7 +25,7 @@ def said(rows):
 
 def test_the_answer_names_the_leader_and_speaks_from_the_users_side():
     text = said(make_planted(SKILLS))
-    assert text.startswith("JMI has the best score")
+    assert text.startswith("JMI has the best mean score")
     assert "Your selector mine is in place 2 of 3" in text
     assert "It is better than Information gain; and worse than JMI." in text
     assert "3 of 3 pairs" in text
@@ -126,7 +126,7 @@ def test_a_rival_is_ranked_and_is_not_called_yours():
         make_planted({"abess": 0.8, "fastcan": 0.3}, roles={"abess": "rival", "fastcan": "rival"})
     )
     text = " ".join(answer(planted).findings)
-    assert text.startswith("abess has the best score")
+    assert text.startswith("abess has the best mean score")
     assert "better than FastCan" in text
     assert "your" not in text.lower()
 

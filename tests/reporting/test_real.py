@@ -136,7 +136,7 @@ def test_a_benchmark_with_real_labels_opens_with_its_own_leaderboard(tmp_path):
     scores.loc[scores["selector"] != "mine", "accuracy"] -= 0.5
     write_benchmark(scores, tmp_path, title="Soil", notes=["A note."])
     page, best = Page(tmp_path), leaderboard(scores)["score"].iloc[0]
-    assert f"mine has the best R², {best:.3f}. It is better than" in page.text
+    assert f"mine has the best mean R², {best:.3f}. It is better than" in page.text
     assert "Predicting the training mean scores" in page.text
     assert "A note." in page.text
     assert page.dead_links() == []

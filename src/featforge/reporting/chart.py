@@ -17,8 +17,9 @@ from featforge.reporting.style import GRID, Style, sheet
 
 Looks = dict[str, dict[str, Any]]
 
-_COLOURS = ("#0B63B6", "#E68A00", "#009E73", "#CC79A7", "#56B4E9", "#7A4B1E", "#6A3D9A", "#A6A61C")
+_COLOURS = ("#0B63B6", "#009E73", "#6A3D9A", "#CC79A7", "#56B4E9", "#E68A00", "#7A4B1E", "#A6A61C")
 _USERS_COLOURS = (ROLE_COLOURS["user"], "#111111", "#B2188A")
+_BASELINE = "#444444"
 _DASHES = ("-", (0, (4, 1.5)), (0, (1, 1)), (0, (5, 1, 1, 1)))
 
 
@@ -64,7 +65,7 @@ def draw_dots(axes: Axes, chart: Chart) -> None:
 def draw_lines(axes: Axes, rows: pd.DataFrame, x: str, looks: Looks) -> None:
     """Draw each selector's `score` along `x`, with a band from `low` to `high`.
 
-    A selector that has no look is a faint line behind the others.
+    A selector that has no look is a faint line behind the others. A baseline has no band.
     """
     for name, own in rows.sort_values(x, kind="stable").groupby("selector", sort=False):
         if name not in looks:
@@ -73,6 +74,8 @@ def draw_lines(axes: Axes, rows: pd.DataFrame, x: str, looks: Looks) -> None:
         look: dict[str, Any] = looks[name] | {"ms": 4.5 if len(own) < 10 else 3}
         axes.plot(own[x], own["score"], label=name, **look)
         band: dict[str, Any] = {"color": look["color"], "alpha": 0.1, "linewidth": 0}
+        if look["color"] == _BASELINE:
+            continue
         if len(own) > 1:
             axes.fill_between(own[x], own["low"], own["high"], **band)
         else:
@@ -92,7 +95,7 @@ def selector_looks(cast: Cast, names: list[str] | None = None) -> Looks:
         lap, place = divmod(i, len(_COLOURS))
         looks[name] = _look(_COLOURS[place], lap, marker)
     for name, marker in zip(cast.having("baseline"), cycle("osv")):
-        looks[name] = _look("#444444", 1, marker) | {"mfc": "white", "mec": "#444444", "mew": 0.8}
+        looks[name] = _look(_BASELINE, 1, marker) | {"mfc": "white", "mec": _BASELINE, "mew": 0.8}
     return looks
 
 

@@ -38,11 +38,15 @@ class Standings:
         #: Scores on real labels lie closer together.
         self.decimals = 3 if self.judged or self._verdicts is real else 2
         #: What the means rest on.
-        self.basis = (
-            labels.count(rows["table"].nunique(), "table")
-            if self.judged
-            else labels.count(self.n_problems, "problem")
-        )
+        self.basis = labels.count(self.n_problems, "problem")
+        if self.judged:
+            self.basis = labels.count(rows["table"].nunique(), "table")
+        elif self._verdicts is real:
+            sizes = rows["k"].nunique() if "k" in rows else 0
+            self.basis = (
+                f"{labels.count(rows['seed'].nunique(), 'split')} of "
+                f"{labels.count(rows['dataset'].nunique(), 'table')}"
+            ) + f", at {sizes} values of k" * (sizes > 1)
 
     @cached_property
     def pairs(self) -> pd.DataFrame:
@@ -59,9 +63,8 @@ class Standings:
         best = number(board["score"].iloc[0], decimals)
         leaders = [title(name) for name in board.index[board["rank"] == 1]]
         alone = len(leaders) == 1
-        lead = (
-            f"{labels.listed(leaders, 3)} {'has' if alone else 'share'} the best {measure}, {best}"
-        )
+        verb = "has" if alone else "share"
+        lead = f"{labels.listed(leaders, 3)} {verb} the best mean {measure}, {best}"
         if len(board) == 1:
             yield f"{title(first)} has a mean {measure} of {best}."
             yield "Nothing is decided, since it has no rival. Run another beside it, such as jmi."
@@ -77,10 +80,13 @@ class Standings:
             standing = f"Your selector {own} is in place {place} of {len(board)}, with {score}."
             yield f"{standing} It is {self._record(name)}." if decided else standing
         if decided:
+            wins = self.pairs.query("verdict == 'better'")[["selector", "rival"]].to_numpy()
+            named = labels.listed(f"{title(one)} beats {title(other)}" for one, other in wins)
+            named = f": {named}" if decided <= _MOST_NAMED else ""
             yield (
                 f"{decided} of {labels.count(len(self.pairs) // 2, 'pair')} of selectors "
                 f"{'is' if decided == 1 else 'are'} decided, which means that the gap is beyond "
-                "chance. Undecided doesn't mean equal."
+                f"chance{named}. Undecided doesn't mean equal."
             )
         elif len(board) > 1:
             yield advice()
@@ -94,11 +100,12 @@ class Standings:
         notes = [f"{n} failed" if n else "" for n in self.board["failed"]]
         return rows.assign(title=rows.index.map(self.cast.title), note=notes)
 
-    def pairs_table(self) -> Output:
-        """Return every selector's verdict against every other."""
-        if self.pairs.empty:
-            return Output(self.pairs, [])
-        verdicts = self.pairs.pivot(index="selector", columns="rival", values="verdict")
+    def pairs_table(self, pairs: pd.DataFrame | None = None, name: str = "pairs") -> Output:
+        """Return every selector's verdict against every other, or those of another test."""
+        pairs = self.pairs if pairs is None else pairs
+        if pairs.empty:
+            return Output(pairs, [])
+        verdicts = pairs.pivot(index="selector", columns="rival", values="verdict")
         verdicts = verdicts.reindex(index=self.ranked, columns=self.ranked)
         shown = verdicts.map(lambda verdict: SIGNS.get(verdict, "")).rename(columns=self.cast.title)
         shades = verdicts.map(lambda verdict: SHADES.get(verdict, ""))
@@ -110,7 +117,7 @@ class Standings:
             f" selector, {SIGNS['worse']} worse, and {SIGNS['undecided']} undecided. The CSV has"
             " each difference and its p."
         )
-        return Output(self.pairs, [self.table(caption, shown, "pairs", shades)])
+        return Output(pairs, [self.table(caption, shown, name, shades)])
 
     def table(
         self, caption: str, frame: pd.DataFrame, name: str, shades: pd.DataFrame | None = None

@@ -87,7 +87,7 @@ def draw_trend(axes: Axes, trend: Trend, looks: Looks) -> None:
     axes.set_xlabel(trend.x_axis, parse_math=False)
     axes.set_ylabel(trend.y_axis)
     if not trend.ticks:
-        axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))
+        axes.xaxis.set_major_locator(MaxNLocator(7, integer=True, steps=[1, 2, 5, 10]))
         return
     if 0 < 8 * min(trend.ticks) <= max(trend.ticks):
         axes.set_xscale("log")

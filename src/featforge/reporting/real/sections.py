@@ -3,6 +3,9 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
+import pandas as pd
+
+from featforge.evaluation.verdicts import real
 from featforge.evaluation.verdicts.statistics import MIN_SEEDS
 from featforge.problems.measures import measures_of
 from featforge.reporting import audit, labels, outputs
@@ -42,11 +45,18 @@ _REDUNDANCY_TERMS = {
     " random subsets on that measure.",
 }
 _PAIRS = (
-    "Two selectors are compared on the same seeds, with each seed's variants averaged, by a t-test"
-    " that allows for the rows that splits share. Holm's adjustment keeps the chance of any false"
-    " verdict in the whole table to 5%. The leaderboards below take one variant at a time, and"
-    " compare each selector with the first alone."
+    "Two selectors are compared on the same seeds, with all of a seed's scores averaged, by a"
+    " t-test that allows for the rows that splits share. Holm's adjustment keeps the chance of any"
+    " false verdict in the whole table to 5%. The verdicts speak of these datasets. The"
+    " leaderboards below take one dataset and variant at a time, and compare each selector with the"
+    " first alone."
 )
+_WILCOXON = (
+    "Here each dataset counts once, as a sample of others like it. The test is Wilcoxon's signed"
+    " ranks, with Holm's adjustment."
+)
+# With fewer, Wilcoxon's test can't reach 5%.
+_FEWEST_TABLES = 6
 _CAVEAT = (
     "Read these with care. They can be cheated: created columns have other decimals than their"
     " sources, so a selector that looks only at that ties with the answer key. Nor do they ask"
@@ -91,7 +101,9 @@ def _benchmark_part(every_k: Results) -> Part:
     by_k = TrendFiles("sizes", sizes.size_trends(standings) if swept else [], standings, 3)
     settings = list(setting_trends(standings, sizes.metric_axis(rows)))
     by_setting = TrendFiles("sweep", settings, standings, 3)
-    stability = sizes.stability_table(standings)
+    stability, pairs = sizes.stability_table(standings), standings.pairs_table()
+    many = len(results.datasets) >= _FEWEST_TABLES and bool(pairs.shown)
+    wider = standings.pairs_table(real.across(rows).pairs if many else pd.DataFrame(), "across")
 
     def chapter() -> Chapter:
         metric = labels.capital(across.metric_titles(results))
@@ -100,9 +112,8 @@ def _benchmark_part(every_k: Results) -> Part:
             Section(f"{metric} against k", [averaged, *by_k.blocks()] * swept),
             Section(f"{metric} against a setting", by_setting.blocks()),
             Section("Stability", stability.shown),
-            Section(
-                "Who beats whom", [b for t in standings.pairs_table().shown for b in (_PAIRS, t)]
-            ),
+            Section("Who beats whom", [_PAIRS, *pairs.shown] * bool(pairs.shown)),
+            Section("Who beats whom on other tables", [_WILCOXON, *wider.shown] * many),
         ]
         sections = [section for section in first if section.blocks]
         sections += _sections(judged, *([] if swept else [_curves(results)]))
@@ -112,7 +123,7 @@ def _benchmark_part(every_k: Results) -> Part:
     def tables() -> dict[str, Output]:
         found = _tables(judged) | by_k.tables() | by_setting.tables()
         found["tables/standings"] = Output(standings.board.reset_index(), [chart.table()])
-        found |= {"tables/pairs": standings.pairs_table(), "tables/stability": stability}
+        found |= {"tables/pairs": pairs, "tables/across": wider, "tables/stability": stability}
         return {stem: table for stem, table in found.items() if table.shown}
 
     figures = {chart.stem: partial(chart_figure, chart)} | by_k.figures() | by_setting.figures()
@@ -230,6 +241,8 @@ def _across(results: Results) -> Section:
 
 def _by_variant(results: Results, title: str, tables: Output) -> list[Section]:
     """Return a section with a table for each variant, of which the opening chart's is unfolded."""
+    if len(tables.shown) == 1:
+        return [Section(title, tables.shown)]
     lead = focus(results)[0]
     parts = [
         Section(labels.variant_title(variant), [table], folded=variant != lead)
