@@ -148,6 +148,8 @@ def test_the_profile_and_the_levels_are_means_of_their_problems():
     (axes,) = (axes for axes in figure.axes if axes.get_title("left") == "Interactions")
     (line,) = (line for line in axes.lines if line.get_label() == "mine")
     assert list(line.get_ydata()) == pytest.approx(list(own.groupby("level")["score"].mean()))
+    grid = tables.grid_table(planted).frame.query("selector == 'mine' and level == 'Wine'")
+    assert grid["score"].item() == pytest.approx(mine.query("table == 'Wine'")["score"].mean())
     text = " ".join(answer(planted).findings)
     assert "mine is strongest on" in text
     assert "finds 50% of the parents. Of its columns, 25% are stand-ins and 10% are nulls." in text

@@ -32,7 +32,7 @@ def test_the_page_has_the_curves_the_stability_and_the_tests_across_tables(tmp_p
     BenchmarkResult(rows_of(tables=6, sizes=(1, 2))).save(tmp_path)
     page = Page(tmp_path)
     assert page.dead_links() == []
-    for text in ("Accuracy against k", "better than FCBF (own size)", "Scored with a decision"):
+    for text in ("Accuracy against k", "better than FCBF (own size)", "with decision tree on"):
         assert text in page.text
     curves = pd.read_csv(tmp_path / "tables/sizes.csv").query(
         "selector == 'mine' and panel == 't3'"

@@ -135,7 +135,10 @@ def plot(
     else:
         looks = highlights(cast) if only is None else selector_looks(cast, names)
         rows = trends[along].rows
-        draw_trend(ax, trends[along]._replace(rows=rows[rows["selector"].isin(names)]), looks)
+        rows, x_axis = rows[rows["selector"].isin(names)], trends[along].x_axis
+        draw_trend(
+            ax, trends[along]._replace(rows=rows, x_axis=x_axis or trends[along].title), looks
+        )
         lines = {line.get_label(): line for line in ax.lines}
         keys = ax.legend(
             [lines[n] for n in looks],

@@ -1,8 +1,11 @@
 """Where a selector is strong and where it breaks: by challenge, level and dial."""
 
+import textwrap
 from collections.abc import Iterator
 
 from featforge.evaluation.verdicts import planted as verdicts
+from featforge.problems.frozen import v2
+from featforge.problems.frozen.v2.challenges import CHALLENGES, Challenge
 from featforge.problems.planting.dials import DIALS, cell_of
 from featforge.reporting import labels
 from featforge.reporting.formats import Output, heat
@@ -23,6 +26,17 @@ def challenge_title(name: str) -> str:
     return labels.capital(name.replace("_", " "))
 
 
+def challenges(planted: Standings) -> dict[str, Challenge]:
+    """Return the declaration of each challenge that the rows have."""
+    rows = planted.headline
+    ours = (
+        set(rows.loc[rows["suite"] == v2.SUITE.name].get("challenge", ()))
+        if "suite" in rows
+        else ()
+    )
+    return {name: challenge for name, challenge in CHALLENGES.items() if name in ours}
+
+
 def level_trends(planted: Standings) -> Iterator[Trend]:
     """Yield each challenge's scores along its levels."""
     levels = verdicts.along(planted.rows, "level")
@@ -30,7 +44,11 @@ def level_trends(planted: Standings) -> Iterator[Trend]:
         own = levels[levels["challenge"] == name]
         if len(own):
             rows, ticks = placed(own.drop(columns=["challenge", "level"]), own["level"])
-            yield Trend(name, challenge_title(name), rows, "level", ticks=ticks)
+            if challenge := challenges(planted).get(name):
+                ticks = {x: textwrap.fill(challenge.labels[int(x) - 1], 9) for x in ticks}
+            yield Trend(
+                name, challenge_title(name), rows, "" if challenge else "level", ticks=ticks
+            )
 
 
 def sweep_trends(planted: Standings) -> Iterator[Trend]:

@@ -112,7 +112,9 @@ def _sections(
         found.append(Section(f"The score against {names}", sweeps.blocks()))
     if shown := profile.profile_table(planted).shown:
         about = "A challenge changes one thing about the problems, in levels that get harder."
-        found.append(Section("Profile by challenge", [about, *shown, *levels.blocks()]))
+        asks = {labels.capital(c.title): c.asks for c in profile.challenges(planted).values()}
+        profiled: list[Block] = [about, Glossary(asks), *shown, *levels.blocks()]
+        found.append(Section("Profile by challenge", profiled))
     found += [_leaderboard(planted, made_with), _grid(planted)]
     if shown := profile.taken_table(planted).shown:
         blocks: list[Block] = [Glossary(profile.TAKEN_TERMS), *shown]

@@ -58,7 +58,9 @@ def grid_table(planted: Standings) -> Output:
     facets = [name for name in _FACETS if name != "task" or rows["task"].nunique() > 1]
     if planted.judged:
         rows, facets = rows.assign(table=[DATASETS[t].title for t in rows["table"]]), ["table"]
-    long = rows.melt(["selector", "score"], facets, var_name="by", value_name="level")
+    long = rows[["selector", "score", *facets]].melt(
+        ["selector", "score"], var_name="by", value_name="level"
+    )
     means = long.groupby(["by", "level", "selector"], sort=False)["score"]
     frame = means.agg(score="mean", problems="size").reset_index()
     levels = list(frame[["by", "level"]].drop_duplicates().itertuples(index=False, name=None))
