@@ -1,0 +1,1 @@
+"""The panel: searches with unlike evaluators propose subsets, and one judge decides."""

@@ -1,0 +1,142 @@
+"""`PanelSelector` on tables whose answer is known."""
+
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.utils.estimator_checks import check_estimator
+
+from featforge import InputError
+from featforge.selection import PanelSelector
+
+
+def chosen(X, y, *size, groups=None, **settings):
+    return PanelSelector(*size, **settings).fit(X, y, groups).get_support(indices=True).tolist()
+
+
+def table(rows=300, columns=16, seed=0):
+    random = np.random.default_rng(seed)
+    return random.normal(size=(rows, columns)), random.normal(size=rows)
+
+
+@pytest.mark.slow
+@pytest.mark.filterwarnings("ignore:Skipping check")
+def test_scikit_learns_checks():
+    check_estimator(PanelSelector(2))
+
+
+SIGNALS = {
+    "curves": lambda a, b, c: a + np.abs(b) * 1.5 + np.sin(2 * c),
+    "pair": lambda a, b, c: a * b + c / 2,
+    "triple": lambda a, b, c: 4 * np.tanh(a) * np.tanh(b) * np.tanh(c),
+}
+
+
+@pytest.mark.parametrize("classes", [False, True])
+@pytest.mark.parametrize("shape", SIGNALS)
+def test_it_finds_the_columns_and_their_number(shape, classes):
+    X, noise = table()
+    y = SIGNALS[shape](*X[:, [3, 7, 12]].T) + 0.2 * noise
+    if classes:  # whose numbers don't follow their order
+        y = np.array([1, 2, 0])[pd.qcut(y, 3, labels=False)]
+    assert chosen(X, y) == [3, 7, 12]
+
+
+def test_it_keeps_two_near_copies_whose_difference_matters():
+    X, noise = table(columns=60)
+    X[:, 30:] = X[:, :30] + 0.25 * X[:, 30:]
+    assert chosen(X, np.abs(X[:, 4] - X[:, 34]) + 0.05 * noise, 2) == [4, 34]
+
+
+def test_wild_targets_and_skewed_columns_do_not_mislead_it():
+    X, noise = table()
+    y = X[:, 1] + X[:, 5] + 0.5 * noise / table(seed=1)[1]
+    assert chosen(np.exp(5 * X), y) == [1, 5]
+
+
+def test_it_finds_what_marks_a_rare_class():
+    X, noise = table(rows=400)
+    risk = X[:, 2] + X[:, 9] + 0.3 * noise
+    assert chosen(X, risk > np.quantile(risk, 0.95), 2) == [2, 9]
+
+
+def test_a_column_that_only_tells_groups_apart_loses_when_they_are_left_out():
+    X, noise = table(rows=320, columns=4)
+    groups = np.arange(320) // 40
+    X[:, 0] = groups
+    y = 2.0 * np.array([1, -1, -1, 1, -1, 1, 1, -1])[groups] + X[:, 1] + 0.1 * noise
+    X[:, 2] = y + 3.5 * X[:, 2]
+    assert chosen(X, y, 1) == [0]
+    assert chosen(X, y, 1, groups=[f"site {group}" for group in groups]) == [2]
+
+
+def test_the_search_is_conditional_on_the_columns_to_keep():
+    X, noise = table()
+    y = 2 * X[:, 0] + X[:, 1] + 0.2 * noise
+    X[:, 2] = X[:, 0] + 0.3 * X[:, 2]
+    named = pd.DataFrame(X).add_prefix("x")
+    selector = PanelSelector(3, keep=["x2", 9]).fit(named, y)
+    assert selector.subsets_ == {2: [2, 9], 3: [1, 2, 9]}
+
+
+def test_the_subsets_have_no_holes_and_the_loss_takes_any_columns():
+    X, noise = table()
+    selector = PanelSelector().fit(X, X[:, 0] + X[:, 1] + noise / 2)
+    assert [(size, len(s)) for size, s in selector.subsets_.items()] == [
+        (n, n) for n in range(1, 6)
+    ]
+    loss = pickle.loads(pickle.dumps(selector)).loss
+    # The shares of the variance that are left: all, all, 5/9 and 1/9.
+    assert [loss(s) for s in ([], [7], [0], [0, 1])] == pytest.approx(
+        [1, 1, 5 / 9, 1 / 9], abs=0.06
+    )
+
+
+def test_a_wide_table_is_screened_and_a_long_one_sampled():
+    X, noise = table(rows=80, columns=1500)
+    assert chosen(X, X[:, 1400] + X[:, 20] + 0.2 * noise, 2) == [20, 1400]
+    X, _ = table(rows=40_000, columns=3)
+    assert chosen(X, X[:, 1] > np.sort(X[:, 1])[-7], 1) == [1]
+
+
+def test_past_the_searched_sizes_it_still_takes_the_signal_first():
+    X, noise = table(rows=500, columns=40)
+    X[:, 0] = 1
+    selector = PanelSelector(39).fit(X, X[:, 16:].sum(axis=1) + 0.1 * noise)
+    assert selector.subsets_[24] == list(range(16, 40))
+    assert not selector.support_[0]
+
+
+@pytest.mark.parametrize(
+    "y", [[0] * 6 + [1] * 5 + [2], np.arange(12) / 7], ids=["classes", "numbers"]
+)
+@pytest.mark.parametrize(
+    "columns", [["a"], ["flat"], ["flat", "empty"], ["empty", "a", "b", "flat"]]
+)
+def test_a_tiny_table_gives_a_choice(columns, y):
+    X = pd.DataFrame({"a": np.arange(12), "b": list("xyz" * 4), "flat": 1, "empty": np.nan})[
+        columns
+    ]
+    for groups in (None, np.arange(12) % 2):
+        selector = PanelSelector().fit(X, y, groups)
+        assert selector.get_feature_names_out().tolist() == ["a" if "a" in columns else "flat"]
+        assert 0 < selector.loss([]) < 2
+
+
+@pytest.mark.parametrize(
+    ("settings", "groups", "message"),
+    [
+        ({"n_features_to_select": 0}, None, "whole number of 1 or more"),
+        ({"n_features_to_select": 1, "keep": [0, 1]}, None, "`keep` has 2 columns"),
+        ({"keep": ["age"]}, None, "'age', which is no column"),
+        ({"keep": [3]}, None, "3, which is no column"),
+        ({"keep": [True, False, True]}, None, "True, which is no column"),
+        ({"task": "ranking"}, None, "`task` must be"),
+        ({}, [1] * 20, "one group"),
+        ({}, [None, *range(19)], "missing in 1 rows"),
+    ],
+)
+def test_bad_settings_are_refused(settings, groups, message):
+    with pytest.raises(InputError, match=message):
+        PanelSelector(**settings).fit(*table(20, 3), groups)
