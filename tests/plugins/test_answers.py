@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from boruta import BorutaPy
+from fastcan import FastCan
 from feature_engine.selection import MRMR
 from lightgbm import LGBMClassifier
 from mlxtend.feature_selection import SequentialFeatureSelector
@@ -82,6 +83,7 @@ class BestSubset:
     [
         (RFE(RidgeClassifier()), {"n_features_to_select": 3}),
         (SelectKBest(), {"k": 3}),
+        (FastCan(verbose=0), {"n_features_to_select": 3}),
         (SelectFromModel(FOREST), {"max_features": 3, "threshold": -np.inf}),
         (MRMR(method="FCQ"), {"max_features": 3}),
         (SequentialFeatureSelector(GaussianNB(), cv=2), {"k_features": 3}),
@@ -108,7 +110,7 @@ def test_a_forests_max_features_is_no_size(model):
     assert choose(model).ranking == order(direct.fit(X, Y).feature_importances_).tolist()
 
 
-@pytest.mark.parametrize("selector", [strongest, Strongest, SelectKBest()])
+@pytest.mark.parametrize("selector", [strongest, Strongest, SelectKBest(), FastCan])
 def test_without_k_one_that_needs_a_size_gets_that_of_the_best_inner_score(selector):
     scorer = twin.Scorer(X, Y, GIVEN.folds)
     best = max((strongest(X, Y, k) for k in range(1, 13)), key=scorer.score)

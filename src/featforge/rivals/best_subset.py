@@ -10,6 +10,8 @@ def select(X: np.ndarray, y: np.ndarray, k: int, random_state: int | None = None
         model = LinearRegression
     else:
         model = LogisticRegression if len(np.unique(y)) == 2 else MultinomialRegression
+    varying = np.flatnonzero(np.ptp(X, axis=0))  # it refuses a constant column
+    sizes = range(1, min(k, len(varying)) + 1)
     # Each size starts from the one before. Begun at k, the search often stops at a worse subset.
-    weights = model(support_size=range(1, k + 1), ic_type="loss").fit(X, y).coef_
-    return np.flatnonzero(weights.reshape(X.shape[1], -1).any(axis=1))
+    weights = model(support_size=sizes, ic_type="loss").fit(X[:, varying], y).coef_
+    return varying[weights.reshape(len(varying), -1).any(axis=1)]

@@ -7,8 +7,14 @@ from lightgbm import LGBMClassifier, LGBMRegressor
 def select(X: np.ndarray, y: np.ndarray, k: int, random_state: int | None = None) -> np.ndarray:
     """Return the k columns with the largest mean absolute SHAP value, over rows and classes."""
     kind = LGBMRegressor if y.dtype.kind == "f" else LGBMClassifier
+    leaf = int(np.clip(len(X) // 10, 1, 20))  # its default of 20 rows stunts trees on a short table
     model = kind(
-        random_state=random_state, deterministic=True, force_col_wise=True, n_jobs=1, verbose=-1
+        min_child_samples=leaf,
+        random_state=random_state,
+        deterministic=True,
+        force_col_wise=True,
+        n_jobs=1,
+        verbose=-1,
     )
     # Each class has a value for every column, and then one for the baseline.
     shap = model.fit(X, y).predict(X, pred_contrib=True).reshape(len(X), -1, X.shape[1] + 1)
