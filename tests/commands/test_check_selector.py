@@ -28,6 +28,13 @@ class Restless(First):
     def get_support(self): return np.arange(self.width) < First.calls
 
 class Empty: ...
+
+def match(X, y): return np.abs(np.corrcoef(X.T, y)[-1, :-1])
+def strongest(X, y, k): return np.argsort(-match(X, y))[:k]
+def weakest(X, y, k): return np.argsort(match(X, y))[:k]
+def from_one(X, y, k=1): return strongest(X, y, k) + 1
+def ranks(X, y, k): return np.maximum(1, np.argsort(-match(X, y)).argsort() - k + 2)
+def measured(X, y, k=2): return strongest(X, y, k) if y.dtype.kind == "f" else None
 """
 
 
@@ -41,19 +48,32 @@ def check(tmp_path, monkeypatch):
 
 
 def test_a_sound_selector(check):
-    result = check("mine.py:First -p n=3")
+    result = check("mine.py:strongest --k 3")
     assert (result.exit_code, result.stderr) == (0, "")
-    assert "chose 3 of 13" in result.stdout
+    assert "Wine: chose 3 of 13" in result.stdout
+    assert "regression, k = 2: chose 2 of 13 in" in result.stdout
+    assert result.stdout.endswith("is sound.\n")
+
+
+def test_a_selector_for_regression_alone(check):
+    assert check("mine.py:measured").exit_code == 1
+    assert check("mine.py:measured --task regression").stdout.endswith("is sound.\n")
 
 
 @pytest.mark.parametrize(
     ("line", "warning"),
-    [("mine.py:First -p n=0", "chose nothing"), ("mine.py:Restless -p n=0", "the same seed")],
+    [
+        ("mine.py:First -p n=0", "chose nothing"),
+        ("mine.py:Restless -p n=0", "the same seed"),
+        ("mine.py:weakest --k 2", "the wrong way round"),
+        ("sklearn.feature_selection.SelectKBest --k 2", "f_classif, which is for classes"),
+    ],
 )
 def test_warnings(check, line, warning):
     result = check(line)
     assert result.exit_code == 0
     assert warning in result.stderr
+    assert "sound" not in result.stdout
 
 
 @pytest.mark.parametrize(
@@ -70,6 +90,9 @@ def test_warnings(check, line, warning):
         ("mine.py:Empty --k 1", "no fit(X, y)"),
         ("mine.py:Indices -p n=3", "one boolean per column (13)"),
         ("mine.py:FixedWidth -p n=3", "one boolean per column (26)"),
+        ("mine.py:from_one", "Does it count from 1?"),
+        ("mine.py:ranks --k 2", "positions repeat"),
+        ("sklearn.linear_model.Lasso --k 2", "coef_ is all 0"),
         ("mine.py:Slow -p n=3 --time-limit 0.1", "time limit of 0.1 s"),
     ],
 )

@@ -2,14 +2,24 @@
 
 import tempfile
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 import yaml
 
 from featforge._errors import InputError
 
-_DATASET = "wine"
+if TYPE_CHECKING:
+    from featforge.selection.contract import Choice, Given
+
+_UNSEEDED = (
+    "the same seed gave another selection, so its results can't be reproduced. "
+    "Give it a random_state parameter and draw from that."
+)
+_MISSED = (
+    "it missed both of the columns whose weighted sum is the target. "
+    "Is its ranking the wrong way round, or are its positions those of another table?"
+)
 
 
 @click.command()
@@ -22,7 +32,14 @@ _DATASET = "wine"
     metavar="NAME=VALUE",
     help="A parameter, with its value written as in the config. May be repeated.",
 )
-@click.option("--k", type=click.IntRange(min=1), help="Cut a ranking at this many columns.")
+@click.option("--k", type=click.IntRange(min=1), help="How many columns to keep of Wine.")
+@click.option(
+    "--task",
+    type=click.Choice(["classification", "regression"]),
+    default="classification",
+    show_default=True,
+    help="The task that it must do. A failure on the other is no error.",
+)
 @click.option(
     "--time-limit",
     type=click.FloatRange(min=0, min_open=True),
@@ -34,50 +51,62 @@ _DATASET = "wine"
     "--log", type=click.Path(dir_okay=False), help="Append its output and traceback here."
 )
 def command(
-    selector: str, params: tuple[str, ...], k: int | None, time_limit: float, log: str | None
+    selector: str,
+    params: tuple[str, ...],
+    k: int | None,
+    task: str,
+    time_limit: float,
+    log: str | None,
 ) -> None:
-    """Try a selector on Wine, just as a run would call it.
+    """Try a selector on a few small tables, just as a run would call it.
 
-    SELECTOR is a class or function, as FILE.py:Name or an import path, or a built-in's name.
+    SELECTOR is a class or function, as FILE.py:Name or an import path, or the name of a built-in
+    or a rival.
     """
-    from featforge.data.datasets import load_dataset
     from featforge.evaluation.runner.entries import Entry
     from featforge.evaluation.runner.isolation import Worker
-    from featforge.evaluation.selecting import select
-    from featforge.problems.splits.problem import SplitProblem
-    from featforge.problems.splits.truth import VariantTable
+    from featforge.evaluation.runner.runs import Failure
+    from featforge.plugins.trials import PARENTS, trials
 
     block = {"params": dict(map(_parameter, params)), "k": k, "time_limit": time_limit}
     entry = Entry.from_config(selector, block, repeats=1)
-    X, y = load_dataset(_DATASET)
-    # A run has tables of several widths, with redundant columns.
-    doubled = X.join(X.add_suffix(" (copy)"))
-    trials = {"Wine": VariantTable(X), "Wine with every column twice": VariantTable(doubled)}
-    runs = {}
+    entry.check_installed()
+    tables = [each for each in trials().items() if task in ("classification", each[1].task)]
+    choices, warnings = {}, []
     with tempfile.TemporaryDirectory() as folder, Worker() as worker:
         output = str(Path(log or Path(folder, "log")).absolute())
-        for trial, variant in (trials | {"Wine again": trials["Wine"]}).items():
-            record = select(entry, SplitProblem(variant, y, 0), log=output, worker=worker)
-            if record["status"] != "ok":
+        for name, given in [*tables, tables[0]]:
+            answer = worker.run(entry, (given, [0]), output)
+            if isinstance(answer, Failure):
+                cause = f"failed on {name}: {answer.message}"
+                if given.task != task:
+                    warnings.append(f"it is fit for classes only, as it {cause}")
+                    continue
                 hint = f"Its output is in {log}." if log else "--log FILE keeps its output."
-                raise InputError(f"{selector} failed on {trial}: {record['message']}\n{hint}")
-            runs[trial] = record["repeats"][0]
+                raise InputError(f"{selector} {cause}\n{hint}")
+            choice, seconds = answer[0]
+            if name in choices:
+                if set(choice.columns) != set(choices[name].columns):
+                    warnings.append(_UNSEEDED)
+                continue
+            choices[name] = choice
+            click.echo(f"{name}: {_described(choice, given)} in {seconds:.2f} s")
+            if not choice.columns:
+                warnings.append(f"it chose nothing on {name}, which scores as guessing.")
+            elif given.k and not set(choice.columns) & set(PARENTS):
+                warnings.append(f"on {name} {_MISSED}")
 
-    for trial, variant in trials.items():
-        run, width = runs[trial], len(variant.columns)
-        verb = "ranked the columns and kept" if run["ranking"] else "chose"
-        click.echo(f"{trial}: {verb} {len(run['columns'])} of {width} in {run['seconds']:.2f} s")
-    if source := runs["Wine"].get("read_from"):
+    if source := choices[tables[0][0]].read_from:
         click.echo(f"Its answer was read from {source}.")
-    if not runs["Wine"]["columns"]:
-        click.echo("Warning: it chose nothing, which scores as the majority class.", err=True)
-    if runs["Wine"]["columns"] != runs["Wine again"]["columns"]:
-        click.echo(
-            "Warning: the same seed gave another selection, so its results can't be reproduced. "
-            "Give it a random_state parameter and draw from that.",
-            err=True,
-        )
-    click.echo(f"{selector} is sound.")
+    for warning in warnings:
+        click.echo(f"Warning: {warning}", err=True)
+    click.echo(f"{selector} {'runs, but see the warnings' if warnings else 'is sound'}.")
+
+
+def _described(choice: "Choice", given: "Given") -> str:
+    verb = "ranked the columns and kept" if choice.ranking else "chose"
+    own = " (its own size)" if given.k and not choice.told_k else ""
+    return f"{verb} {len(choice.columns)} of {given.X.shape[1]}{own}"
 
 
 def _parameter(text: str) -> tuple[str, Any]:

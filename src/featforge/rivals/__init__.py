@@ -23,8 +23,6 @@ class Rival(NamedTuple):
     module: str
     #: What pip calls the package.
     distribution: str
-    #: Rough CPU seconds for a fit on 400 rows and 104 columns.
-    seconds: float
     #: Raise it whenever the same seed gives another choice, so that stored ones are made again.
     version: int = 1
 
@@ -59,25 +57,25 @@ class Rival(NamedTuple):
 _RIVALS = (
     Rival("abess", "abess",
           "Searches for the k columns that give the best linear model, by exchanging them.",
-          "best_subset", "abess", seconds=0.01),
+          "best_subset", "abess"),
     Rival("fastcan", "FastCan",
           "Adds the column that most raises the canonical correlation with the target.",
-          "canonical", "fastcan", seconds=0.01),
+          "canonical", "fastcan"),
     Rival("treeshap", "TreeSHAP",
           "Ranks columns by their mean absolute SHAP value in boosted trees.",
-          "treeshap", "lightgbm", seconds=0.3),
+          "treeshap", "lightgbm"),
     Rival("lassonet", "LassoNet",
           "Keeps the columns that a neural network gives up last as its penalty grows.",
-          "neural", "lassonet", seconds=25),
+          "neural", "lassonet"),
     Rival("knockoffs", "Knockoffs",
           "Ranks columns by how far their lasso weights exceed those of artificial lookalikes.",
-          "knockoffs", "hidimstat", seconds=0.1),
+          "knockoffs", "hidimstat"),
     Rival("ipss", "IPSS",
           "Ranks columns by how steadily boosted trees pick them on random halves of the rows.",
-          "stability", "ipss", seconds=3),
+          "stability", "ipss"),
     Rival("nsga2", "NSGA-II",
           "Evolves subsets towards few columns and a low error of KNN.",
-          "evolutionary", "pymoo", seconds=3),
+          "evolutionary", "pymoo"),
 )
 # fmt: on
 RIVALS = {rival.name: rival for rival in _RIVALS}
