@@ -24,18 +24,24 @@ onload = async () => {
   const cut = e => e.scrollWidth > e.offsetWidth + 1;
   const wrong = e => e.scrollHeight > e.offsetHeight || cut(e) != sign(e).includes("Scroll");
   const hidden = () => all(".scroll").filter(wrong);
-  const seen = { title: page.title };
+  const seen = { title: page.title, text: page.body.innerText.replace(/\\s+/g, " ") };
   const target = page.getElementById(frames[0].location.hash.slice(1));
   seen.linked = target.querySelector("table").checkVisibility();
 
+  all("details:not(.whole)").forEach(fold => (fold.open = true));
   seen.whole = all(".whole").map(fold => {
     const before = fold.innerText;
     fold.querySelector("summary").click();
     return [before, fold.innerText];
   });
-  all("details").forEach(fold => (fold.open = true));
   await settled();
   seen.images = all("img").map(image => [image.naturalWidth, box(image).right]);
+  seen.colours = all("img").map(image => {
+    const canvas = new OffscreenCanvas(image.naturalWidth, image.naturalHeight).getContext("2d");
+    canvas.drawImage(image, 0, 0);
+    const { data } = canvas.getImageData(0, 0, image.naturalWidth, image.naturalHeight);
+    return [...new Set(new Uint32Array(data.buffer))];
+  });
   seen.outOfSight = all(".plain td").filter(cell => box(cell).right > 390).length;
   seen.unsigned = [hidden().length];
   page.querySelector("img").click();
@@ -65,6 +71,21 @@ onload = async () => {
   document.querySelector("pre").textContent = JSON.stringify(seen);
 };
 </script>"""
+
+# What is in sight before anything is unfolded.
+SAID = {
+    "run_folder": [
+        *(
+            "Selectors by datasets",
+            "The column id was hidden.",
+            "is worse than Information gain on",
+        ),
+    ],
+    "benchmark_folder": [
+        *("featforge benchmark <i", "2026-01-02", "featforge 9.9", "seconds 60"),
+        *("Stored with featforge, and not run here", "scores.csv"),
+    ],
+}
 
 
 def chromium(tmp_path, *arguments):
@@ -97,6 +118,11 @@ def test_on_a_phone_and_a_desktop(request, tmp_path, fixture, anchor):
     assert seen["overflow"] == [0, 0]
     assert len(seen["images"]) >= 2
     assert all(pixels > 1000 and right <= 390 for pixels, right in seen["images"])
+    # A palette has at most 256 colours. A pixel's bytes are read as alpha, blue, green and red.
+    assert max(map(len, seen["colours"])) > 256
+    assert any(0xFFB6630B in colours for colours in seen["colours"]), "the blue that was drawn"
+    assert [text for text in SAID[fixture] if text not in seen["text"]] == []
+    assert 'add a "planted" block' not in seen["text"]
     assert seen["enlarged"] > 700, "a tap enlarges a figure"
     assert seen["outOfSight"] == 0
     assert seen["unsigned"] == [0, 0], "no row is hidden, and no column without a sign"

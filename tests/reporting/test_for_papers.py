@@ -17,6 +17,7 @@ import featforge
 from featforge import InputError
 from featforge.reporting.citation import cite
 from featforge.reporting.for_papers import plot, to_html, to_latex
+from featforge.rivals import RIVALS
 from featforge.selection.catalogue import BUILT_IN
 
 SKILLS = {"ranking": 0.3, "my_own": 0.55, "parents": 2, "jmi": 0.8, "abess": 0.55}
@@ -58,7 +59,8 @@ def test_with_rmse_the_lowest_is_bold_and_a_dataset_is_a_column():
 
 @needs_tex
 def test_every_built_in_fits_one_float_of_an_article_with_booktabs_alone(tmp_path):
-    rows = make_planted(dict.fromkeys([*BUILT_IN, "50% & $x_1$"], 0.5), n=6)
+    names = [*BUILT_IN, *RIVALS, "panel", "50% & $x_1$"]
+    rows = make_planted(dict.fromkeys(names, 0.5), n=6, roles={"panel": "built-in"})
     (tmp_path / "all.tex").write_text(latex := to_latex(rows, "A title", QUICK))
     text, overflows = typeset([tmp_path / "all.tex"], tmp_path, "booktabs")
     assert (latex.count(r"\begin{table}"), overflows) == (1, [])

@@ -161,7 +161,8 @@ def test_tracks_and_versions_are_never_ranked_together(tmp_path):
         {"mine (earlier version 1)": 0.4, "jmi": 0.2},
     ]
     first, second, _ = (part.chapter() for part in report.parts[:3])
-    assert "opens with suite v1, classification track" in first.notes[0]
+    assert "opens with suite v1, classification track" in first.notes[-1]
+    assert first.notes[0].startswith("Not citable")
     assert second.sections[0].title == "Suite v1, wide track"
     assert report.notes == ["Two versions."]
 

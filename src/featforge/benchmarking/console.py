@@ -11,9 +11,9 @@ if TYPE_CHECKING:
     from featforge.benchmarking.result import BenchmarkResult
 
 _HEADINGS = {
-    "cost_of_redundancy": "redundancy costs",
-    "cost_of_decoys": "decoys cost",
-    "parents_found": "parents found",
+    "cost_of_redundancy": "cost of\nredundancy",
+    "cost_of_decoys": "cost of\ndecoys",
+    "parents_found": "parents\nfound",
 }
 _UNSHOWN = ("rank", "role", "own_size", "problems", "false_share", "stand_in_share", "decoy_share")
 

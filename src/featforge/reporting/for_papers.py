@@ -31,7 +31,7 @@ from featforge.reporting.trends import Trend, cast_of, draw_trend, highlights, s
 
 Names = Iterable[str] | None
 _LOWER = ("seconds", "failed", "rank", "spread", "cost_of_redundancy", "cost_of_decoys")
-_DECIMALS = {"size": 1, "rank": 0, "failed": 0, "problems": 0, "seconds": 2}
+_DECIMALS = {"size": 1, "rank": 0, "failed": 0, "problems": 0, "seconds": 3}
 
 
 def to_latex(

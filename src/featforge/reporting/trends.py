@@ -19,7 +19,7 @@ from featforge.reporting.standings import Standings
 from featforge.reporting.style import Style, sheet
 
 # More lines than this can't be told apart, and their bands hide each other.
-_MOST_LINES = 8
+_MOST_LINES = 7
 _HOW = "A band is the mean's 95% interval."
 _FAINT = f"{_MOST_LINES} selectors are named, the user's and then the best. The rest are grey."
 
@@ -77,8 +77,8 @@ def cast_of(trends: Sequence[Trend], standings: Standings) -> Cast:
 
 def highlights(cast: Cast) -> Looks:
     """Return the looks of the selectors that a figure names: all, or the user's and the best."""
-    names = [*cast.having("user"), *cast.having("built-in", "rival"), *cast.having("baseline")]
-    return selector_looks(cast, names[:_MOST_LINES])
+    names = [*cast.having("user"), *cast.having("built-in", "rival")]
+    return selector_looks(cast, [*names[:_MOST_LINES], *cast.having("baseline")])
 
 
 def draw_trend(axes: Axes, trend: Trend, looks: Looks) -> None:
@@ -160,7 +160,7 @@ class TrendFiles(NamedTuple):
 
     def blocks(self) -> list[Block]:
         """Return the figure, and under it the folded tables."""
-        crowded = len(cast_of(self.trends, self.standings).roles) > _MOST_LINES
+        crowded = len(cast_of(self.trends, self.standings).having(*labels.RANKED)) > _MOST_LINES
         caption = labels.sentences([_HOW, _FAINT * crowded])
         return [
             *(Picture(caption, draw, stem) for stem, draw in self.figures().items()),

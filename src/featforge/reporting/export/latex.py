@@ -12,14 +12,14 @@ from featforge.reporting.labels import shortened
 
 # In characters of \footnotesize: a line of `article`, and the longest text that is not wrapped.
 _LINE, _UNWRAPPED = 72, 36
-_PAGE_LINES = 50
+_PAGE_LINES = 54
 # A longer cell than this, such as a large formula, wouldn't fit on a page.
 _LONGEST = 1000
 # LaTeX holds back only so many floats.
 _FLOATS = 16
 _FLOAT = r"""\begin{table}[htbp]
 \centering\footnotesize\setlength{\tabcolsep}{3pt}
-\caption{%s}%s
+\caption{%s}%s\smallskip
 \sbox0{%s}
 \ifdim\wd0>\linewidth\ifdefined\resizebox\sbox0{\resizebox{\linewidth}{!}{\usebox0}}\fi\fi
 \usebox0
@@ -55,7 +55,7 @@ def to_latex(tables: Iterable[ShownTable]) -> str:
 
 
 def _floats(table: ShownTable) -> Iterator[str]:
-    """Yield one float, or more if the rows are too many for a page."""
+    """Yield one float, or more if it has no label and its rows are too many for a page."""
     cells = pd.DataFrame(table.cells(), columns=range(table.frame.shape[1]))
     cells = cells.map(lambda text: shortened(text, _LONGEST))
     lengths = cells.map(len).to_numpy(int)
@@ -80,11 +80,12 @@ def _floats(table: ShownTable) -> Iterator[str]:
     pages = (lines.cumsum() - 1) // max(
         10, _PAGE_LINES - 5 - lines.max(initial=1) - len(caption) / 55
     )
+    pages *= not table.label
     for page in np.unique(pages) if len(pages) else [0]:
         rows = cells[pages == page].style.hide(axis="index")
         tabular = rows.to_latex(column_format=f"@{{}}{sides}@{{}}", hrules=True)
         yield _FLOAT % (caption, label, tabular.strip())
-        caption, label = "The table before, continued.", ""
+        caption = "The table before, continued."
 
 
 def _heading(text: str) -> str:

@@ -51,7 +51,8 @@ def _of_real_track(track: Standings) -> Answer:
         "Which feature selector is best on real labels? Each chose k columns on the training rows "
         f"of {track.basis}, in {labels.count(track.n_problems, 'problem')} with a k of {sizes}. "
         "Two unlike learners were fitted on those columns, and predicted the test rows. The score "
-        "is their mean Cohen's kappa, where 0 is chance and 1 is perfect."
+        "is their mean Cohen's kappa, where 0 is chance and 1 is perfect. It is scaled down for "
+        "more than k columns."
     )
     advice = "Each table counts once, so only a gap that holds on most of them can be decided."
     return Answer(about, list(track.findings("score", 3, lambda: advice)), chart(track))

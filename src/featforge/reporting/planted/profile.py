@@ -45,7 +45,8 @@ def level_trends(planted: Standings) -> Iterator[Trend]:
         if len(own):
             rows, ticks = placed(own.drop(columns=["challenge", "level"]), own["level"])
             if challenge := challenges(planted).get(name):
-                ticks = {x: textwrap.fill(challenge.labels[int(x) - 1], 9) for x in ticks}
+                named = enumerate(challenge.labels, start=1)
+                ticks = {x: textwrap.fill(n, 10, break_long_words=False) for x, n in named}
             yield Trend(
                 name, challenge_title(name), rows, "" if challenge else "level", ticks=ticks
             )

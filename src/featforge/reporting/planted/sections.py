@@ -111,7 +111,9 @@ def _sections(
         names = labels.listed(trend.name for trend in sweeps.trends)
         found.append(Section(f"The score against {names}", sweeps.blocks()))
     if shown := profile.profile_table(planted).shown:
-        about = "A challenge changes one thing about the problems, in levels that get harder."
+        about = (
+            "A challenge changes one thing about the problems, and gets harder from level 1 to 3."
+        )
         asks = {labels.capital(c.title): c.asks for c in profile.challenges(planted).values()}
         profiled: list[Block] = [about, Glossary(asks), *shown, *levels.blocks()]
         found.append(Section("Profile by challenge", profiled))

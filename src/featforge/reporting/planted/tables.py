@@ -90,14 +90,15 @@ def costs(planted: Standings) -> pd.DataFrame:
     plain, found = both[~decoyed], []
     kinds = [("all", plain), *plain.groupby("variant", sort=False), ("decoys", both[decoyed])]
     for variant, part in kinds:
-        for selector, own in part.groupby("selector", sort=False):
-            # The points of a sweep share their draws, so they count as one problem.
-            unit = own.get("base", own["problem"]).replace("", None).fillna(own["problem"])
-            rows = own.groupby(unit)[["score_twin", "score"]].mean()
+        # The points of a sweep share their draws, so they count as one problem.
+        unit = part.get("base", part["problem"]).replace("", None).fillna(part["problem"])
+        units = part.groupby(["selector", unit], sort=False)[["score_twin", "score"]].mean()
+        for selector, own in units.groupby(level=0, sort=False):
+            on_twin, on_problem = own.to_numpy().T
             # Problems are independent, so this is Student's t.
-            cost = corrected_t(rows["score_twin"] - rows["score"], test_ratio=0).within((-1, 1))
-            means = rows["score_twin"].mean(), rows["score"].mean()
-            found.append((selector, variant, len(rows), *means, cost.mean, cost.low, cost.high))
+            cost = corrected_t(on_twin - on_problem, test_ratio=0).within((-1, 1))
+            means = on_twin.mean(), on_problem.mean()
+            found.append((selector, variant, len(own), *means, cost.mean, cost.low, cost.high))
     names = ["selector", "variant", "problems", "twin_score", "score", "cost", "low", "high"]
     return pd.DataFrame(found, columns=names)
 
