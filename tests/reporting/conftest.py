@@ -59,7 +59,7 @@ def benchmark_folder(tmp_path_factory):
         "command": f"featforge benchmark {MARKUP}",
         "date": "2026-01-02",
         "versions": {"featforge": "9.9"},
-        "limits": {"seconds": 60},
+        "limits": {"flaky": 60},
         "stored": names,
     }
     title, notes = f"featforge report: {MARKUP}", ["Not citable.", "Only for the page."]

@@ -82,7 +82,7 @@ SAID = {
         ),
     ],
     "benchmark_folder": [
-        *("featforge benchmark <i", "2026-01-02", "featforge 9.9", "seconds 60"),
+        *("featforge benchmark <i", "2026-01-02", "featforge 9.9", "60 s a problem for flaky"),
         *("Stored with featforge, and not run here", "scores.csv"),
     ],
 }

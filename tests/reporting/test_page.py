@@ -104,7 +104,12 @@ def test_the_page_does_not_advise_a_block_that_the_config_has(page):
 def test_a_benchmarks_page_has_the_record_of_its_run(benchmark_folder):
     page = Page(benchmark_folder)
     record = page.text[page.text.rindex("This run") :]
-    for part in (f"featforge benchmark {MARKUP}", "2026-01-02", "featforge 9.9", "seconds 60"):
+    for part in (
+        f"featforge benchmark {MARKUP}",
+        "2026-01-02",
+        "featforge 9.9",
+        "60 s a problem for flaky",
+    ):
         assert part in record
     here, stored = record.split("Stored with featforge")
     assert ("flaky" in here, "JMI" in here, "JMI" in stored, "flaky" in stored) == (1, 0, 1, 0)

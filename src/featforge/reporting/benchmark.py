@@ -25,8 +25,8 @@ def write_benchmark(
 ) -> None:
     """Write report.html, with `notes` at its top, and the tables and figures that it links to.
 
-    `record` has the run's `command`, `date`, `versions` and `limits`, and in `stored` the selectors
-    whose rows were not made by this run.
+    `record` has the run's `command`, `date`, `versions`, each selector's seconds in `limits`, and
+    in `stored` the selectors whose rows were not made by this run.
     """
     run = Part(lambda: Chapter(appendix=[_this_run(scores, record or {}, Path(folder))]))
     report, style = Report(Results.of_rows(scores), title, notes, [run]), Style(dpi=200)
@@ -38,8 +38,10 @@ def write_benchmark(
 def _this_run(scores: pd.DataFrame, record: Mapping[str, Any], folder: Path) -> Section:
     cast = Cast(dict(zip(scores["selector"], scores["role"], strict=True)))
     facts = {key.capitalize(): str(record.get(key) or "") for key in ("command", "date")}
-    for key in ("versions", "limits"):
-        facts[key.capitalize()] = ", ".join(map(" ".join, flat(record.get(key) or {})))
+    facts["Versions"] = ", ".join(map(" ".join, flat(record.get("versions") or {})))
+    if "limits" in record:
+        limits = [f"{seconds:g} s a problem for {n}" for n, seconds in record["limits"].items()]
+        facts["Time limits"] = ", ".join(limits) or "none"
     if "stored" in record:
         stored = [name for name in cast.roles if name in record["stored"]]
         facts["Run here"] = ", ".join(cast.title(n) for n in cast.roles if n not in stored)

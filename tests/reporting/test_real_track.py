@@ -1,0 +1,58 @@
+"""A suite's real track: each table counts once, and each learner is shown apart."""
+
+import re
+
+import pandas as pd
+import pytest
+from scipy import stats
+from twins.tidy import make_challenges, make_run
+
+from featforge import BenchmarkResult
+from featforge.reporting.planted.learners import learners_table
+from featforge.reporting.report import Report
+from featforge.reporting.results import Results
+from featforge.reporting.standings import Standings
+
+TABLES = {"wine": 0.0, "sonar": 0.1, "crx": 0.3}
+KAPPAS = {"anova": (0.6, 0.2), "jmi": (0.4, 0.5)}
+ROWS = pd.DataFrame(
+    {"selector": name, "role": "built-in", "suite": "v2", "track": "real", "draw": 0}
+    | {"problem": f"{table}-{k}", "table": table, "task": "classification", "twin": False, "k": k}
+    | {"sweep": "k", "base": table, "status": "ok", "message": "", "own_size": False}
+    | {"svm": svm + ease, "extra_trees": trees + ease, "score": (svm + trees) / 2 + ease}
+    | {"n_selected": k, "seconds": 0.1, "version": "1"}
+    for name, (svm, trees) in KAPPAS.items()
+    for table, ease in TABLES.items()
+    for k in (2, 4)
+)
+
+
+def test_each_learner_has_its_own_order_and_an_interval_over_tables():
+    frame = learners_table(Standings(ROWS)).frame.set_index(["learner", "selector"])
+    assert (frame.at[("SVM", "anova"), "rank"], frame.at[("Extra trees", "anova"), "rank"]) == (
+        1,
+        2,
+    )
+    interval = stats.ttest_1samp([0.4, 0.5, 0.7], 0).confidence_interval()
+    assert list(frame.loc[("SVM", "jmi"), ["low", "high"]]) == pytest.approx(interval)
+
+
+def test_a_workflow_ranks_it_apart_and_says_nothing_of_planting():
+    planted = make_challenges({"anova": 0.9, "jmi": 0.2})
+    results = Results(make_run(datasets=())[0], planted=pd.concat([planted, ROWS]))
+    first, second = (part.chapter() for part in Report(results, "").parts[:2])
+    assert first.answer.findings[0].startswith("ANOVA F has the best")
+    (section,) = second.sections
+    text = repr(section)
+    for said in ("count each table once", "JMI has the best mean score, 0.583", "Each learner"):
+        assert said in text
+    assert not re.findall("planted problem|parents|More problems would", text)
+
+
+def test_a_paper_gets_both_learners_and_credits_the_tables():
+    result = BenchmarkResult(ROWS)
+    assert "means over 3 tables" in result.to_latex()
+    assert "& SVM &" in result.to_latex()
+    assert r"JMI & \textbf{0.750}" in result.to_latex(columns="crx")
+    assert r"Sonar~\cite{sonar}" in result.cite()
+    assert "author = {{Gorman and Sejnowski}}" in result.cite()
