@@ -72,7 +72,8 @@ def command(
     entry = Entry.from_config(selector, block, repeats=1)
     entry.check_installed()
     tables = [each for each in trials().items() if task in ("classification", each[1].task)]
-    choices, warnings = {}, []
+    choices: dict[str, Choice] = {}
+    warnings = []
     with tempfile.TemporaryDirectory() as folder, Worker() as worker:
         output = str(Path(log or Path(folder, "log")).absolute())
         for name, given in [*tables, tables[0]]:

@@ -29,7 +29,7 @@ def trials() -> dict[str, Given]:
 def _planted(task: str) -> Given:
     random = np.random.default_rng(derive_seed(0, "trial"))
     X = random.random((150, PARENTS[-1] + 1))
-    y = X[:, PARENTS] @ [2, 3] + random.normal(scale=0.1, size=len(X))
+    y: np.ndarray = X[:, PARENTS] @ [2, 3] + random.normal(scale=0.1, size=len(X))
     if task == "classification":
         y = y.argsort().argsort() * 3 // len(y)
     return Given(X, y, inner_folds(y, 0, task=task), task, k=len(PARENTS), answer=PARENTS)

@@ -17,6 +17,6 @@ def select(X: np.ndarray, y: np.ndarray, k: int, random_state: int | None = None
         verbose=-1,
     )
     # Each class has a value for every column, and then one for the baseline.
-    shap = model.fit(X, y).predict(X, pred_contrib=True).reshape(len(X), -1, X.shape[1] + 1)
-    importance = np.abs(shap[:, :, :-1]).mean(axis=(0, 1))
+    shap = np.abs(model.fit(X, y).predict(X, pred_contrib=True))
+    importance = shap.reshape(len(X), -1, X.shape[1] + 1)[:, :, :-1].mean(axis=(0, 1))
     return np.argsort(-importance, kind="stable")[:k]
