@@ -24,7 +24,7 @@ from featforge.benchmarking.run import run
 from featforge.benchmarking.stored import stored_rows
 from featforge.evaluation.runner.entries import Entry
 from featforge.evaluation.verdicts.planted import along, leaderboard, pairs, profile
-from featforge.problems.frozen.v2 import SUITE, design
+from featforge.problems.frozen.v2 import SUITE
 from featforge.problems.planting.learner import guided_r2
 
 PLANTED = ("classification", "regression")
