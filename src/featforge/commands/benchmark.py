@@ -184,8 +184,9 @@ def _problems(jobs: int, **options: Any) -> tuple[Sequence["Problem"], Sequence[
     if real:
         titles = [title for title, name in zip(tables, names, strict=True) if name in own]
         roles = ("groups", "hide", "as_features")
-        settings = {role: dict.fromkeys(titles, options[role] or None) for role in roles} | budget
+        settings: dict[str, Any] = {r: dict.fromkeys(titles, options[r] or None) for r in roles}
         settings |= {"seeds": options["seeds"], "k": _sizes(options["k"]), "task": options["task"]}
+        settings |= budget
         return problems.real(tables, variants=options["variants"], n_jobs=jobs, **settings), ()
     # A table's problems are narrow or wide as suite v1's are.
     like = find_track("v1", track)

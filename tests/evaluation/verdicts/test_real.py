@@ -107,6 +107,7 @@ def sweep(tables=8, metric="accuracy"):
         status="ok",
         accuracy_constant=0.3,
         n_columns=6,
+        own_size=False,
         n_selected=table.k,
         seconds=1.0,
     )
@@ -123,6 +124,7 @@ def test_a_curve_has_an_interval_and_a_stability_at_each_k():
     assert point.tolist() == pytest.approx([own.mean(), *interval, 2, 1])
     # Selections that share as little as they can have the measure's least value, -1 / (seeds - 1).
     assert found.stability["t0", "low", 1] == pytest.approx(-1 / 5)
+    assert curves(scores.drop(columns="own_size")).stability.isna().all()
     assert len(curves(scores.query("k == 1").drop(columns="k"))) == 8
 
 

@@ -137,7 +137,8 @@ def _judged(found: dict[tuple[str, str], tuple[float, float]], metric: Measure) 
 
 def _stable(rows: pd.DataFrame) -> float:
     done = rows[(rows["status"] == "ok") & (rows["variant"] == "original")]
-    if done.empty:
+    # Rows of format 1, which have no `own_size`, give positions in each seed's own shuffle.
+    if done.empty or "own_size" not in rows:
         return math.nan
     chosen = [shlex.split(names) for names in done["columns"].fillna("")]
     places = {name: n for n, name in enumerate(sorted(set().union(*chosen)))}

@@ -57,7 +57,7 @@ def names_groups(column: pd.Series, target: np.ndarray, classes: bool, n_columns
     steps = np.diff(target[rows])
     if classes:
         unlike, chance = steps != 0, 1 - np.sum((np.bincount(target[rows]) / len(rows)) ** 2)
-        clashes = chance
+        clashes = float(chance)
     else:
         unlike, chance, clashes = steps**2, 2 * np.var(target[rows]), 0.5
     same = np.diff(codes[rows]) == 0

@@ -167,14 +167,17 @@ def real(
         variants = ["gpmvrfc"] if k is None else []
     made = [v for v in ([variants] if isinstance(variants, str) else variants) if v != ORIGINAL]
     sizes, seeds, tables = _sizes(k), _listed(seeds), _tables(X, y, name)
-    options = {"groups": groups, "hide": hide, "exclude": exclude, "as_features": as_features}
+    options: dict[str, Any] = {"groups": groups, "hide": hide, "exclude": exclude}
+    options["as_features"] = as_features
     for key, value in options.items():
         for unknown in value.keys() - tables.keys() if isinstance(value, Mapping) else ():
             raise InputError(f"`{key}` names {unknown!r}, and the tables are {', '.join(tables)}")
 
     sources, cases = {}, []
     for title, (table, target) in tables.items():
-        own = {key: v.get(title) if isinstance(v, Mapping) else v for key, v in options.items()}
+        own: dict[str, Any] = {
+            key: v.get(title) if isinstance(v, Mapping) else v for key, v in options.items()
+        }
         try:
             sources[title] = source = _source(table, target, task, leftover, split=split, **own)
             check_scoring(find_task(source.checked.task), classifier, metric)
