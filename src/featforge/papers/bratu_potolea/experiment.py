@@ -12,7 +12,7 @@ import pandas as pd
 from featforge import classifiers
 from featforge._seeds import derive_seed
 from featforge.classifiers.encoding import encode
-from featforge.classifiers.table import ShownTable, take_columns
+from featforge.classifiers.table import Table, take_columns
 from featforge.papers.bratu_potolea.names import FOLDS, LEARNERS, SEARCHES
 from featforge.selection.combined.folds import JavaRandom, stratified_folds
 from featforge.selection.combined.selector import CombinedSelector
@@ -74,5 +74,5 @@ def validate(
     return pd.DataFrame(rows, columns=["protocol", "learner", "subset", "trial", "accuracy"])
 
 
-def _folds(table: ShownTable, repeat: int) -> np.ndarray:
+def _folds(table: Table, repeat: int) -> np.ndarray:
     return stratified_folds(table.labels, FOLDS, JavaRandom(repeat)) + 1
