@@ -7,6 +7,7 @@ from featforge._lazy import lazy_exports
 
 if TYPE_CHECKING:
     from featforge._errors import InputError
+    from featforge.advice.run import select
     from featforge.augment.estimators import GPMVRFC, GPRFC
     from featforge.augment.recipe import Recipe
     from featforge.benchmarking.result import BenchmarkResult
@@ -29,6 +30,7 @@ __all__ = [
     "mutual_information",
     "problems",
     "read_table",
+    "select",
 ]
 __getattr__, __dir__ = lazy_exports(
     __name__,
@@ -42,4 +44,5 @@ __getattr__, __dir__ = lazy_exports(
     load_dataset="data.datasets",
     mutual_information="information.kraskov",
     read_table="data.tables",
+    select="advice.run",
 )
