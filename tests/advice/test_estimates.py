@@ -39,15 +39,24 @@ def test_the_interval_has_twice_the_binomial_variance():
 
 def test_p_is_a_permutation_tests_with_twice_the_variance():
     random = np.random.default_rng(1)
-    y = random.choice(3, 150, p=[0.6, 0.3, 0.1])
-    guesses = np.where(random.random(150) < 0.25, y, random.choice(3, 150))
+    y = random.choice(2, 150, p=[0.6, 0.4])
+    guesses = np.where(random.random(150) < 0.25, y, random.choice(2, 150))
 
     def score(own):
         return np.mean(np.bincount(y, own == y) / np.bincount(y))
 
     spread = np.std([score(random.permutation(guesses)) for _ in range(3000)])
-    z = (score(guesses) - 1 / 3) / spread
+    z = (score(guesses) - 1 / 2) / spread
     assert norm.isf(judge(y)[0].p_value(guesses[None])) == pytest.approx(z / 2**0.5, rel=0.05)
+
+
+def test_one_odd_row_hides_no_signal_and_two_rare_rows_make_none():
+    y = np.r_[2, np.arange(79) % 2]
+    guesses = np.r_[0, [2] * 8, y[9:]]
+    assert judge(y)[0].p_value(guesses[None]) < 1e-4
+    # Two rows that happen to lie together predict each other.
+    y = (np.arange(80) < 2).astype(int)
+    assert judge(y)[0].p_value((np.arange(80) < 8)[None]) > 0.05
 
 
 def test_copying_each_row_within_its_group_adds_no_evidence():

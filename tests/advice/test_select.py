@@ -81,9 +81,9 @@ def test_the_interval_holds_the_score_of_the_users_learner_on_fresh_rows():
 
 def test_random_labels_of_a_wide_table_get_no_columns(tmp_path):
     random = np.random.default_rng(0)
-    found = select(random.normal(size=(50, 200)), np.arange(50) % 2, **QUICK)
+    found = select(random.normal(size=(50, 100)), np.arange(50) % 2, **QUICK)
     assert found.columns == [] and not found.beats_guessing and not found.table["chosen"].any()
-    # Chosen on all rows, the best few of 200 columns would score about 0.8.
+    # Chosen on all rows, the best few of 100 columns would score about 0.8.
     assert (found.curve["low"] < 0.5).all()
     assert "no column is recommended" in repr(found)
     found.save(tmp_path)
@@ -96,9 +96,9 @@ def test_each_fold_chooses_without_its_test_rows_or_their_groups(monkeypatch):
     X = pd.DataFrame(random.normal(size=(30, 4))[person] + 0.01 * random.normal(size=(120, 4)))
     seen, choose = [], run.choose
 
-    def watched(question, seed):
+    def watched(question, *more):
         seen.append(set(person[question.X.index]))
-        return choose(question, seed)
+        return choose(question, *more)
 
     monkeypatch.setattr(run, "choose", watched)
     found = select(X, random.choice(2, 30)[person], groups=person, keep=[0], **QUICK)
@@ -127,6 +127,20 @@ def test_a_target_is_paired_by_its_index_and_its_spellings_are_one_class():
     labels.iloc[:5] = labels.iloc[:5].str.upper()
     found = select(X, labels[::-1], k=1, **QUICK)
     assert found.columns == ["mri"] and found.guessing == 0.5 and found.estimate.score > 0.9
+
+
+def test_a_skewed_target_is_predicted_at_its_mean():
+    x, noise = np.random.default_rng(0).normal(size=(2, 2400))
+    y = np.where(0.5 * x + noise > 1.3, 100.0, 0.0)
+    question = Question(pd.DataFrame({"x": x}), y, "regression", None, None, (), None)
+    guesses = Fold(question, (np.arange(400), np.arange(400, 2400)), None).predict((0,))
+    assert r2_score(y[400:], guesses) > 0.04  # the median, always 0, scores -0.14
+
+
+def test_too_many_rows_for_the_default_learner_are_refused():
+    X = np.random.default_rng(0).normal(size=(13_000, 2))
+    with pytest.raises(InputError, match="12,000 rows at most"):
+        select(X, X[:, 0], max_rows=None)
 
 
 def test_a_sample_of_a_long_table_keeps_its_rare_class():

@@ -22,27 +22,28 @@ class Choices(NamedTuple):
     by_cost: dict[float, Subset]  # rising in cost and in merit; empty without costs
     loss: Callable[[Subset], float]  # the judge's error of any subset, on the same rows
 
-    def of_size(self, size: int) -> Subset:
-        """Return the best subset of this size, or the largest if the search stopped short."""
-        return self.by_size[min(size, max(self.by_size))]
-
     def within(self, budget: float) -> Subset:
         """Return the best subset that a budget buys, which may be none."""
         affordable = [subset for cost, subset in self.by_cost.items() if cost <= budget]
         return affordable[-1] if affordable else ()
 
 
-def choose(question: Question, seed: int) -> Choices:
-    """Let the panel choose, and then look for cheaper choices if columns have costs."""
+def choose(question: Question, seed: int, largest: int = 0) -> Choices:
+    """Let the panel choose, and then look for cheaper choices if columns have costs.
+
+    `by_size` reaches `largest` at least, which has no bearing on the choice.
+    """
     everything = np.arange(question.X.shape[1])
     panel = _panel(question, everything, question.k, seed)
     best = _subset(panel.get_support(indices=True))
-    by_size = {size: _subset(columns) for size, columns in panel.subsets_.items()}
+    by_size = _by_size(panel)
+    proposed = list(by_size.values())
+    if largest > max(by_size):
+        by_size = _by_size(_panel(question, everything, largest, seed)) | by_size
     loss = cache(lambda subset: float(panel.loss(list(subset))))
     if question.costs is None:
         return Choices(best, by_size, {}, loss)
 
-    proposed = list(by_size.values())
     if len(everything) > _NARROW:
         proposed += _among_cheaper(question, best, seed)
     pool = set(everything.tolist()) if len(everything) <= _NARROW else set().union(*proposed)
@@ -70,8 +71,12 @@ def _among_cheaper(question: Question, best: Subset, seed: int) -> list[Subset]:
 
 def _panel(question: Question, columns: np.ndarray, k: int | None, seed: int) -> PanelSelector:
     keep = np.flatnonzero(np.isin(columns, question.keep)).tolist()
-    panel = PanelSelector(k=k, keep=keep, task=question.task, random_state=seed)
+    panel = PanelSelector(k, keep=keep, task=question.task, random_state=seed)
     return panel.fit(question.X.iloc[:, columns], question.y, groups=question.groups)
+
+
+def _by_size(panel: PanelSelector) -> dict[int, Subset]:
+    return {size: _subset(columns) for size, columns in panel.subsets_.items()}
 
 
 def _subset(columns: Iterable[int]) -> Subset:

@@ -28,11 +28,11 @@ class HeldOut:
         """`folds` has the same shape, and numbers the fold that tested each row."""
         self._y, self._classes, self._folds = question.y, question.classes, folds
         self._members = question.members
-        self._t = stats.t(self._members.max())
         self._target = self._contrasts(self._y[None])
         if self._classes:
             self._sizes = np.bincount(self._y)
-            self._target = self._target / self._sizes
+            # As in a chi-squared test, so that one odd row's class can't drown the others.
+            self._target = self._target / np.sqrt(self._sizes)
             # Each row's weight in the balanced accuracy.
             self._weights = 1 / (self._classes * self._sizes[self._y])
 
@@ -54,7 +54,10 @@ class HeldOut:
         if variance <= 0 or self.estimate(predictions).score <= self.guessing:
             return 1.0
         variance *= self._design_effect(predictions, self._influence(predictions))
-        return float(self._t.sf(np.sum(target * guesses) / np.sqrt(2 * variance)))
+        # The evidence rests on the groups, or on the rows outside the largest class, if fewer.
+        rare = len(target) - self._sizes.max() if self._classes else len(target)
+        freedom = max(min(self._members.max(), rare - 1), 1)
+        return float(stats.t.sf(np.sum(target * guesses) / np.sqrt(2 * variance), freedom))
 
     def _accuracy(self, predictions: np.ndarray) -> tuple[float, float, float]:
         hits = predictions == self._y
@@ -106,7 +109,7 @@ class HeldOut:
             noise += 2 * own**2 / len(np.unique(folds))
             squares += np.sum(np.bincount(folds, weights) ** 2)
         models = (shared - 3 * np.sqrt(noise)) / squares * repeats / max(repeats - 1, 1)
-        return self._t.ppf(0.975) * np.sqrt(variance + max(variance, models))
+        return stats.t.ppf(0.975, self._members.max()) * np.sqrt(variance + max(variance, models))
 
     def _design_effect(self, predictions: np.ndarray, influence: np.ndarray) -> float:
         """Return by how many times groups raise the variance over that of independent rows.

@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 from scipy.special import ndtri
 from sklearn.base import clone, is_classifier, is_regressor
+from sklearn.kernel_ridge import KernelRidge
 from sklearn.pipeline import Pipeline
-from sklearn.svm import SVC, SVR
+from sklearn.svm import SVC
 
 from featforge._errors import InputError
 from featforge.advice.question import Question, Subset
@@ -14,17 +15,25 @@ from featforge.problems.splits.protocol import Split
 from featforge.selection.encoding import as_numbers
 
 _MOST_INDICATORS = 30
+# The default learners hold or visit every pair of rows.
+_MOST_ROWS = 12_000
 
 
-def learner_title(learner: Any) -> str:
+def learner_title(learner: Any, task: str) -> str:
     """Return what the answer calls the learner."""
     if learner is None:
-        return "an RBF support vector machine"
+        return "an RBF support vector machine" if task == "classification" else "RBF kernel ridge"
     return f"your {type(learner[-1] if isinstance(learner, Pipeline) else learner).__name__}"
 
 
-def seeded(learner: Any, task: str, seed: int) -> Any:
+def seeded(learner: Any, question: Question, seed: int) -> Any:
     """Return a copy of a user's learner with every unset seed set, or refuse the learner."""
+    task, rows = question.task, len(question.y)
+    if learner is None and rows > _MOST_ROWS:
+        raise InputError(
+            f"the default learner takes {_MOST_ROWS:,} rows at most, not {rows:,}: lower "
+            "`max_rows` (--max-rows), or pass a `learner` of your own in Python"
+        )
     if learner is None:
         return None
     kind, fits = ("regressor", is_regressor)
@@ -61,11 +70,12 @@ class Fold:
         train, test = inputs[self._train], inputs[self._test]
         if self._learner is not None:
             return np.ravel(clone(self._learner).fit(train, y).predict(test))
-        # Once centred, the inputs have the variance that `gamma="scale"` takes them to have.
-        train, test = train - train.mean(axis=0), test - train.mean(axis=0)
+        gamma = 1 / max(train.var(axis=0).sum(), 1e-6)
         if self._classes:
-            return SVC(class_weight="balanced").fit(train, y).predict(test)
-        return SVR().fit(train, (y - y.mean()) / y.std()).predict(test) * y.std() + y.mean()
+            return SVC(gamma=gamma, class_weight="balanced").fit(train, y).predict(test)
+        # Unlike a support vector machine it aims at the mean, which a skewed target's R2 needs.
+        model = KernelRidge(kernel="rbf", gamma=gamma).fit(train, y - y.mean())
+        return model.predict(test) + y.mean()
 
     def _inputs(self, column: int) -> np.ndarray:
         values = self._numbers[:, column]

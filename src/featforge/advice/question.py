@@ -93,13 +93,13 @@ def ask(
     target = resolve_name(find_task(checked.task).encode)(checked.y)
     if task is None and checked.task == "classification" and target.max() > 1:
         numbers = pd.api.types.is_numeric_dtype(checked.y)
-        note = "The target's numbers are taken as classes. If they are amounts, set `task`."
+        note = "The target's numbers are taken as classes. For amounts, set `task` (--task)."
         assumed = [note] if numbers else []
 
     labels = {str(name): name for name in table.columns}
     kept = [str(name) for name in find_columns(table, keep, "column to keep")]
     for name in sorted(set(kept) - set(checked.X)):
-        raise InputError(f"column {name!r} is hidden or names the groups, so it can't be in `keep`")
+        raise InputError(f"column {name!r} is hidden or names the groups, so it can't be kept")
     places = tuple(sorted({list(checked.X).index(name) for name in kept}))
     if k is not None:
         check_whole("k", k, max(1, len(places)), checked.X.shape[1])
@@ -165,7 +165,7 @@ def _sampled(question: Question, max_rows: int | None, seed: int) -> tuple[Quest
     # A rare class counts as much as any in the score, so it isn't thinned to nothing.
     quotas = np.maximum(sizes * max_rows // total, max(max_rows // (10 * len(sizes)), FOLDS))
     rows = np.flatnonzero(strata.groupby(strata).cumcount() < quotas[strata])
-    note = f"Worked on a seeded sample of {len(rows):,} of the {total:,} rows: see `max_rows`."
+    note = f"Worked on a seeded sample of {len(rows):,} of the {total:,} rows."
     return question.on(rows), [note]
 
 

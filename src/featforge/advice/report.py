@@ -135,9 +135,7 @@ class _Page:
         return picture
 
 
-def _curve_figure(
-    found: Findings, best: Best, axis: str, style: Style
-) -> Figure:
+def _curve_figure(found: Findings, best: Best, axis: str, style: Style) -> Figure:
     # Evenly spaced, since costs may span orders of magnitude.
     x = np.arange(len(best))
     marked = [set(subset) == set(found.chosen) for subset, _ in best.values()]

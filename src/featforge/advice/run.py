@@ -55,9 +55,9 @@ def select(
     groups : column or array-like, optional
         Whose each row is. The score is then the one to expect on new groups.
     learner : scikit-learn estimator, optional
-        The model whose score is estimated: by default, an RBF support vector machine. It has no
-        say in the choice. It gets an array with gaps filled and text one-hot, and classes numbered
-        in sorted order.
+        The model whose score is estimated: by default an RBF support vector machine, or kernel
+        ridge in regression. It has no say in the choice. It gets an array with gaps filled and text
+        one-hot, and classes numbered in sorted order.
     task : {"classification", "regression"}, optional
         By default classification, unless the target is plainly continuous.
     hide, as_features : list of columns, optional
@@ -85,7 +85,7 @@ def select(
     check_whole("repeats", repeats, 1)
     roles = {"groups": groups, "hide": hide, "as_features": as_features}
     question, source = ask(X, y, task, k, keep, costs, max_rows, random_state, **roles)
-    learner = seeded(learner, question.task, derive_seed(random_state, "learner"))
+    learner = seeded(learner, question, derive_seed(random_state, "learner"))
     return Advice(_investigate(question, learner, repeats, int(random_state), verbose), source)
 
 
@@ -102,9 +102,9 @@ def _investigate(
         final = choose(question, derive_seed(seed, "panel"))
         bar.update()
         for number, (repeat, (train, test)) in enumerate(splits):
-            own = choose(question.on(train), derive_seed(seed, "panel", number))
+            own = choose(question.on(train), derive_seed(seed, "panel", number), max(final.by_size))
             subsets: dict[Any, Any] = {"chosen": own.best, "all": tuple(range(width))}
-            subsets |= {("size", size): own.of_size(size) for size in final.by_size}
+            subsets |= {("size", size): own.by_size[size] for size in final.by_size}
             subsets |= {("budget", cost): own.within(cost) for cost in final.by_cost}
             fold = Fold(question, (train, test), learner)
             for name, subset in subsets.items():
@@ -120,7 +120,7 @@ def _investigate(
     without = {c: final.loss(tuple(other for other in chosen if other != c)) for c in chosen}
     return Findings(
         question=question,
-        learner=learner_title(learner),
+        learner=learner_title(learner, question.task),
         seed=seed,
         chosen=sorted(chosen, key=lambda column: -without[column]),
         picks=picks,

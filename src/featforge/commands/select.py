@@ -1,20 +1,10 @@
 """`featforge select`."""
 
-import re
 from itertools import count
 from pathlib import Path
 from typing import Any
 
 import click
-
-# The library's messages name its keywords.
-_OPTIONS = {
-    **{f"`{name}`": f"--{name}" for name in ("k", "keep", "costs", "hide", "task")},
-    "`groups`": "--group",
-    "`as_features`": "--as-feature",
-    "`max_rows`": "--max-rows",
-    "set `task: regression` (in Python, task='regression')": "add --task regression",
-}
 
 
 @click.command()
@@ -92,11 +82,11 @@ def command(
     TABLE is a CSV, TSV, ARFF, xlsx, Parquet, MATLAB or KEEL file, or a bundled dataset such as
     wine. It may have text and missing values.
     """
-    from featforge._errors import InputError
     from featforge.advice.costs_file import read_costs
     from featforge.advice.result import REDUCED, REPORT, SELECTION, check_folder
     from featforge.advice.run import select
     from featforge.commands._tables import read_input
+    from featforge.data.tables import naming_file
 
     X, y = read_input(table, target, needs_target=True)
     assert y is not None
@@ -105,11 +95,8 @@ def command(
         options["costs"], notes = read_costs(costs, [*X.columns, str(y.name)])
         options["costs"].pop(y.name, None)
         X.attrs["notes"] = [*X.attrs.get("notes", ()), *notes]
-    try:
+    with naming_file(table):
         advice = select(X, y, max_rows=max_rows or None, **options)
-    except InputError as error:
-        raise InputError(f"{table}: {_with_options(str(error))}") from None
-    advice.notes = [_with_options(note) for note in advice.notes]
     click.echo(f"{advice!r}\n")
     folder = output or _new_folder(table)
     advice.save(folder)
@@ -121,7 +108,3 @@ def _new_folder(table: str) -> Path:
     name = f"{Path(table).name.partition('.')[0] or 'table'}-selection"
     folders = (Path(name if number == 1 else f"{name}-{number}") for number in count(1))
     return next(folder for folder in folders if not (folder.exists() or folder.is_symlink()))
-
-
-def _with_options(text: str) -> str:
-    return re.sub("|".join(map(re.escape, _OPTIONS)), lambda found: _OPTIONS[found[0]], text)
