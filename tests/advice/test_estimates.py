@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from scipy.stats import norm
+from scipy.stats import t
 from sklearn.metrics import balanced_accuracy_score, r2_score
 
 from featforge.advice.estimates import HeldOut
@@ -47,7 +47,8 @@ def test_p_is_a_permutation_tests_with_twice_the_variance():
 
     spread = np.std([score(random.permutation(guesses)) for _ in range(3000)])
     z = (score(guesses) - 1 / 2) / spread
-    assert norm.isf(judge(y)[0].p_value(guesses[None])) == pytest.approx(z / 2**0.5, rel=0.05)
+    found = t.isf(judge(y)[0].p_value(guesses[None]), np.bincount(y).min() - 1)
+    assert found == pytest.approx(z / 2**0.5, rel=0.05)
 
 
 def test_one_odd_row_hides_no_signal_and_two_rare_rows_make_none():

@@ -54,9 +54,9 @@ class HeldOut:
         if variance <= 0 or self.estimate(predictions).score <= self.guessing:
             return 1.0
         variance *= self._design_effect(predictions, self._influence(predictions))
-        # The evidence rests on the groups, or on the rows outside the largest class, if fewer.
-        rare = len(target) - self._sizes.max() if self._classes else len(target)
-        freedom = max(min(self._members.max(), rare - 1), 1)
+        # Among classes, the evidence rests on the rows or groups outside the largest.
+        telling = self._y != self._sizes.argmax() if self._classes else slice(None)
+        freedom = max(len(np.unique(self._members[telling])) - 1, 1)
         return float(stats.t.sf(np.sum(target * guesses) / np.sqrt(2 * variance), freedom))
 
     def _accuracy(self, predictions: np.ndarray) -> tuple[float, float, float]:
