@@ -147,8 +147,9 @@ def _curve_figure(found: Findings, best: Best, axis: str, style: Style) -> Figur
         axes.vlines(x, low, high, color=blue, alpha=0.35, linewidth=2)
         axes.plot(x, score, "o-", color=blue, ms=3.5, lw=1.2, label="Selection")
         if found.beats_guessing and any(marked):
-            ring = {"mfc": "none", "color": orange, "ms": 9, "label": "Recommended"}
-            axes.plot(x[marked], score[marked], "o", **ring)
+            axes.plot(
+                x[marked], score[marked], "o", c=orange, mfc="none", ms=9, label="Recommended"
+            )
         axes.axhline(found.everything.score, color=grey, lw=1, ls="--", label="All columns")
         axes.axhline(found.guessing, color=grey, lw=1, ls=":", label="Guessing")
         every = slice(None, None, 1 + len(x) // 16)
