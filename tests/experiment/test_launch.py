@@ -20,9 +20,7 @@ SLEEPS = "import os, time; print(os.getpid(), flush=True); time.sleep(60)"
 @pytest.fixture(scope="module")
 def address():
     with fork_server():
-        address = os.environ[launch.SERVER]
-        os.environ[launch.SERVER] = ""
-        yield address
+        yield os.environ.pop(launch.SERVER)
 
 
 @pytest.fixture(params=["forked", "alone", "server gone"])

@@ -16,9 +16,12 @@ import yaml
 from filelock import FileLock
 
 from featforge.data.catalogue import DATASETS
+from featforge.experiment.fork_server import fork_server
+from featforge.experiment.launch import SERVER
 
 ROOT = Path(__file__).parents[2]
 SNAKEMAKE = [sys.executable, "-m", "snakemake", "--snakefile", str(ROOT / "Snakefile")]
+PYTHONPATH = os.environ.get("PYTHONPATH")
 
 # Names that would do harm if a shell, a wildcard or a format string read them.
 TABLE = "my data; $(touch oops) {x}"
@@ -83,6 +86,7 @@ class Project:
     """A folder with a config.yaml."""
 
     table, selector, root, snakemake = TABLE, SELECTOR, ROOT, SNAKEMAKE
+    server = ""
 
     def __init__(self, folder):
         self.folder = Path(folder)
@@ -125,6 +129,9 @@ class Project:
         return done.stdout
 
     def run(self, *arguments, **options):
+        """Run Snakemake. Its jobs share the tests' fork server, unless they need another Python."""
+        if "--sdm" not in arguments and os.environ.get("PYTHONPATH") == PYTHONPATH:
+            options["env"] = os.environ | {SERVER: self.server}
         return self.call(*SNAKEMAKE, "--cores=2", *arguments, **options)
 
     def featforge(self, *arguments, **options):
@@ -203,6 +210,14 @@ def _set_up(folder):
     lines = [";".join([*cells[:5], cells[-1]]).replace(".", ",") for cells in [header, *rows[::2]]]
     project.write("my table.csv", "\n".join(lines) + "\n")
     return project
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _one_fork_server():
+    """Saves each `Project.run` the libraries' imports. `Project.featforge` starts its own."""
+    with fork_server():
+        Project.server = os.environ.pop(SERVER, "")
+        yield
 
 
 @pytest.fixture

@@ -30,9 +30,10 @@ _IMPORTED = (
 
 @contextmanager
 def fork_server() -> Iterator[None]:
-    """Serve the jobs that are started within the block. Only Linux's libraries survive a fork."""
+    """Serve the jobs that are started within the block, unless another server already does."""
     with ExitStack() as stack:
-        if sys.platform == "linux":
+        # Only Linux's libraries survive a fork.
+        if sys.platform == "linux" and not os.environ.get(launch.SERVER):
             with suppress(OSError):  # such as a temporary folder too deep for a socket's name
                 _start(stack)
         yield
@@ -54,7 +55,7 @@ def _start(stack: ExitStack) -> None:
         )
     stack.enter_context(server)
     os.environ[launch.SERVER] = address
-    stack.callback(os.environ.pop, launch.SERVER)
+    stack.callback(os.environ.pop, launch.SERVER, None)
 
 
 def _import_libraries() -> None:
