@@ -1,4 +1,4 @@
-"""Print the figures of docs/performance.md. All parts take about an hour on a quiet machine."""
+"""Print most figures of docs/performance.md. All parts take about an hour on a quiet machine."""
 
 import inspect
 from collections.abc import Iterator
