@@ -122,7 +122,7 @@ def test_on_a_phone_and_a_desktop(request, tmp_path, fixture, anchor):
     assert max(map(len, seen["colours"])) > 256
     assert any(0xFFB6630B in colours for colours in seen["colours"]), "the blue that was drawn"
     assert [text for text in SAID[fixture] if text not in seen["text"]] == []
-    assert 'add a "planted" block' not in seen["text"]
+    assert "decide far more" not in seen["text"], "no advice to run what was run"
     assert seen["enlarged"] > 700, "a tap enlarges a figure"
     assert seen["outOfSight"] == 0
     assert seen["unsigned"] == [0, 0], "no row is hidden, and no column without a sign"

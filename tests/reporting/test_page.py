@@ -98,7 +98,7 @@ def test_a_table_that_shares_its_file_downloads_alone(page):
 
 
 def test_the_page_does_not_advise_a_block_that_the_config_has(page):
-    assert "block to the config" not in page.text
+    assert "decide far more" not in page.text
 
 
 def test_a_benchmarks_page_has_the_record_of_its_run(benchmark_folder):
@@ -253,3 +253,11 @@ def test_the_claims_are_one_open_list_by_paper_and_outcome(tmp_path, style):
     assert "<details" not in section
     assert section.count("<li>") == len(claims) > 0
     assert set(claims["claim"]) <= set(page.parts)
+
+
+def test_many_notes_are_all_at_the_top_and_the_later_ones_fold(tmp_path, style):
+    notes = [f"Note {n}." for n in range(12)]
+    write_page(tmp_path, "A title", Answer("About.", []), [], notes=notes, style=style)
+    shown, folded = Page(tmp_path).html.partition("About.")[0].split("7 more notes")
+    assert [note in shown for note in notes] == [note not in folded for note in notes]
+    assert [note for note in notes if note in shown] == notes[:5]

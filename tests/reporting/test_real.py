@@ -11,7 +11,7 @@ from featforge.augment.catalogue import VARIANTS
 from featforge.evaluation.verdicts.real import leaderboard
 from featforge.problems.measures import MEASURES
 from featforge.reporting.benchmark import write_benchmark
-from featforge.reporting.real import across, layout, overview
+from featforge.reporting.real import across, context, layout, overview
 from featforge.reporting.real.answer import run_answer as answer
 from featforge.reporting.real.curves import curves_figure
 from featforge.reporting.real.grid import grid_table
@@ -161,3 +161,11 @@ def test_one_grid_has_every_selector_on_every_dataset():
         ["JMI", "0.900 (+)", "0.400 (\N{MINUS SIGN})"],
         ["True sources", "1.000", "1.000"],
     ]
+
+
+@pytest.mark.parametrize(("version", "said"), [(2, True), (3, False)])
+def test_a_store_of_the_earlier_scoring_rule_says_so(version, said):
+    run, frames = with_means([[0.9, 0.8, 0.7, 1]], seeds=5)
+    run["datasets"]["d0"] |= {"versions": {"scores": version}, "notes": ["id was hidden."]}
+    *first, last = context.warnings(Results(run, **frames))
+    assert (any("plain random split" in note for note in first), last) == (said, "id was hidden.")

@@ -104,7 +104,7 @@ def _chapter(claims: Sequence[Claim]) -> Chapter:
     )
     for claim in claims:
         if claim.kind == "paper" and claim.outcome == "contradicted":
-            tally += f" Contradicted: {claim.claim}"
+            tally += f' It contradicts the claim "{claim.claim}"'
     sections = [Section("The papers' claims", [Links(_ABOUT, _STEM), *lists])] if lists else []
     return Chapter(sections=sections, findings=[tally] if outcomes else [])
 

@@ -20,6 +20,8 @@ Looks = dict[str, dict[str, Any]]
 _COLOURS = ("#0B63B6", "#009E73", "#6A3D9A", "#CC79A7", "#56B4E9", "#E68A00", "#7A4B1E", "#A6A61C")
 _USERS_COLOURS = (ROLE_COLOURS["user"], "#111111", "#B2188A")
 _BASELINE = "#444444"
+# Of a name in a legend. A swept setting's value comes at its end.
+_LONGEST = 48
 _DASHES = ("-", (0, (4, 1.5)), (0, (1, 1)), (0, (5, 1, 1, 1)))
 
 
@@ -99,22 +101,25 @@ def selector_looks(cast: Cast, names: list[str] | None = None) -> Looks:
     return looks
 
 
-def legend_height(looks: Looks, style: Style) -> float:
+def legend_height(looks: Looks, cast: Cast, style: Style) -> float:
     """Return the inches that `add_legend` takes."""
-    return style.line * (1 + 1.2 * math.ceil(len(looks) / _across(style)))
+    return style.line * (1 + 1.2 * math.ceil(len(looks) / _across(looks, cast, style)))
 
 
 def add_legend(body: SubFigure, looks: Looks, cast: Cast, style: Style) -> None:
     """Name the selectors above a figure's panels."""
     if looks:
         keys = [Line2D([], [], **look) for look in looks.values()]
-        names = [cast.marked(name, 24) for name in looks]
-        size, place = style.font_size - 1, "outside upper left"
-        body.legend(keys, names, fontsize=size, loc=place, ncols=_across(style), handlelength=3)
+        names = [cast.marked(name, _LONGEST) for name in looks]
+        size, across = style.font_size - 1, _across(looks, cast, style)
+        body.legend(
+            keys, names, fontsize=size, loc="outside upper left", ncols=across, handlelength=3
+        )
 
 
-def _across(style: Style) -> int:
-    return max(1, style.characters // 26)
+def _across(looks: Looks, cast: Cast, style: Style) -> int:
+    longest = max([20, *(len(cast.marked(name, _LONGEST)) for name in looks)])
+    return max(1, style.characters // (longest + 6))
 
 
 def _look(colour: str, lap: int, marker: str) -> dict[str, Any]:

@@ -17,7 +17,7 @@ from featforge.reporting import labels
 from featforge.reporting.blocks import Answer
 from featforge.reporting.chart import draw_dots, selector_looks
 from featforge.reporting.export import latex
-from featforge.reporting.formats import ShownTable, number, with_interval
+from featforge.reporting.formats import ShownTable, intervals, number
 from featforge.reporting.planted.answer import answer as planted_answer
 from featforge.reporting.planted.answer import chart as planted_chart
 from featforge.reporting.planted.profile import level_trends, sweep_trends
@@ -71,8 +71,7 @@ def to_latex(
         if signs[column] and good.nunique() > 1:
             bold += [(names.index(name), place) for name in good.index[good == good.max()]]
         if column == "score":
-            intervals = standings.board.loc[names, ["score", "low", "high"]].to_numpy(float)
-            cells = [with_interval(*row, decimals) for row in intervals]
+            cells = intervals(standings.board.loc[names], decimals)
         shown[_heading(column, scores)] = cells
     key = [
         "Brackets hold 95% intervals." * ("score" in columns),
@@ -161,12 +160,11 @@ def to_html(scores: pd.DataFrame, title: str, notes: Iterable[str]) -> str:
         benchmark_answer(Results.of_rows(scores), standings) if real else planted_answer(standings)
     )
     board, decimals = standings.board, standings.decimals
-    intervals = board[["score", "low", "high"]].to_numpy(float)
     shown = pd.DataFrame(
         {
             "Rank": [number(rank, 0) for rank in board["rank"]],
             "Selector": [_title(standings, name) for name in board.index],
-            _heading("score", scores): [with_interval(*row, decimals) for row in intervals],
+            _heading("score", scores): intervals(board, decimals),
             "Size": [number(size, 1) for size in board["size"]],
             "Seconds": [number(seconds, 3) for seconds in board["seconds"]],
         }
@@ -223,8 +221,8 @@ def _picked(names: Names, among: Iterable[str], kind: str) -> list[str]:
     """Return the names that were asked for, or all, and refuse one that isn't there."""
     known = list(among)
     asked = known if names is None else [names] if isinstance(names, str) else list(names)
-    for name in asked or [None]:
-        if name not in known:
-            wrong = f"{name!r} is no {kind} here" if asked else f"name at least one {kind}"
-            raise InputError(f"{wrong}; choose from {', '.join(known) or 'none'}")
+    unknown = [name for name in asked if name not in known]
+    if unknown or not asked:
+        wrong = f"{unknown[0]!r} is no {kind} here" if asked else f"name at least one {kind}"
+        raise InputError(f"{wrong}; choose from {', '.join(known) or 'none'}")
     return list(dict.fromkeys(asked))

@@ -89,6 +89,12 @@ def with_interval(
     return f"{estimate} [{number(low, decimals)}, {number(high, decimals)}]"
 
 
+def intervals(rows: pd.DataFrame, decimals: int) -> list[str]:
+    """Format each row's `score`, with its interval from `low` to `high`."""
+    numbers = rows[["score", "low", "high"]].to_numpy(float)
+    return [with_interval(score, low, high, decimals) for score, low, high in numbers]
+
+
 def heat(share: float) -> str:
     """Return the CSS class that shades a number from 0 to 1."""
     return "" if pd.isna(share) else f"heat-{round(20 * share)}"

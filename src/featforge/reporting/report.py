@@ -58,7 +58,8 @@ class Report:
     def write_page(self, folder: Folder, style: Style, *, drawn: bool = False) -> None:
         """Save report.html, which takes far less time if the figures have just been `drawn`."""
         chapters = [part.chapter() for part in self.parts]
-        answer, sections = None, []
+        answer: Answer | None = None
+        sections: list[Section] = []
         for chapter in chapters:
             if answer and chapter.answer:
                 sections.append(Section(chapter.title, [chapter.answer]))

@@ -13,7 +13,7 @@ from matplotlib.ticker import MaxNLocator, NullLocator
 from featforge.reporting import labels
 from featforge.reporting.blocks import Block, Draw, Picture, Section
 from featforge.reporting.chart import Looks, add_legend, draw_lines, legend_height, selector_looks
-from featforge.reporting.formats import Output, ShownTable, with_interval
+from featforge.reporting.formats import Output, ShownTable, intervals
 from featforge.reporting.labels import Cast
 from featforge.reporting.standings import Standings
 from featforge.reporting.style import Style, sheet
@@ -89,8 +89,10 @@ def draw_trend(axes: Axes, trend: Trend, looks: Looks) -> None:
     if not trend.ticks:
         axes.xaxis.set_major_locator(MaxNLocator(7, integer=True, steps=[1, 2, 5, 10]))
         return
-    if 0 < 8 * min(trend.ticks) <= max(trend.ticks):
-        axes.set_xscale("log")
+    least = min(filter(None, trend.ticks), default=0)
+    if 0 < 8 * least <= max(trend.ticks):
+        # Logarithmic, but with a place for 0.
+        axes.set_xscale("symlog", linthresh=least, linscale=0.5)
         axes.xaxis.set_minor_locator(NullLocator())
     axes.set_xticks(list(trend.ticks), list(trend.ticks.values()), parse_math=False)
     axes.margins(x=0.12)
@@ -101,7 +103,7 @@ def trends_figure(trends: Sequence[Trend], standings: Standings, style: Style) -
     cast = cast_of(trends, standings)
     looks, across = highlights(cast), 2 if len(trends) == 4 else min(len(trends), 3)
     down = math.ceil(len(trends) / across)
-    height = down * style.width * (0.4 if across == 1 else 0.3) + legend_height(looks, style)
+    height = down * style.width * (0.4 if across == 1 else 0.3) + legend_height(looks, cast, style)
     with style.applied():
         figure, body = sheet(style, height, "")
         grid = body.add_gridspec(down, across)
@@ -127,7 +129,7 @@ def _table(trends: Sequence[Trend], standings: Standings, stem: str, decimals: i
         )
         first = ["along", "panel", "at", "selector"]
         frames.append(rows[[*first, *trend.rows.columns.drop(["selector", "x"])]])
-        cells = [with_interval(*row, decimals) for row in rows[["score", "low", "high"]].to_numpy()]
+        cells = intervals(rows, decimals)
         wide = rows.assign(cell=cells).pivot(index="selector", columns="at", values="cell")
         order = [selector for selector in cast.roles if selector in wide.index]
         shown = wide.loc[order, rows["at"].unique()].reset_index(drop=True)

@@ -11,6 +11,7 @@ from featforge.reporting import labels
 from featforge.reporting.blocks import Answer, Chart
 from featforge.reporting.formats import number
 from featforge.reporting.planted.profile import taken_sentence
+from featforge.reporting.planted.tables import units
 from featforge.reporting.standings import MOST_USERS, Standings
 
 # The chance of a verdict that the advice on how many problems to run aims for.
@@ -81,7 +82,8 @@ def chart(planted: Standings) -> Chart:
 
 def _what_would_decide(planted: Standings) -> str:
     best, worst = planted.ranked[0], planted.ranked[-1]
-    wide = planted.headline.pivot(index="problem", columns="selector", values="score")
+    rows = planted.headline
+    wide = rows.pivot_table("score", units(rows), "selector")
     needed = problems_needed(wide[best] - wide[worst], len(planted.pairs) // 2)
     if math.isinf(needed):
         return "Their scores are the same, so try other tables, shapes or kinds of redundancy."

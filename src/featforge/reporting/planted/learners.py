@@ -4,7 +4,7 @@ import pandas as pd
 
 from featforge.evaluation.verdicts import planted as verdicts
 from featforge.reporting import labels
-from featforge.reporting.formats import Output, number, with_interval
+from featforge.reporting.formats import Output, intervals, number
 from featforge.reporting.standings import Standings
 
 
@@ -15,8 +15,7 @@ def learners_table(track: Standings) -> Output:
         return Output(pd.DataFrame(), [])
     shown = {}
     for title, board in boards.items():
-        intervals = board[["score", "low", "high"]].to_numpy()
-        shown[title, "Kappa"] = [with_interval(*row, 3) for row in intervals]
+        shown[title, "Kappa"] = intervals(board, 3)
         shown[title, "Rank"] = [number(rank, 0) for rank in board["rank"]]
     caption = (
         f"Each learner's mean over {track.basis}, with its 95% interval. Nothing is taken off here"

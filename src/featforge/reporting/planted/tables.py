@@ -12,8 +12,8 @@ from featforge.reporting import labels
 from featforge.reporting.formats import (
     Output,
     heat,
+    intervals,
     number,
-    with_interval,
     without_empty_columns,
 )
 from featforge.reporting.results import titled
@@ -31,11 +31,11 @@ def shown_measures(planted: Standings) -> list[Measure]:
 
 def leaderboard_table(planted: Standings) -> Output:
     """Return each selector's means."""
-    board, intervals = planted.board, planted.board[["score", "low", "high"]].to_numpy()
+    board = planted.board
     others = [m for m in shown_measures(planted) if m.name != "score"]
     shown = {
         "Rank": board["rank"],
-        "Score": [with_interval(*row, planted.decimals) for row in intervals],
+        "Score": intervals(board, planted.decimals),
         "Size": board["size"].map(lambda size: number(size, 1)),
         "Own size": board["own_size"].map({True: "yes", False: ""}),
         **{labels.capital(m.title): board[m.name] for m in others},
@@ -80,6 +80,11 @@ def grid_table(planted: Standings) -> Output:
     return Output(frame, [planted.table(caption, wide, "grid", shades)])
 
 
+def units(rows: pd.DataFrame) -> pd.Series:
+    """Name each row's independent problem. The points of a sweep share their draws, and are one."""
+    return rows.get("base", rows["problem"]).replace("", None).fillna(rows["problem"])
+
+
 def costs(planted: Standings) -> pd.DataFrame:
     """Return each selector's cost of redundancy, on "all" and by variant, and of "decoys"."""
     keys = ["selector", "problem"]
@@ -90,10 +95,8 @@ def costs(planted: Standings) -> pd.DataFrame:
     plain, found = both[~decoyed], []
     kinds = [("all", plain), *plain.groupby("variant", sort=False), ("decoys", both[decoyed])]
     for variant, part in kinds:
-        # The points of a sweep share their draws, so they count as one problem.
-        unit = part.get("base", part["problem"]).replace("", None).fillna(part["problem"])
-        units = part.groupby(["selector", unit], sort=False)[["score_twin", "score"]].mean()
-        for selector, own in units.groupby(level=0, sort=False):
+        rows = part.groupby(["selector", units(part)], sort=False)[["score_twin", "score"]].mean()
+        for selector, own in rows.groupby(level=0, sort=False):
             on_twin, on_problem = own.to_numpy().T
             # Problems are independent, so this is Student's t.
             cost = corrected_t(on_twin - on_problem, test_ratio=0).within((-1, 1))
@@ -111,9 +114,8 @@ def redundancy_table(planted: Standings) -> Output:
         whole = frame[frame["variant"] == kind].set_index("selector")
         if whole.empty:
             continue
-        intervals = whole[["cost", "low", "high"]].to_numpy()
         shown = whole[["twin_score", "score"]].set_axis(["On the twin", "On the problem"], axis=1)
-        shown[f"Cost of {cause}"] = [with_interval(*row) for row in intervals]
+        shown[f"Cost of {cause}"] = intervals(whole.assign(score=whole["cost"]), 2)
         for variant, rows in variants if kind == "all" and len(variants) > 1 else ():
             shown[f"Cost with {labels.variant_title(variant)}"] = rows.set_index("selector")["cost"]
         caption = (

@@ -143,7 +143,4 @@ def what_would_decide(results: Results, *, enough_seeds: bool) -> str:
         why = f"A verdict needs two selectors that both finish {MIN_SEEDS} seeds."
     if "planted" in results.run or not results["planted"].empty:
         return why
-    how = 'add a "planted" block to the config' if results.run else "run a suite"
-    return (
-        f"{why} Planted problems, each with fresh rows and a known answer, decide far more: {how}."
-    )
+    return f"{why} A suite's problems, each with fresh rows and a known answer, decide far more."

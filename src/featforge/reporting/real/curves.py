@@ -32,7 +32,7 @@ def curves_figure(results: Results, dataset: str, style: Style) -> Figure:
     # Many lines need the whole width.
     across = 1 if len(looks) > 12 or len(variants) < 2 else 2
     down = max(1, math.ceil(len(variants) / across))
-    height = down * style.width * (0.38 if across == 1 else 0.3) + legend_height(looks, style)
+    height = down * style.width * (0.38 if across == 1 else 0.3) + legend_height(looks, cast, style)
     title = f"{results.title(dataset)}: {context.seed_count(scores)}"
     with style.applied():
         figure, body = sheet(style, height, title, [labels.shortfall(results, dataset)])
