@@ -63,8 +63,6 @@ def pooled_trend(rows: pd.DataFrame) -> Trend | None:
 
 def stability_table(standings: Standings) -> Output:
     """Return each selector's stability on each table, as a mean over k."""
-    if "own_size" not in standings.rows:  # Rows of format 1 don't name their columns.
-        return Output(pd.DataFrame(), [])
     curves = real.curves(standings.rows).dropna(subset="stability")
     found = curves[["dataset", "selector", "k", "stability"]]
     if found.empty:
