@@ -18,6 +18,7 @@ QUICK = {
     "combined": {"cv": 2},
 }
 SIZED = ["InformationGain", "JMI", "MRMR", "CMIM", "HSICLasso", "SequentialSelector", "CFS", "FOCI"]
+SIZED += ["PanelSelector"]
 EXPORTED = [*SIZED, "FCBF"]
 FLAT = [0, 2, 3]
 

@@ -29,7 +29,7 @@ SEED = 0
 # Their first digests were stored before they gave an order, so the order has a digest of its own.
 ORDERED_LATER = ("sfs", "sbs", "tree")
 # Which of two linear copies these put first depends on the CPU.
-PARTED_BY_ROUNDING = ("anova", "lasso", "rfe", "hsic_lasso")
+PARTED_BY_ROUNDING = ("anova", "lasso", "rfe", "hsic_lasso", "panel")
 
 
 @cache

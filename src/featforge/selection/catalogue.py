@@ -133,6 +133,11 @@ _SELECTORS = (
              "Feature ordering by conditional independence adds columns while neighbouring rows' "
              "targets grow more alike.",
              version=2, ranks=True, warm_up="featforge.selection.filters.foci:load_kernels"),
+    _declare("panel", "panel", "Panel",
+             "Searches with unlike evaluators propose subsets, and one judge chooses among them.",
+             warm_up="featforge.selection.panel.sampler:load_kernels", memory=costs.panel_memory,
+             note="Panel is featforge's own. Its makers knew the suite's design, and its first "
+                  "sketch was tried once on most of the real track's tables."),
     _baseline("all_columns", "All columns", "everything",
               "Keeps every column.", default=True, own_size=True),
     _baseline("true_sources", "True sources", "answer",

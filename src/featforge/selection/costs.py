@@ -98,6 +98,11 @@ def foci(n: int, p: int, size: int) -> float:
     return 0.004 + n * p * (1e-6 + n * 7e-10)
 
 
+def panel(n: int, p: int, size: int) -> float:
+    rows = min(n, 5000)
+    return 0.1 + rows * (5e-4 + min(p, 1000) * 3e-6 + p * 3e-7)
+
+
 def combined(n: int, p: int, size: int) -> float:
     return 0.1 + n * p**2 * 1.8e-4
 
@@ -118,6 +123,11 @@ def forest_memory(n: int, p: int) -> float:
 def hsic_memory(n: int, p: int) -> float:
     """Add the factors of each column's kernel."""
     return n * p * 2.5e-4 + knn_memory(n, p)
+
+
+def panel_memory(n: int, p: int) -> float:
+    """Add a few copies of the curves of the rows and columns that the models see."""
+    return 30 + min(n, 5000) * min(p, 1000) * 1e-4
 
 
 def _pairs(n: int) -> float:

@@ -71,6 +71,61 @@ def test_a_column_that_only_tells_groups_apart_loses_when_they_are_left_out():
     assert chosen(X, y, 1, groups=[f"site {group}" for group in groups]) == [2]
 
 
+@pytest.mark.parametrize("classes", [0, 2, 4])
+def test_many_categories_count_in_any_order_but_a_name_for_each_row_does_not(classes):
+    X, noise = table(rows=400, columns=3)
+    towns = np.arange(400) % 20
+    y = (towns % 2 - 0.5) * 2 + X[:, 0] / 2 + 0.3 * noise
+    y = pd.qcut(y, classes, labels=False) if classes else y
+    named = pd.DataFrame(X).add_prefix("x")
+    named = named.assign(
+        town=[f"town {chr(97 + t)}" for t in towns], id=[f"r{i}" for i in range(400)]
+    )
+    selector = PanelSelector(1).fit(named, y)
+    assert selector.get_feature_names_out().tolist() == ["town"]
+    assert selector.loss(["id"]) == pytest.approx(selector.loss([]))
+
+
+def test_a_category_of_noise_does_not_give_a_groups_mean_away():
+    X, noise = table(rows=600, columns=2)
+    groups = np.arange(600) // 150
+    letters = np.random.default_rng(1).choice(list("abcdefgh"), 600)
+    named = pd.DataFrame({"letter": letters, "x": X[:, 0]})
+    selector = PanelSelector(1).fit(named, groups + X[:, 0] / 2 + noise / 4, groups)
+    assert selector.get_feature_names_out().tolist() == ["x"]
+    assert selector.loss(["letter"]) > 0.95 * selector.loss([])
+
+
+def test_a_name_shared_by_a_case_and_its_control_says_nothing():
+    X, _ = table(rows=200, columns=1)
+    y = np.arange(200) % 2
+    named = pd.DataFrame({"pair": [f"pair {row // 2}" for row in range(200)], "x": X[:, 0] + y})
+    assert chosen(named, y) == [1]
+
+
+def test_a_pair_that_parts_only_two_of_five_classes_is_found():
+    X, _ = table(rows=500, columns=50)
+    y = np.arange(500) % 5
+    y = np.where(y < 3, y, 3 + (X[:, 8] * X[:, 31] > 0))
+    assert chosen(X, y, 2) == [8, 31]
+
+
+def test_a_column_that_is_the_target_is_kept_alone():
+    X, _ = table()
+    assert chosen(X, X[:, 4]) == chosen(X, X[:, 4] > 0) == [4]
+
+
+def test_the_seed_alone_decides_among_columns_of_noise():
+    X, noise = table(rows=40, columns=200)
+    first, again, other = (chosen(X, noise, 8, random_state=seed) for seed in (1, 1, 2))
+    assert first == again != other
+
+
+def test_a_class_for_each_row_is_refused():
+    with pytest.raises(InputError, match="300 classes"):
+        chosen(table()[0], [f"row {number}" for number in range(300)])
+
+
 def test_the_search_is_conditional_on_the_columns_to_keep():
     X, noise = table()
     y = 2 * X[:, 0] + X[:, 1] + 0.2 * noise
@@ -100,6 +155,7 @@ def test_a_wide_table_is_screened_and_a_long_one_sampled():
     assert chosen(X, X[:, 1] > np.sort(X[:, 1])[-7], 1) == [1]
 
 
+@pytest.mark.slow
 def test_past_the_searched_sizes_it_still_takes_the_signal_first():
     X, noise = table(rows=500, columns=40)
     X[:, 0] = 1

@@ -28,8 +28,8 @@ class Filter(TableSelector):
         X, y = self._numbers(X, y)
         if (y == y[0]).all():
             raise InputError(f"the target has one class or value only ({y[0]})")
-        self.task_ = _task_of(y) if self.task == "auto" else self.task
-        given = self._given(scaled(X, np.arange(len(X))), _encoded(y, self.task_))
+        self.task_ = task_of(y) if self.task == "auto" else self.task
+        given = self._given(scaled(X, np.arange(len(X))), encoded(y, self.task_))
         choice = constants_last(self._choose, given)
         self.order_ = np.array(choice.ranking or [], dtype=np.intp)
         self.support_ = np.isin(np.arange(X.shape[1]), choice.columns)
@@ -61,7 +61,8 @@ class Sized(Filter):
         return None if size is None else whole_number("n_features_to_select", size, 1)
 
 
-def _task_of(y: np.ndarray) -> str:
+def task_of(y: np.ndarray) -> str:
+    """Return the task that a target's values suggest."""
     if y.dtype.kind == "f":
         measured = (y != y.round()).any() or len(np.unique(y)) > _MANY_VALUES
     else:
@@ -69,7 +70,8 @@ def _task_of(y: np.ndarray) -> str:
     return "regression" if measured else "classification"
 
 
-def _encoded(y: np.ndarray, task: str) -> np.ndarray:
+def encoded(y: np.ndarray, task: str) -> np.ndarray:
+    """Return a target as floats, or as classes numbered from 0."""
     if task == "regression":
         try:
             return y.astype(np.float64)

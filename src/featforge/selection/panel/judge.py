@@ -9,11 +9,10 @@ from collections.abc import Collection, Sequence
 import numpy as np
 from scipy.linalg.lapack import dposv, dpotrf, dtrtri
 
+from featforge.selection.panel.inputs import FEWEST_IN_CLASS, dealt
 from featforge.selection.panel.terms import Term, curves, features, normal_scores
 
 LANDMARKS = 64  # rows that the kernel is centred on
-FOLDS = 10  # that the groups are dealt into
-FEWEST_IN_CLASS = 5  # a smaller class is weighed as if it had this many rows
 _SHARPNESS = 0.6  # the kernel is exp(-this * the mean squared difference of normal scores)
 _KERNEL_RIDGE = 0.5
 _JITTER = 1e-4  # for landmarks that coincide, and for the intercept
@@ -35,10 +34,8 @@ class Judge:
         self._scores, self._groups, rows = scores, groups, len(y)
         if task == "classification":
             counts = np.bincount(y)
-            self._targets, weights = (
-                np.eye(len(counts))[y],
-                1 / np.maximum(counts, FEWEST_IN_CLASS)[y],
-            )
+            self._targets = np.eye(len(counts))[y]
+            weights = 1 / np.maximum(counts, FEWEST_IN_CLASS)[y]
         else:
             self._targets, weights = normal_scores(y).astype(float)[:, None], np.ones(rows)
         self._range = self._targets.min(), self._targets.max()
@@ -49,11 +46,7 @@ class Judge:
         self._joint = [(set(term.columns), features(scores, term)) for term in joint]
         self._ridge = ridge
         self._landmarks = random.choice(rows, min(rows, LANDMARKS), False, weights / weights.sum())
-        self._folds = (
-            []
-            if groups is None
-            else [np.flatnonzero(groups % FOLDS == f) for f in np.unique(groups % FOLDS)]
-        )
+        self._folds = [] if groups is None else dealt(groups, random)
 
     def errors(self, subset: Collection[int]) -> np.ndarray:
         """Return each row's weighted squared error, by the regression that does better."""

@@ -4,30 +4,40 @@ On few or noisy rows the one best model is partly luck. The average is steadier,
 that reproduce it hold up better on new rows than those that fit the target itself.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 import numpy as np
 from scipy.linalg.lapack import dposv
 
 from featforge.selection.panel import screens
 from featforge.selection.panel.sampler import Posterior, Sampler
-from featforge.selection.panel.terms import Term, features
+from featforge.selection.panel.terms import Term, features, weighted
 
 SLOTS = 14
-SWEEPS = (3, 3, 12)  # with curves alone, after the first screens, and for the average
+SWEEPS = (3, 3, 10)  # with curves alone, after the first screens, and for the average
+_FIRST_RIDGE = 5.0
 _RARE, _COMMON = 0.002, 0.1  # shares of the models that hold a term
 _WEAK = 0.25  # of the best explained direction among the classes
-_SCREENED = 2  # directions
 
 
 def average_model(
-    scores: np.ndarray, targets: np.ndarray, keep: Sequence[int], random: np.random.Generator
+    scores: np.ndarray,
+    keep: list[int],
+    free: list[int],
+    targets: np.ndarray,
+    weights: np.ndarray,
+    random: np.random.Generator,
 ) -> Posterior:
-    """Draw models, with terms of several columns from screens of what earlier ones leave."""
-    found = Posterior({}, np.zeros_like(targets), [None] * SLOTS, max(4.0, len(targets) / 1000))
-    found = Sampler(scores, [], targets).run(found, keep, SWEEPS[0], random)
-    joint = _screened(scores, targets - found.fit, True)
-    found = Sampler(scores, joint, targets).run(found, keep, SWEEPS[1], random)
+    """Draw models of the columns `keep`, which all of them hold, and `free`, the best first.
+
+    Terms of several columns come from screens of what the models so far leave unexplained.
+    """
+    columns, fixed = keep + free, range(len(keep))
+    scores = scores[columns]
+    found = Posterior({}, np.zeros_like(targets), [None] * SLOTS, _FIRST_RIDGE)
+    found = Sampler(scores, [], targets, weights).run(found, fixed, SWEEPS[0], random)
+    joint = _screened(scores, targets - found.fit, weights, triples=True)
+    found = Sampler(scores, joint, targets, weights).run(found, fixed, SWEEPS[1], random)
 
     # Ordered classes differ along one direction, and the others would only add noise.
     strengths, directions = np.linalg.eigh(found.fit.T @ found.fit)
@@ -37,12 +47,19 @@ def average_model(
     joint = [term for term in joint if found.shares[term] > _RARE]
     if held := [term for term in found.slots if term and len(term.columns) > 1]:
         joint += held + [each for term in held for each in screens.variants(scores, term)]
-        joint += _screened(scores, targets - fit, any(len(t.columns) == 3 for t in held))
-    return Sampler(scores, joint, targets).run(found, keep, SWEEPS[2], random)
+        joint += _screened(scores, targets - fit, weights, any(len(t.columns) > 2 for t in held))
+    found = Sampler(scores, joint, targets, weights).run(found, fixed, SWEEPS[2], random)
+    shares = {
+        Term(tuple(columns[place] for place in term.columns), term.sign): share
+        for term, share in found.shares.items()
+    }
+    return Posterior(shares, found.fit, [], found.ridge)
 
 
-def _screened(scores: np.ndarray, left: np.ndarray, triples: bool) -> list[Term]:
-    left = left[:, :_SCREENED]
+def _screened(
+    scores: np.ndarray, left: np.ndarray, weights: np.ndarray, triples: bool
+) -> list[Term]:
+    left = (weighted(left.T, weights) * np.sqrt(weights)).T
     found = screens.contrasts(scores, left) + screens.pairs(scores, left)
     return found + screens.triples(scores, left) if triples else found
 

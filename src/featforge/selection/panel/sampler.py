@@ -13,7 +13,7 @@ import numpy as np
 from scipy.linalg.lapack import dposv, dpotrf, dtrtri
 
 from featforge._jit import kernel
-from featforge.selection.panel.terms import Term, curves, features
+from featforge.selection.panel.terms import Term, curves, features, weighted
 
 _JOINT_PRIOR = 0.1  # of each kind of term with several columns, where an empty slot has 1
 _RIDGES = (0.3, 20.0)  # the noise's variance over a term's
@@ -29,15 +29,19 @@ class Posterior(NamedTuple):
 
 
 class Sampler:
-    """Draws models of `targets` from every column's curve and some `joint` terms."""
+    """Draws models of weighted rows' `targets` from each column's curve and some `joint` terms."""
 
-    def __init__(self, scores: np.ndarray, joint: Sequence[Term], targets: np.ndarray) -> None:
-        columns, self._rows = scores.shape
+    def __init__(
+        self, scores: np.ndarray, joint: Sequence[Term], targets: np.ndarray, weights: np.ndarray
+    ) -> None:
+        columns, self._rows, self._roots = len(scores), float(weights.sum()), np.sqrt(weights)
         joint = list(dict.fromkeys(joint))
         self.terms = [Term((column,)) for column in range(columns)] + joint
         blocks = [*curves(scores), *(features(scores, term) for term in joint)]
-        self._features = np.vstack(blocks)
         self._starts = np.cumsum([0, *map(len, blocks)])
+        self._features = weighted(np.vstack(blocks), weights)
+        blocks = np.split(self._features, self._starts[1:-1])
+        targets = weighted(targets.T, weights).T
         self._own = np.concatenate([(b @ b.T).ravel() for b in blocks], dtype=float)
         self._shared = (self._features @ targets).astype(float)
         self._total = float(np.square(targets, dtype=float).sum())
@@ -53,7 +57,7 @@ class Sampler:
         """Go on from the last model of `start`. The curves of the columns `fixed` are in all."""
         empty, ridge = len(self.terms), start.ridge
         slots = [empty if term is None else self.terms.index(term) for term in start.slots]
-        shares, weights = np.zeros(empty + 1), np.zeros(self._shared.shape)
+        shares, summed = np.zeros(empty + 1), np.zeros(self._shared.shape)
         for _ in range(sweeps):
             others = None
             for slot in range(len(slots)):
@@ -68,13 +72,15 @@ class Sampler:
                 held = [*fixed, *(term for term in slots if term != empty)]
                 if held:
                     places, fitted = self._fit(held, ridge)
-                    weights[places] += fitted
+                    summed[places] += fitted
             if held:
                 explained = float((fitted * self._shared[places]).sum())
                 ridge = len(held) * (self._total - explained) / max(explained, 1e-9)
                 # On a long table, a smaller ridge would drown in the rounding of single floats.
                 ridge = max(float(np.clip(ridge, *_RIDGES)), self._rows / 1000)
-        fit = self._features.T @ (weights / (sweeps * len(slots))).astype(np.float32)
+        fit = self._features.T @ (summed / (sweeps * len(slots))).astype(np.float32)
+        fit /= self._roots[:, None]
+        fit -= fit.mean(axis=0)
         last = [None if term == empty else self.terms[term] for term in slots]
         return Posterior(dict(zip(self.terms, shares[:-1] / sweeps, strict=True)), fit, last, ridge)
 
@@ -146,4 +152,5 @@ def _gains(
 
 def load_kernels() -> None:
     """Compile or load what a sampler runs."""
-    Sampler(np.eye(2, dtype=np.float32), [], np.ones((2, 1), dtype=np.float32)).evidence([], 1.0)
+    ones = np.ones((2, 1), dtype=np.float32)
+    Sampler(ones.T, [], np.tril(ones, -1), ones[:, 0]).evidence([], 1.0)

@@ -10,7 +10,8 @@ from featforge.selection.panel.terms import Term, curves, factors, standardised
 KEPT = 30  # terms from each screen
 _LEAST_CORRELATION = 0.4  # below it, two curves do nearly as well as their contrast
 _CONTRAST_CELLS = 800_000
-_TRIPLE_WORK = 400 * 160**3  # rows times columns cubed
+# Rows, times targets, times columns squared or cubed. They bound the columns that are screened.
+_PAIR_WORK, _TRIPLE_WORK = 400 * 2 * 1000**2, 400 * 2 * 160**3
 _TRIPLE_ROWS = 150  # on fewer, chance triples hide a real one
 _BLOCK = 100_000  # cells, which stay in the CPU's cache
 
@@ -32,8 +33,8 @@ def contrasts(scores: np.ndarray, left: np.ndarray) -> list[Term]:
 
 
 def pairs(scores: np.ndarray, left: np.ndarray) -> list[Term]:
-    """Screen the products of two columns' curves."""
-    waves = factors(scores).transpose(1, 0, 2).copy()
+    """Screen the products of two columns' curves, among the first columns."""
+    waves = factors(scores[: int(np.sqrt(_PAIR_WORK / left.size))]).transpose(1, 0, 2).copy()
     merits = sum(_shared(waves, target[None]) for target in left.T) / _inflation(waves)
     found = np.transpose(_largest(np.triu(merits, 1), KEPT))
     return [Term(tuple(columns)) for columns in found.tolist()]
@@ -44,7 +45,11 @@ def triples(scores: np.ndarray, left: np.ndarray) -> list[Term]:
     rows = scores.shape[1]
     if rows < _TRIPLE_ROWS:
         return []
-    waves = factors(scores[: int(np.cbrt(_TRIPLE_WORK / rows))])[:, :2].transpose(1, 0, 2).copy()
+    waves = (
+        factors(scores[: int(np.cbrt(_TRIPLE_WORK / max(left.size, 2 * rows)))])[:, :2]
+        .transpose(1, 0, 2)
+        .copy()
+    )
     inflation, found = _inflation(waves), []
     for last in range(2, waves.shape[1]):
         weights = (waves[:, last, None] * left.T).reshape(-1, rows)

@@ -9,10 +9,14 @@ from sklearn.utils import check_consistent_length, check_random_state, column_or
 from sklearn.utils.validation import check_is_fitted
 
 from featforge._errors import InputError
+from featforge.problems.splits.cleaning import cleaned_features
 from featforge.selection.base import TableSelector
-from featforge.selection.filters.base import _encoded, _task_of
+from featforge.selection.encoding import as_dates
+from featforge.selection.filters.base import encoded, task_of
 from featforge.selection.filters.inputs import whole_number
 from featforge.selection.panel.panel import Panel
+
+_FEW_CATEGORIES = 5  # a curve can pass through this many, in any order
 
 
 class PanelSelector(TableSelector):
@@ -51,10 +55,10 @@ class PanelSelector(TableSelector):
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
         """Choose among the columns of `X`. Rows of one of the `groups` are left out together."""
-        X, y = self._numbers(X, y)
+        table, (X, y) = self._checked(X, y)[0], self._numbers(X, y)
         if (y == y[0]).all():
             raise InputError(f"the target has one class or value only ({y[0]})")
-        self.task_ = _task_of(y) if self.task == "auto" else self.task
+        self.task_ = task_of(y) if self.task == "auto" else self.task
         keep = self._positions(() if self.keep is None else self.keep, "keep")
         size = self.n_features_to_select
         if size is not None:
@@ -64,7 +68,15 @@ class PanelSelector(TableSelector):
                     f"`keep` has {len(keep)} columns, but only {size} are to be chosen"
                 )
         random = np.random.default_rng(check_random_state(self.random_state).randint(2**31 - 1))
-        panel = Panel(X, _encoded(y, self.task_), self.task_, random, keep, _numbered(groups, y))
+        panel = Panel(
+            X,
+            encoded(y, self.task_),
+            self.task_,
+            random,
+            keep=keep,
+            groups=_numbered(groups, y),
+            unordered=_unordered(table),
+        )
         chosen, largest = (size, size) if size else panel.own_size()
         sizes = range(max(1, len(keep)), largest + 1)
         self.subsets_ = {each: sorted(panel.best(each)) for each in sizes}
@@ -89,6 +101,20 @@ class PanelSelector(TableSelector):
                 raise InputError(f"`{what}` has {column!r}, which is no column's name or position")
             found.add(int(column) if whole else names.index(column))
         return frozenset(found)
+
+
+def _unordered(table: pd.DataFrame) -> list[int]:
+    """Return the columns of text whose categories are too many to take in any order."""
+    places = [place for place, dtype in enumerate(table.dtypes) if dtype.kind == "O"]
+    text = cleaned_features(table.iloc[:, places].set_axis(places, axis=1))[0]
+    return [
+        place
+        for place in places
+        if (column := text[place]).dtype.kind == "O"
+        and not getattr(column.dtype, "ordered", False)
+        and as_dates(column) is None
+        and column.astype("string").nunique() > _FEW_CATEGORIES
+    ]
 
 
 def _numbered(groups: Any, y: np.ndarray) -> np.ndarray | None:

@@ -60,6 +60,11 @@ def features(scores: np.ndarray, term: Term) -> np.ndarray:
     return _centred(factors(own)[np.arange(len(own)), _ORDERS[len(own)]].prod(axis=1))
 
 
+def weighted(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Centre and scale the values so that plain least squares on them weighs the rows."""
+    return (values - (values @ weights / weights.sum())[:, None]) * np.sqrt(weights)
+
+
 def _cosines(scores: np.ndarray) -> list[np.ndarray]:
     """Return cos(j pi r) for j from 1 to 4, with variance 1. The rank r is nearly a tanh."""
     first = np.sin(np.tanh(0.85 * scores) * (-np.pi / 2))
