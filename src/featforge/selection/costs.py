@@ -100,7 +100,7 @@ def foci(n: int, p: int, size: int) -> float:
 
 def panel(n: int, p: int, size: int) -> float:
     rows = min(n, 5000)
-    return 0.1 + rows * (5e-4 + min(p, 1000) * 3e-6 + p * 3e-7)
+    return 0.03 + rows * (min(p, 20) * 3e-5 + min(p, 1000) * 6e-6 + p * 3e-7)
 
 
 def combined(n: int, p: int, size: int) -> float:
