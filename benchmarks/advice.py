@@ -5,7 +5,6 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
-from pathlib import Path
 
 import click
 import numpy as np
@@ -113,26 +112,26 @@ def stand_ins() -> Iterator[str]:
     yield f"Named {sum(wrong)} of {len(wrong)} unrelated columns"
 
 
-def speed() -> Iterator[str]:
+def speed(colon: str | None) -> Iterator[str]:
     """Time the command from start to end. Run it twice, as the first run compiles."""
-    for table in ("crx", "colon"):
+    for table in filter(None, ("crx", colon)):
         with tempfile.TemporaryDirectory() as folder:
             before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-            command = [sys.executable, "-m", "featforge", "select", table, "-o", Path(folder)]
+            command = [sys.executable, "-m", "featforge", "select", table, "-o", folder]
+            command += ["--target", "class"] if table == colon else []
             done = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True)
             seconds = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
         yield f"{table}: {seconds:.0f} CPU s\n{done.stdout}"
 
 
-PARTS = {"speed": speed, "honesty": honesty, "stand-ins": stand_ins}
-
-
 @click.command(help=__doc__)
-@click.argument("parts", nargs=-1, type=click.Choice(list(PARTS)))
-def main(parts):
+@click.argument("parts", nargs=-1, type=click.Choice(["speed", "honesty", "stand-ins"]))
+@click.option("--colon", help="Alon et al.'s 62 x 2,000 table, with the target `class`, to time.")
+def main(parts, colon):
+    every = {"speed": speed(colon), "honesty": honesty(), "stand-ins": stand_ins()}
     with threadpool_limits(1):
-        for part in parts or PARTS:
-            for text in PARTS[part]():
+        for part in parts or every:
+            for text in every[part]:
                 click.echo(text)
 
 

@@ -170,6 +170,11 @@ def test_bad_arguments_are_refused_with_the_cause(options, cause):
         select(*clinic(), **options)
 
 
+def test_ages_in_years_are_not_taken_for_classes():
+    with pytest.raises(InputError, match="amounts or classes"):
+        select(clinic()[0], 20 + np.arange(150) % 40)
+
+
 def test_an_identifier_is_refused():
     X, y = clinic()
     with pytest.raises(InputError, match="Numbers the rows: 'id'"):

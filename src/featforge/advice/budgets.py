@@ -49,7 +49,8 @@ class Market:
         # Only what is cheaper than `best` is ever judged.
         cheaper = [subset for subset in seen if self._cost(subset) < self._cost(best)]
         cheaper.sort(key=lambda subset: (self._cost(subset), self._rating(subset), subset))
-        front, record = {}, math.inf
+        front: dict[float, Subset] = {}
+        record = math.inf
         for subset in cheaper:
             if self._replaces(subset, best):
                 return front | {self._cost(subset): subset}

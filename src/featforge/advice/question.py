@@ -18,6 +18,7 @@ from featforge.problems.splits.targets import default_task, one_column
 from featforge.problems.tasks import find_task
 
 FOLDS = 5
+_MOST_NUMBERED_CLASSES = 20
 Subset = tuple[int, ...]  # sorted positions of columns
 
 
@@ -91,10 +92,8 @@ def ask(
         task, assumed = "regression", ["The target looks continuous, and is predicted as a number."]
     checked = check_table(table, y, task, **roles)
     target = resolve_name(find_task(checked.task).encode)(checked.y)
-    if task is None and checked.task == "classification" and target.max() > 1:
-        numbers = pd.api.types.is_numeric_dtype(checked.y)
-        note = "The target's numbers are taken as classes. For amounts, set `task` (--task)."
-        assumed = [note] if numbers else []
+    if task is None and checked.task == "classification":
+        assumed = _numbers_as_classes(checked.y)
 
     labels = {str(name): name for name in table.columns}
     kept = [str(name) for name in find_columns(table, keep, "column to keep")]
@@ -129,6 +128,18 @@ def _is_continuous(y: ArrayLike) -> bool:
     except InputError:
         return True
     return False
+
+
+def _numbers_as_classes(y: pd.Series) -> list[str]:
+    """Note a few numbers that may be amounts, and refuse many, such as ages in years."""
+    values = y.nunique() if pd.api.types.is_numeric_dtype(y.infer_objects()) else 0
+    if values > _MOST_NUMBERED_CLASSES:
+        raise InputError(
+            f"the target has {values} different whole numbers. Are they amounts or classes? Set "
+            "`task` (--task) to regression or classification"
+        )
+    note = "The target's numbers are taken as classes. For amounts, set `task` (--task)."
+    return [note] if values > 2 else []
 
 
 def _prices(
