@@ -81,7 +81,7 @@ class CachedJob(Job):
 
 def describe_reuse(jobs: Collection[Job], since: float) -> Iterator[str]:
     """Say how many selections a run that began then did not have to make."""
-    total = sum(job.selections for job in jobs)
+    total = sum(job.selections for job in jobs if job.stamp.notes("made"))  # those that have run
     made = sum(sum(job.stamp.notes("made")) for job in jobs if job.stamp.is_since(since))
     if made < total:
         yield (
