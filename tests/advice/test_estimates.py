@@ -86,6 +86,13 @@ def test_a_signal_that_only_some_folds_find_widens_the_interval():
     assert low < 0.55 and high > 0.95  # the final choice scores 0.5 or 1
 
 
+def test_folds_that_differ_around_guessing_do_not_widen_it():
+    y = np.arange(400) % 2
+    held_out, folds = judge(y, repeats=4)
+    _, low, high = held_out.estimate(np.where(folds % 2, y, 1 - y))
+    assert high - low == pytest.approx(2 * 1.96 * np.sqrt(2 * 0.25 / 400), rel=0.02)
+
+
 def test_predictions_that_follow_the_target_but_lose_to_its_mean_do_not_beat_guessing():
     y = np.random.default_rng(4).normal(size=100)
     held_out = judge(y, "regression")[0]

@@ -50,6 +50,13 @@ def test_it_keeps_what_matters_and_what_it_must(advice):
     assert advice.table.loc["mri", "frequency"] == 1 > advice.table.loc["weight", "frequency"]
     assert advice.curve.loc[1, "score"] < 0.1 < advice.curve.loc[2, "score"]
     assert all(name in repr(advice) for name in advice.columns)
+    assert f"Taken as categories: {HOSTILE!r}." in advice.notes
+    assert "Seldom" not in repr(advice)
+
+
+def test_needless_columns_are_pointed_out():
+    X = np.random.default_rng(0).normal(size=(100, 12))
+    assert "Fewer score about as well" in repr(select(X, X[:, 0] > 0, k=4, **QUICK))
 
 
 def test_a_smaller_budget_buys_the_cheaper_copy(advice):
@@ -138,8 +145,8 @@ def test_a_skewed_target_is_predicted_at_its_mean():
 
 
 def test_too_many_rows_for_the_default_learner_are_refused():
-    X = np.random.default_rng(0).normal(size=(13_000, 2))
-    with pytest.raises(InputError, match="12,000 rows at most"):
+    X = np.random.default_rng(0).normal(size=(9_000, 2))
+    with pytest.raises(InputError, match="8,000 rows at most"):
         select(X, X[:, 0], max_rows=None)
 
 

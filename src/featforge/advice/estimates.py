@@ -67,8 +67,8 @@ class HeldOut:
         padded = sizes + 4 / self._classes
         shrunk = (recalls * sizes + 2 / self._classes) / padded
         variance = np.sum(shrunk * (1 - shrunk) / padded) / self._classes**2
-        margin = self._margin(variance, hits * self._weights, self._weights)
         score, centre = recalls.mean(), shrunk.mean()
+        margin = self._margin(variance, centre - self.guessing, hits * self._weights, self._weights)
         return score, np.clip(centre - margin, 0, score), np.clip(centre + margin, score, 1)
 
     def _r2(self, predictions: np.ndarray) -> tuple[float, float, float]:
@@ -80,7 +80,8 @@ class HeldOut:
         influence = self._influence(predictions)
         variance = np.sum(influence**2) * self._design_effect(predictions, influence)
         weights = np.full(len(self._y), 1 / len(self._y))
-        factor = np.exp(self._margin(variance, errors / errors.mean() * weights, weights))
+        parts = errors / errors.mean() * weights
+        factor = np.exp(self._margin(variance, -np.log(unexplained), parts, weights))
         # A fold lacks a fifth of the rows. Averaging the repeats wins back about what that costs.
         pooled = np.mean((predictions.mean(axis=0) - self._y) ** 2) / self._y.var()
         return 1 - unexplained, 1 - unexplained * factor, 1 - pooled / factor
@@ -94,13 +95,18 @@ class HeldOut:
         spread = (self._y - self._y.mean()) ** 2
         return errors / (errors.sum() or 1) - spread / spread.sum()
 
-    def _margin(self, variance: float, parts: np.ndarray, weights: np.ndarray) -> float:
-        """Return half the interval's width. `parts` sum to each repeat's score.
+    def _margin(
+        self, variance: float, lead: float, parts: np.ndarray, weights: np.ndarray
+    ) -> float:
+        """Return half the interval's width. `lead` is over guessing, and `parts` sum to a score.
 
         The final choice is one draw of the procedure. If the folds' models clearly differ by more
         than the doubled variance allows for, their own variance takes the second half's place.
         """
-        repeats = len(parts)
+        repeats, t = len(parts), stats.t.ppf(0.975, self._members.max())
+        # Near guessing, folds differ by which of them held the lucky rows, and not in worth.
+        if lead <= t * np.sqrt(2 * variance):
+            return t * np.sqrt(2 * variance)
         # What is left of a row, past its mean over the repeats, is due to the fold's model.
         shared, noise, squares = 0.0, 0.0, 0.0
         for folds, left in zip(self._folds, parts - parts.mean(axis=0), strict=True):
@@ -109,7 +115,7 @@ class HeldOut:
             noise += 2 * own**2 / len(np.unique(folds))
             squares += np.sum(np.bincount(folds, weights) ** 2)
         models = (shared - 3 * np.sqrt(noise)) / squares * repeats / max(repeats - 1, 1)
-        return stats.t.ppf(0.975, self._members.max()) * np.sqrt(variance + max(variance, models))
+        return t * np.sqrt(variance + max(variance, models))
 
     def _design_effect(self, predictions: np.ndarray, influence: np.ndarray) -> float:
         """Return by how many times groups raise the variance over that of independent rows.

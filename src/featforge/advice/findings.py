@@ -41,6 +41,10 @@ class Findings(NamedTuple):
         """Return the names of some columns, as text."""
         return list(self.question.X.columns[list(columns)])
 
+    def family(self, column: int) -> list[int]:
+        """Return a chosen column and its stand-ins."""
+        return [column, *(other.column for other in self.stand_ins[column])]
+
     def frequency(self, *columns: int) -> float:
         """Return the share of training folds that chose any of these columns."""
         return sum(not set(columns).isdisjoint(pick) for pick in self.picks) / len(self.picks)

@@ -16,7 +16,7 @@ from featforge.selection.encoding import as_numbers
 
 _MOST_INDICATORS = 30
 # The default learners hold or visit every pair of rows.
-_MOST_ROWS = 12_000
+_MOST_ROWS = 8_000
 
 
 def learner_title(learner: Any, task: str) -> str:

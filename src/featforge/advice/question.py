@@ -19,6 +19,8 @@ from featforge.problems.tasks import find_task
 
 FOLDS = 5
 _MOST_NUMBERED_CLASSES = 20
+# What `check_table` says of a benchmark's selectors. Here categories have no order.
+_CODED = "Nominal, and coded as numbers in the order of their values"
 Subset = tuple[int, ...]  # sorted positions of columns
 
 
@@ -109,7 +111,8 @@ def ask(
     hidden = find_columns(table, roles["hide"])
     others = [name for text, name in labels.items() if text not in checked.X]
     carried = [name for name in others if is_row_label(name) or name not in hidden]
-    notes = [*checked.notes, *assumed, *unpriced, *sampled, *_lone_classes(checked.y, checked.task)]
+    notes = [note.replace(_CODED, "Taken as categories") for note in checked.notes]
+    notes += [*assumed, *unpriced, *sampled, *_lone_classes(checked.y, checked.task)]
     named = checked.y.rename(getattr(y, "name", None))
     return question, Source(table, named, [labels[name] for name in checked.X], carried, notes)
 

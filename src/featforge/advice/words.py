@@ -13,11 +13,12 @@ from featforge.advice.stand_ins import StandIn
 _MOST_STAND_INS = 4
 # A stand-in that keeps less of a column's gain is marked as partial.
 _MOST_OF_IT = 0.5
+_SELDOM, _SLIGHT = 0.3, 0.005  # a frequency, and a difference in score
 
 
 def verdict(found: Findings) -> list[str]:
     """Say what to keep, and then anything that should temper it."""
-    names, width = ", ".join(found.names(found.chosen)), found.question.X.shape[1]
+    names, width = _joined(found, found.chosen), found.question.X.shape[1]
     if not found.beats_guessing:
         kept = [f"Kept only because you asked: {names}."] if names else []
         # A second look at the same rows must clear a higher bar.
@@ -33,6 +34,12 @@ def verdict(found: Findings) -> list[str]:
         said.append(f"That costs {amount(spent)}, where all columns cost {amount(costs.sum())}.")
     if found.estimate.low <= found.guessing:
         said.append(f"The evidence is thin: p = {found.p:.2g} against guessing.")
+    if unsteady := [c for c in found.chosen if found.frequency(*found.family(c)) < _SELDOM]:
+        said.append(f"Seldom chosen on subsamples, so perhaps luck: {_joined(found, unsteady)}.")
+    for size, (subset, own) in found.curve.items():
+        if size < len(found.chosen) and own.score > found.estimate.score - _SLIGHT:
+            said.append(f"Fewer score about as well, {own.score:.2f}: {_joined(found, subset)}.")
+            break
     if found.everything.score > found.estimate.high:
         said.append("Keeping everything scores higher, so dropping columns has a price here.")
     return said
@@ -58,7 +65,7 @@ def column_table(found: Findings) -> pd.DataFrame:
     rows = []
     for column, name in zip(found.chosen, found.names(found.chosen), strict=True):
         others = found.stand_ins[column]
-        either = found.frequency(column, *(other.column for other in others))
+        either = found.frequency(*found.family(column))
         share = "always kept" if column in found.question.keep else f"{found.frequency(column):.0%}"
         rows.append((name, share, f"{either:.0%}", _listed(found, others)))
     table = pd.DataFrame(rows, columns=["Column", "Chosen in", "It or a stand-in", "Stand-ins"])
@@ -68,7 +75,7 @@ def column_table(found: Findings) -> pd.DataFrame:
 def curve_table(found: Findings) -> pd.DataFrame:
     """Lay out the score against the number of columns kept."""
     rows = [
-        (str(size), interval(estimate), ", ".join(found.names(subset)))
+        (str(size), interval(estimate), _joined(found, subset))
         for size, (subset, estimate) in found.curve.items()
     ]
     return pd.DataFrame(rows, columns=["Kept", "Score", "Best columns"])
@@ -77,7 +84,7 @@ def curve_table(found: Findings) -> pd.DataFrame:
 def budget_table(found: Findings) -> pd.DataFrame:
     """Lay out the best choice at each budget."""
     rows = [
-        (amount(cost), interval(estimate), ", ".join(found.names(subset)))
+        (amount(cost), interval(estimate), _joined(found, subset))
         for cost, (subset, estimate) in found.budgets.items()
     ]
     return pd.DataFrame(rows, columns=["Budget", "Score", "Best columns"])
@@ -111,6 +118,10 @@ def _paragraphs(found: Findings) -> Iterator[str]:
     yield f"The score against the number kept:\n{_plain(curve_table(found))}"
     if found.budgets:
         yield f"The best choice at each budget:\n{_plain(budget_table(found))}"
+
+
+def _joined(found: Findings, columns: Sequence[int]) -> str:
+    return ", ".join(found.names(list(columns)))
 
 
 def _listed(found: Findings, others: list[StandIn]) -> str:
