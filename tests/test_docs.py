@@ -51,6 +51,7 @@ def broken_links(page):
 
 
 @pytest.mark.parametrize("page", list(filter(program, PAGES)), ids=lambda page: page.name)
+@pytest.mark.slow
 def test_a_pages_examples_run_in_order_in_an_empty_folder(page, tmp_path):
     script, folder = tmp_path / f"{page.stem}_page.py", tmp_path / "empty"
     script.write_text(program(page), encoding="utf-8")

@@ -63,7 +63,8 @@ def test_defaults_are_the_papers():
     defaults = dataclasses.asdict(SearchSettings())
     assert defaults.items() <= GPMVRFC().get_params().items()
     own = {"generations": 100, "n_trees": 5, "initial_depth": 15, "max_crossover_size": 15}
-    assert GPRFC().get_params() | {"group_size": None} == GPMVRFC().get_params() | own
+    lacks = {"group_size": None, "sample_rows": None}
+    assert GPRFC().get_params() | lacks == GPMVRFC().get_params() | own
 
 
 def test_every_setting_of_the_search_reaches_it(searches):

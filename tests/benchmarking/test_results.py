@@ -78,6 +78,7 @@ def size(problem, columns):
 
 
 @pytest.mark.parametrize("name", ["suite", "table", "real", "two_tracks"])
+@pytest.mark.slow
 def test_a_released_result_opens_whole(released, name):
     written = pd.read_csv(released / name / "scores.csv", dtype={"columns": str})
     result = BenchmarkResult.load(released / name)

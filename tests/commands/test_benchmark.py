@@ -19,7 +19,7 @@ import numpy as np
 def strongest(X, y, k):
     with open("calls", "a") as calls:
         calls.write(".")
-    return np.argsort(-np.abs(np.corrcoef(X.T, y)[-1, :-1]), kind="stable")[:k]
+    return np.argsort(-np.abs(np.corrcoef(X.T, y)[-1, :-1]).round(9), kind="stable")[:k]
 
 def some(X, y, k, size=1, random_state=None):
     return np.random.default_rng(random_state).permutation(X.shape[1])[:size]
@@ -54,13 +54,15 @@ def call(*arguments, ok=True):
 
 
 def strongest(X, y, k):
-    return np.argsort(-np.abs(np.corrcoef(X.T, y)[-1, :-1]), kind="stable")[:k]
+    """Monotone copies tie, and rounding keeps the last bit from parting them."""
+    return np.argsort(-np.abs(np.corrcoef(X.T, y)[-1, :-1]).round(9), kind="stable")[:k]
 
 
 def scores(result, name):
     return result.scores.query("selector == @name and not twin")["score"].tolist()
 
 
+@pytest.mark.slow
 def test_a_table_gives_benchmarks_scores_and_goes_on_where_it_was():
     command = ["benchmark", "mine.py:strongest", "anova", *TABLE, "-o", "out"]
     assert "strongest is undecided against anova" in call(*command, "-j", "2")
@@ -88,6 +90,7 @@ def test_a_table_gives_benchmarks_scores_and_goes_on_where_it_was():
     assert len(Path("calls").read_text()) == 8
 
 
+@pytest.mark.slow
 def test_a_parameter_is_swept_and_repeats_give_the_spread_between_seeds():
     call("benchmark", "mine.py:some", "anova", *TABLE, "--param", "size=1,3", "--repeats", "3")
     rows = BenchmarkResult.load("results/benchmark").scores.groupby("selector")
@@ -97,6 +100,7 @@ def test_a_parameter_is_swept_and_repeats_give_the_spread_between_seeds():
     assert spread["some (size=3)"] > 0.01 > spread["anova"]
 
 
+@pytest.mark.slow
 def test_real_labels_give_benchmarks_rows_with_their_failures():
     real = ["--real", "--table", "wine", "--table", "iris", "--k", "1:2", "--seeds", "3"]
     call("benchmark", "mine.py:fussy", "anova", *real, "--variant", "linear")
@@ -108,6 +112,7 @@ def test_real_labels_give_benchmarks_rows_with_their_failures():
     pd.testing.assert_frame_equal(found[same], expected[same], check_dtype=False)
 
 
+@pytest.mark.slow
 def test_crashes_and_hangs_cost_one_problem_each():
     output = call("benchmark", "odd=mine.py:unsteady", "anova", *TABLE, "--time-limit", "2")
     assert "odd failed 4 of 8 times" in output
@@ -138,6 +143,7 @@ def test_bad_input(arguments, cause):
     assert cause in call("benchmark", *arguments, ok=False)
 
 
+@pytest.mark.slow
 def test_exported_problems_score_as_in_python_and_merge():
     call("export-problems", "--quick")
     listed, lines = pd.read_csv("problems/problems.csv"), ["Problem;Column"]

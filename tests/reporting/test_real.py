@@ -38,7 +38,7 @@ def test_the_answer_key_never_wins_and_an_undecided_run_says_what_would_decide()
     found = answer(judged)
     assert found.findings[0].startswith("Nothing is decided.")
     assert "True sources" not in " ".join(found.findings)
-    assert "Planted problems" in found.findings[-1]
+    assert "A suite's problems" in found.findings[-1]
     assert list(found.chart.rows["role"])[-1] == "baseline"
     for table in layout.show_leaderboard(judged.results, judged.board):
         assert table.frame.iloc[-1][["Selector", "Verdict"]].tolist() == ["True sources", ""]

@@ -37,6 +37,7 @@ def mlxtend_path(estimator, X, y, direction, floating, **options):
 
 
 @pytest.mark.parametrize(("direction", "floating"), SEARCHES)
+@pytest.mark.slow
 def test_knn_path_is_mlxtends(direction, floating):
     X, y = continuous(8)
     ours = SequentialSelector(KNeighborsClassifier(3), direction, floating).fit(X, y)

@@ -13,15 +13,13 @@ from featforge.problems.splits.problem import SplitProblem
 def select(entry, tables, y, seed, *, log=None, worker=None, **protocol):
     if log:
         (log := Path(log).absolute()).parent.mkdir(parents=True, exist_ok=True)
-    return {
-        name: selecting.select(
-            entry,
-            SplitProblem(table, y, seed, variant=name, **protocol),
-            worker=worker,
-            log=log and str(log),
-        )
-        for name, table in tables.items()
-    }
+    found = {}
+    for name, table in tables.items():
+        problem = SplitProblem(table, y, seed, variant=name, **protocol)
+        found[name] = selecting.select(entry, problem, worker=worker, log=log and str(log))
+        for run in found[name]["repeats"]:  # in the table's order, as the tidy files have them
+            run["columns"].sort(key=problem.truth.places.__getitem__)
+    return found
 
 
 def score(records, tables, y, seed, **protocol):

@@ -89,8 +89,8 @@ def test_defaults_and_choices_are_the_librarys():
         assert search.pop("fit_rows") == "all"
         assert search.items() <= method().get_params().items()
         assert method().get_params().keys() - search.keys() == {
-            *("exclude", "leftover", "n_jobs", "random_state", "max_groups", "sample_rows"),
-            *(["progress", "verbose"] & method().get_params().keys()),
+            *("exclude", "leftover", "n_jobs", "random_state", "max_groups"),
+            *(["progress", "verbose", "sample_rows"] & method().get_params().keys()),
         }
     assert [entry.name for entry in dataset.entries] == [n for n in BUILT_IN if BUILT_IN[n].default]
     for task in TASKS.values():

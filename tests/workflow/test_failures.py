@@ -12,6 +12,8 @@ import pytest
 
 from featforge.experiment.stamps import Stamp
 
+pytestmark = pytest.mark.slow
+
 FAULTY = """
 import os
 import signal

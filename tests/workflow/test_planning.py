@@ -40,7 +40,9 @@ def test_each_preset_has_jobs_in_a_folder_of_its_own(preset):
     experiment = Experiment(read(preset))
     assert experiment.stores
     assert all(seed_jobs(experiment, name) for name in experiment.datasets)
-    assert experiment.results.name == {"starter": "first"}.get(preset.stem, preset.stem)
+    assert experiment.results.name == {"starter": "first", "suite": "suite_v2"}.get(
+        preset.stem, preset.stem
+    )
 
 
 def test_the_quick_preset_covers_the_papers_experiment():
@@ -168,6 +170,7 @@ def test_a_user_without_a_name_or_a_home_can_run(unrun, monkeypatch, home):
     assert (unrun.folder / table).is_file()
 
 
+@pytest.mark.slow
 def test_the_papers_experiment_is_planned_as_snakemake_would_run_it(new_project):
     folder = new_project("paper")
     folder.write("config.yaml", (ROOT / "config.yaml").read_text())
@@ -180,6 +183,7 @@ def test_the_papers_experiment_is_planned_as_snakemake_would_run_it(new_project)
     assert not (folder.folder / "results").exists()
 
 
+@pytest.mark.slow
 def test_a_users_config_inherits_nothing_from_the_papers_beside_it(new_project):
     folder = new_project("checkout")
     folder.write("config.yaml", (ROOT / "config.yaml").read_text())
@@ -195,7 +199,7 @@ def test_a_users_config_inherits_nothing_from_the_papers_beside_it(new_project):
 
 @pytest.mark.parametrize(
     ("change", "message"),
-    [({"target": "klass"}, "klass"), ({"path": "gone.csv"}, "gone.csv: there is no such file")],
+    [({"target": "klass"}, "klass"), ({"path": "gone.csv"}, "there is no file gone.csv")],
 )
 def test_an_unusable_table_stops_the_run_before_any_job(unrun, change, message):
     unrun.change(unrun.table, **change)

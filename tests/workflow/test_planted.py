@@ -9,6 +9,8 @@ import pytest
 
 from featforge import benchmark, load_dataset, problems
 
+pytestmark = pytest.mark.slow
+
 MINE = """
 from helper import note
 

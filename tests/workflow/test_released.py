@@ -10,6 +10,8 @@ from pathlib import Path
 
 import pytest
 
+pytestmark = pytest.mark.slow
+
 
 def unpacked(project, name):
     with zipfile.ZipFile(Path(__file__).with_name(name)) as archive:

@@ -10,6 +10,8 @@ import time
 import pytest
 from PIL import Image
 
+pytestmark = pytest.mark.slow
+
 OWN = "my_data____touch_oops___x_"
 MINE = "own-mine____touch_oops_"
 

@@ -5,8 +5,11 @@ import os
 import sys
 
 import pandas as pd
+import pytest
 
 from featforge import BenchmarkResult
+
+pytestmark = pytest.mark.slow
 
 TOY = """
 from pathlib import Path

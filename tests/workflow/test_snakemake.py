@@ -8,6 +8,8 @@ import subprocess
 
 import pytest
 
+pytestmark = pytest.mark.slow
+
 TABLE = "results/tiny run/augmented/iris/noise/seed-1.csv"
 
 

@@ -103,7 +103,7 @@ def test_users_selectors_get_panels_and_all_text_stays_on_the_page(style):
     names = (r"$\nonsense{$", "a very long name " * 6)
     results = make_results(("my $data$",), EVERY_VARIANT, ("sfs", *names), seeds=1)
     main, supplement = dataset_figures(results, "my $data$", style)
-    assert titles(main)[0] == f"(a) {names[0]} (yours)"
+    assert titles(main)[0] == f"(a) {names[0]}"
     assert len(main.axes) == 3
     for figure in (main, supplement):
         lay_out(figure, style)

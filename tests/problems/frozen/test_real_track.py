@@ -89,6 +89,7 @@ def test_verdicts_count_each_table_once():
     assert pairs(rows).p[0] == pytest.approx(2 / 2**4, abs=0.01)
 
 
+@pytest.mark.slow
 def test_it_is_benchmarked_exported_and_merged_as_a_planted_track_is(tmp_path):
     quick = problems.suite("v2", "real", quick=True)
     result = benchmark({"first": first_k, "broken": lambda X, y: 1 / 0}, quick, verbose=False)

@@ -55,6 +55,7 @@ for track in ("classification", "regression", "wide"):
 """
 
 
+@pytest.mark.slow
 def test_another_cpu_gives_the_same_problems_and_scores():
     """The checksums are compared as each problem is made."""
     other = {

@@ -109,6 +109,7 @@ def test_the_learner_loses_nothing_on_the_parents_or_their_mirror_images(shape):
     assert min(held_out_r2(z, truth), held_out_r2(np.exp(-z), truth)) > 0.995
 
 
+@pytest.mark.slow
 def test_the_learner_keeps_up_with_scikit_learns_on_evolved_columns():
     for problem in problems.suite("v1", draw=1)[:3]:
         # Every column that reads one of the parents, or the first few such.
@@ -133,6 +134,7 @@ def evolved():
 
 
 @pytest.mark.parametrize("cheat", CHEATS)
+@pytest.mark.slow
 def test_no_column_gives_away_what_it_is(evolved, cheat):
     for kind in ("created", "nulls"):
         tables = [(p.X, np.isin(np.arange(p.X.shape[1]), getattr(p, kind))) for p in evolved]
