@@ -7,7 +7,7 @@ dependencies:
   - python >=3.11,<3.14
   - click >=8.2
   - cloudpickle >=3.0
-  - filelock >=4.7
+  - filelock >=4.1
   - jinja2 >=3.1
   - joblib >=1.4
   - jsonschema >=4.20
