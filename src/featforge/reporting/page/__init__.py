@@ -12,6 +12,7 @@ from itertools import groupby
 from pathlib import Path
 
 import jinja2
+import numpy as np
 import pandas as pd
 from matplotlib.ticker import MaxNLocator
 from PIL import Image
@@ -104,9 +105,16 @@ def _embed(picture: Picture, style: Style, drawn_in: Path | None) -> str:
         image = render(picture.build(style), sharp).convert("RGB")
     image.thumbnail((_MOST_PIXELS, image.height), Image.Resampling.HAMMING)
     stream = io.BytesIO()
-    # The same pixels as a PNG, in fewer bytes.
-    image.save(stream, "webp", lossless=True, method=1)
+    _with_coarse_edges(image).save(stream, "webp", lossless=True, method=1)
     return _address("image/webp", stream.getvalue())
+
+
+def _with_coarse_edges(image: Image.Image) -> Image.Image:
+    """Round the shades that only smooth an edge, which halves the bytes. Flat colours are kept."""
+    pixels = np.asarray(image)
+    as_left = (pixels == np.roll(pixels, 1, axis=1)).all(axis=2, keepdims=True)
+    flat = as_left | np.roll(as_left, -1, axis=1)
+    return Image.fromarray(np.where(flat, pixels, np.round(pixels / 15).astype(np.uint8) * 15))
 
 
 def _address(kind: str, content: bytes) -> str:
