@@ -14,8 +14,10 @@ import pytest
 from featforge import InputError, benchmark, problems
 from featforge.benchmarking.stored import stored_rows
 from featforge.problems.frozen import SUITES
+from featforge.rivals import RIVALS
 from featforge.selection import MRMR
 from featforge.selection.catalogue import BUILT_IN
+from featforge.selection.contract import Choice
 
 FOLDER, TRACKS = SUITES["v1"].folder, SUITES["v1"].tracks
 
@@ -102,6 +104,22 @@ def test_every_built_in_is_stored_at_its_version(track):
     problem = problems.suite("v1", track=track)[7]
     own = rows[(rows["problem"] == problem.name) & ~rows["twin"]]
     again = [problem.score(list(map(int, cell.split()))).score for cell in own["columns"]]
+    assert again == pytest.approx(own["score"].tolist(), abs=1e-9)
+
+
+@pytest.mark.parametrize("track", SUITES["v2"].tracks)
+def test_v2s_stored_rows_are_whole_and_at_their_selectors_versions(track):
+    tests = problems.suite("v2", track)
+    rows, declared = stored_rows(tests), BUILT_IN | RIVALS
+    stored = [
+        path.name.split(".")[0] for path in (SUITES["v2"].folder / "results" / track).iterdir()
+    ]
+    counts = rows[~rows["twin"]].groupby(["selector", "version"]).size().to_dict()
+    size = SUITES["v2"].tracks[track].size
+    assert counts == {(name, str(declared[name].version)): size for name in stored}
+    assert set(rows["status"]) == {"ok"}
+    own = rows[(rows["problem"] == tests[7].name) & ~rows["twin"]]
+    again = [tests[7].measure(Choice(list(map(int, c.split()))))["score"] for c in own["columns"]]
     assert again == pytest.approx(own["score"].tolist(), abs=1e-9)
 
 
