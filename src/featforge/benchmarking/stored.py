@@ -36,6 +36,8 @@ def stored_rows(problems: Sequence[Problem]) -> pd.DataFrame:
             if all(path.is_file() for path in paths):
                 head = keys.assign(selector=name, role=Entry.from_config(name).role)
                 rows = pd.concat(parse_csv(path, TEXT) for path in paths)
+                # A measure that is 0 in every row would be read as whole numbers.
+                rows = rows.astype(dict.fromkeys(rows.select_dtypes("integer"), float))
                 found.append(head[["selector", "role", *keys]].merge(rows, on="id"))
     if not found:
         return pd.DataFrame({"selector": []}, dtype=str)
