@@ -9,7 +9,7 @@ from pkgutil import resolve_name
 import click
 import pandas as pd
 
-from featforge import load_dataset, problems
+from featforge import benchmark, load_dataset, problems
 from featforge._files import whole_file, write_text
 from featforge._seeds import derive_seed
 from featforge.benchmarking.isolated import Isolated
@@ -92,6 +92,13 @@ def store(suite, selectors, tracks, twins, jobs):
                 with whole_file(path) as scratch:
                     text = rows.to_csv(index=False, float_format="%.10g")
                     scratch.write_bytes(gzip.compress(text.encode(), mtime=0))
+
+
+@main.command()
+def picture():
+    """Draw the README's leaderboard."""
+    axes = benchmark({}, verbose=False).plot()
+    axes.figure.savefig(Path(__file__).parents[1] / "docs/leaderboard.png", dpi=150)
 
 
 @main.command()
