@@ -104,6 +104,32 @@ def test_abess_is_its_packages_as_a_rival_and_plugs_in_as_it_is(task, n_classes)
     assert sorted(plugged.columns) == direct(support_size=5)
 
 
+def is_a_top(chosen, merits):
+    """Whether they are the best five, whichever way ties at the cut are broken."""
+    return sorted(merits[chosen]) == sorted(merits)[-5:] and merits[chosen].min() > merits.min()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("task", "n_classes"), TARGETS[:2])
+def test_lassonet_is_its_packages_whole_path(task, n_classes):
+    lassonet = pytest.importorskip("lassonet")
+    X, y = (given := hard(task, n_classes))[:2]
+    kind = lassonet.LassoNetClassifier if n_classes else lassonet.LassoNetRegressor
+    net = kind(lambda_start=5.0, path_multiplier=1.1, random_state=SEED, torch_seed=SEED, verbose=0)
+    net.path(scale(X), y if n_classes else scale(y))
+    assert is_a_top(choose("lassonet", given), net.feature_importances_.numpy())
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("task", "n_classes"), TARGETS[:2])
+def test_ipss_is_its_packages(task, n_classes):
+    ipss = pytest.importorskip("ipss")
+    given = hard(task, n_classes)
+    np.random.seed(SEED)
+    efp = ipss.ipss(*given[:2], B=26)["efp_scores"]
+    assert is_a_top(choose("ipss", given), -np.array([efp[j] for j in range(20)]))
+
+
 def test_nsga2_reaches_the_best_subset_of_a_small_table():
     given = make_given("regression", n_rows=60, k=3)
     given = given._replace(y=given.X.sum(axis=1))
