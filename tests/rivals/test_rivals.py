@@ -130,6 +130,13 @@ def test_ipss_is_its_packages(task, n_classes):
     assert is_a_top(choose("ipss", given), -np.array([efp[j] for j in range(20)]))
 
 
+@pytest.mark.slow
+def test_ipss_finds_a_rare_class_whichever_number_it_has():
+    given = make_given("classification", n_rows=200, n_columns=10, k=1)
+    rare = (given.X[:, 4] >= np.sort(given.X[:, 4])[-4]).astype(int)
+    assert [choose("ipss", given._replace(y=y)) for y in (rare, 1 - rare)] == [[4], [4]]
+
+
 def test_nsga2_reaches_the_best_subset_of_a_small_table():
     given = make_given("regression", n_rows=60, k=3)
     given = given._replace(y=given.X.sum(axis=1))
