@@ -78,9 +78,12 @@ def profiles():
 
 
 def levels():
-    """The best mean score at each level: of all, of the built-ins and swap, of the built-ins."""
+    """The best mean score at each level: of all, of the built-ins and swap, of the built-ins.
+
+    The panel counts only among all, since it was designed after the levels.
+    """
     rows = with_swap()
-    built_in = rows["role"] == "built-in"
+    built_in = (rows["role"] == "built-in") & (rows["selector"] != "panel")
     groups = {
         "all": rows,
         "built-ins and swap": rows[built_in | (rows["selector"] == "swap")],
