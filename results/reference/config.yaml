@@ -18,6 +18,7 @@ max_features: null
 reference: null
 repeats: 30
 time_limit: 3600
+split: random
 task: null
 classifier: knn
 metric: accuracy
@@ -42,6 +43,7 @@ gp:
   group_size: null
   max_groups: null
   max_rows: 5000
+  sample_rows: null
   offset: 0.001
   jitter:
   - 1.0e-06
