@@ -119,15 +119,15 @@ def forget_selections(cache: Cache, prefix: str, failures_only: bool) -> None:
             path.unlink()
 
 
-# Seconds, and MB of memory and of disk.
+# Seconds, and MB of memory and of disk. The memory is what the reference run takes.
 _SUMMARIES = {
-    "draw_figures": (8, 300, 2),
+    "draw_figures": (8, 500, 2),
     "draw_mappings": (3, 200, 0.2),
-    "draw_overview": (6, 300, 1),
-    "write_tables": (6, 300, 1),
-    "write_report": (20, 450, 4),
-    "figures": (30, 450, 0),
-    "report": (30, 450, 0),
+    "draw_overview": (6, 400, 1),
+    "write_tables": (6, 1100, 1),
+    "write_report": (20, 1200, 4),
+    "figures": (30, 1200, 0),
+    "report": (30, 1200, 0),
     "combined_tables": (3, 200, 0.1),
     "combined_figure": (4, 200, 0.2),
 }
