@@ -108,15 +108,18 @@ def test_every_built_in_is_stored_at_its_version(track):
 
 
 @pytest.mark.parametrize("track", SUITES["v2"].tracks)
-def test_v2s_stored_rows_are_whole_and_at_their_selectors_versions(track):
-    tests = problems.suite("v2", track)
+def test_every_built_in_and_rival_is_stored_for_v2_at_its_version(track):
+    tests, design = problems.suite("v2", track), SUITES["v2"].tracks[track]
     rows, declared = stored_rows(tests), BUILT_IN | RIVALS
-    stored = [
-        path.name.split(".")[0] for path in (SUITES["v2"].folder / "results" / track).iterdir()
-    ]
-    counts = rows[~rows["twin"]].groupby(["selector", "version"]).size().to_dict()
-    size = SUITES["v2"].tracks[track].size
-    assert counts == {(name, str(declared[name].version)): size for name in stored}
+    absent = {"combined", "true_sources"}
+    absent |= {"regression": {"lassonet"}, "real": {"parents"}}.get(track, set())
+    # LassoNet is slow, so it skips the twins too.
+    expected = {
+        (name, str(each.version)): design.size if name == "lassonet" else len(tests)
+        for name, each in declared.items()
+        if name not in absent
+    }
+    assert rows.groupby(["selector", "version"]).size().to_dict() == expected
     assert set(rows["status"]) == {"ok"}
     own = rows[(rows["problem"] == tests[7].name) & ~rows["twin"]]
     again = [tests[7].measure(Choice(list(map(int, c.split()))))["score"] for c in own["columns"]]
