@@ -17,9 +17,12 @@ selectors:
   tree: {}
   all_columns: {}
   true_sources: {}
+max_features: null
 reference: null
 repeats: 30
 time_limit: 3600
+split: random
+task: null
 classifier: knn
 metric: accuracy
 audit:
@@ -38,7 +41,9 @@ gp:
     gpmvrfc: 10
     gprfc: 5
   group_size: null
+  max_groups: null
   max_rows: 5000
+  sample_rows: null
   offset: 0.001
   jitter:
   - 1.0e-06
@@ -61,6 +66,9 @@ datasets:
   wine: {}
   vehicle: {}
 attempts: 3
+limits:
+  hours: null
+  memory_gb: null
 figures:
   width: 7.0
   font: DejaVu Sans
