@@ -19,8 +19,11 @@ SLEEPS = "import os, time; print(os.getpid(), flush=True); time.sleep(60)"
 
 @pytest.fixture(scope="module")
 def address():
+    # A shell's background job ignores Ctrl-C, and so would every process that it starts.
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
     with fork_server():
         yield os.environ.pop(launch.SERVER)
+    signal.signal(signal.SIGINT, inherited)
 
 
 @pytest.fixture(params=["forked", "alone", "server gone"])
