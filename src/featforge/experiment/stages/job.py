@@ -119,7 +119,7 @@ def forget_selections(cache: Cache, prefix: str, failures_only: bool) -> None:
             path.unlink()
 
 
-# Seconds, and MB of memory and of disk. The memory is what the reference run takes.
+# Seconds, and MB of memory and of disk. The memory is a rough figure for both papers in full.
 _SUMMARIES = {
     "draw_figures": (8, 500, 2),
     "draw_mappings": (3, 200, 0.2),
