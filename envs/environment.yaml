@@ -11,6 +11,7 @@ dependencies:
   - jinja2 >=3.1
   - joblib >=1.4
   - jsonschema >=4.20
+  - lightgbm >=4.6
   - llvmlite >=0.46
   - matplotlib-base >=3.9
   - numba >=0.64,<0.69
