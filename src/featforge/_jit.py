@@ -23,8 +23,7 @@ from numba.core.compiler_lock import global_compiler_lock
 from numba.extending import register_jitable
 
 from featforge._errors import InputError
-from featforge._folders import cache_folder
-from featforge._locks import file_lock
+from featforge._files import cache_folder, file_lock
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -73,8 +72,8 @@ def _cached(function: Function, dispatcher: Any) -> Function:
 
 
 def _needs_compiler(module: str) -> bool:
-    # The search's integers must wrap round, and only KNN's vectors have a plain form.
-    vectors = "featforge._simd" in _sources(module) and ".knn." not in module
+    # The search's integers must wrap round, and only the vectors that KNN uses have a plain form.
+    vectors = "featforge._simd" in _sources(module) and ".knn" not in module
     return vectors or module.startswith("featforge.gp.")
 
 
@@ -109,11 +108,12 @@ def _cache_folder(module: str) -> Path:
 
 @cache
 def _sources(module: str) -> dict[str, bytes]:
-    """Return the text of a module, and of all that it imports from the package."""
+    """Return the text of a module, and of all that its kernels may use from the package."""
     path = _SOURCES.joinpath(*module.split(".")).with_suffix(".py")
     found = {module: path.read_bytes() if path.is_file() else b""}
     if module == __name__:  # Nothing that this module imports is compiled.
         return found
     for name in _IMPORT.findall(found[module]):
-        found |= _sources(name.decode())
+        if name != b"featforge._errors":
+            found |= _sources(name.decode())
     return found

@@ -11,6 +11,7 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
+import numba
 import numpy as np
 from llvmlite import ir
 from numba import types
@@ -246,3 +247,18 @@ def maxima(typing: Any, a: Any, b: Any, c: Any, d: Any) -> Any:
         return fold(ab, cd, [0, 1, 4, 5], [2, 3, 6, 7])
 
     return a(a, b, c, d), lower
+
+
+# With Numba turned off, NumPy stands in for the operations that the KNN kernels use.
+if numba.config.DISABLE_JIT:
+    globals().update(
+        flags=lambda mask: int(np.packbits(mask, bitorder="little")[0]),
+        full=lambda value, width: np.full(width, value),
+        lane=lambda vector, place: vector[place],
+        larger=np.maximum,
+        load=lambda array, start, width: array.ravel()[start : start + width].copy(),
+        lowest_bit=lambda word: (word & -word).bit_length() - 1,
+        smaller=np.minimum,
+        store=lambda array, start, vector: array.put(range(start, start + len(vector)), vector),
+        where=np.where,
+    )
