@@ -5,7 +5,8 @@ of the stored scores, and, if its entry says so, gets verdicts and a place on th
 """
 
 import math
-from typing import NamedTuple
+from pkgutil import resolve_name
+from typing import Any, NamedTuple
 
 from featforge.problems.tasks import METRICS, TASKS
 
@@ -37,6 +38,11 @@ class Measure(NamedTuple):
     tasks: tuple[str, ...] = tuple(TASKS)
     #: It holds the config's metric, whose title, direction and bounds then replace its own.
     follows_metric: bool = False
+
+    def of(self, problem: Any, chosen: Any) -> float:
+        """Return this measure of a selection."""
+        function = resolve_name(self.compute) if isinstance(self.compute, str) else self.compute
+        return function(problem, chosen)
 
     def under(self, metric: str) -> "Measure":
         """Return this measure as it is in a run with that `metric`."""
