@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from filelock import Timeout
 
-from featforge._locks import file_lock
+from featforge._files import file_lock
 
 
 def fail_flock(monkeypatch, number):

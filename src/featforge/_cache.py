@@ -1,4 +1,4 @@
-"""The cache in a result's `work/` folder. It keeps what is costly under a digest of its causes.
+"""The cache in a result's `work/` folder, which keeps what is costly under a digest of its causes.
 
 Snakemake deletes a job's outputs before it runs, and runs it again on slight grounds. Each script
 looks here first, so neither loses anything.
@@ -6,14 +6,22 @@ looks here first, so neither loses anything.
 
 import hashlib
 import json
+import platform
 from collections.abc import Callable, Mapping
+from contextlib import suppress
+from importlib import metadata
 from pathlib import Path
 from typing import Any
 
+from featforge import __version__
 from featforge._files import write_text
 
 #: Entries that can be read back from finished results, by their names in the cache.
 Stored = dict[str, Callable[[], Any]]
+_PACKAGES = (
+    *("numpy", "scipy", "pandas", "scikit-learn", "lightgbm"),
+    *("numba", "gplearn", "snakemake"),
+)
 
 
 class Cache:
@@ -82,3 +90,12 @@ def read_json(path: Path) -> Any:
 def write_json(path: Path, content: Any, indent: int | None = None) -> None:
     """Write a JSON file, whole or not at all."""
     write_text(path, json.dumps(content, indent=indent, ensure_ascii=False) + "\n")
+
+
+def package_versions() -> dict[str, Any]:
+    """Return the versions of the software, for a run's record."""
+    versions = {"featforge": __version__, "python": platform.python_version()}
+    for package in _PACKAGES:
+        with suppress(metadata.PackageNotFoundError):  # A job's conda environment has no Snakemake.
+            versions[package] = metadata.version(package)
+    return versions

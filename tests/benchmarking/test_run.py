@@ -13,7 +13,7 @@ from sklearn.linear_model import RidgeClassifier
 from twins.planted import small
 
 from featforge import BenchmarkResult, InputError, benchmark, load_dataset, problems
-from featforge.evaluation.runner.entries import Entry
+from featforge.evaluation.entries import Entry
 from featforge.evaluation.selecting import select
 from featforge.selection.catalogue import BUILT_IN
 

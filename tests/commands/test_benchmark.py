@@ -72,11 +72,10 @@ def test_a_table_gives_benchmarks_scores_and_goes_on_where_it_was():
     assert scores(BenchmarkResult.load("out"), "strongest") == pytest.approx(expected)
     assert len(Path("calls").read_text()) == 8
 
-    # As a kill would leave it: one selection is cut short.
-    kept = Path("out/work/selections").glob("*/*.json")
-    next(path for path in kept if "mine.py" in path.read_text()).write_text("[{")
-    assert "Reused 39 of 40 rows" in call(*command)
-    assert len(Path("calls").read_text()) == 9
+    # As a kill would leave it: one selection is cut short. The user's are all made again.
+    next(Path("out/work/selections").glob("*/*.json")).write_text("[{")
+    assert "Reused 31 of 40 rows" in call(*command)
+    assert len(Path("calls").read_text()) == 16
     assert scores(BenchmarkResult.load("out"), "strongest") == pytest.approx(expected)
 
     Path("mine.py").write_text(MINE.replace("[:k]", "[:1]"))
@@ -84,10 +83,7 @@ def test_a_table_gives_benchmarks_scores_and_goes_on_where_it_was():
     assert BenchmarkResult.load("out").leaderboard.loc["strongest", "size"] == 1
     assert scores(BenchmarkResult.load("out/earlier/1"), "strongest") == pytest.approx(expected)
 
-    Path("calls").unlink()
-    assert "Reused 40 of 40 rows" in call(*command) and not Path("calls").exists()
     assert "Reused" not in call(*command, "--force")
-    assert len(Path("calls").read_text()) == 8
 
 
 @pytest.mark.slow

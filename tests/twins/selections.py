@@ -5,7 +5,7 @@ from pathlib import Path
 import pandas as pd
 
 from featforge.evaluation import selecting
-from featforge.evaluation.runner.entries import Entry
+from featforge.evaluation.entries import Entry
 from featforge.experiment.tidy import Tidy, tidy
 from featforge.problems.splits.problem import SplitProblem
 

@@ -18,14 +18,11 @@ from featforge.problems.frozen.declaration import Suite, Track
 from featforge.problems.measures import Measure
 
 FIRST = Measure(
-    "first", "first column", "The least position.", "toy:first", "planted", leaderboard=True
+    "first", "first column", "The least position.", lambda _, columns: min(columns), "planted",
+    leaderboard=True,
 )
 TRACKS = {"tiny": Track("classification", 3, 0, (400, 110))}
 SUITE = Suite("toy", Path(__file__).parent, TRACKS, "toy:design", measures=(FIRST,))
-
-
-def first(problem, columns):
-    return min(columns)
 
 
 def design(place):

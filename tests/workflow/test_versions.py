@@ -17,7 +17,7 @@ from featforge.augment.catalogue import VARIANTS
 from featforge.augment.variants import make_variant
 from featforge.evaluation.audit import AUDIT_VERSION
 from featforge.evaluation.audit.columns import audit
-from featforge.evaluation.runner.entries import Entry
+from featforge.evaluation.entries import Entry
 from featforge.problems.measures import SCORES_VERSION
 from featforge.problems.splits import PROTOCOL_VERSION
 from featforge.problems.splits.protocol import split_rows

@@ -1,7 +1,7 @@
 """Run a batch of selectors on some planted problems, and score what they choose."""
 
 from featforge._cache import write_json
-from featforge.evaluation.runner.isolation import Worker
+from featforge.evaluation.worker import Worker
 from featforge.experiment.attempts import Attempts
 from featforge.experiment.rows import kept_piece, needs_piece, planted_piece
 from featforge.experiment.running import run_script

@@ -1,7 +1,7 @@
 """Select and score on every variant of a dataset with one seed."""
 
 from featforge._cache import write_json
-from featforge.evaluation.runner.isolation import Worker
+from featforge.evaluation.worker import Worker
 from featforge.experiment.attempts import Attempts
 from featforge.experiment.evaluating import Evaluator
 from featforge.experiment.running import run_script

@@ -2,9 +2,9 @@
 
 import json
 
+from featforge._cache import package_versions
 from featforge._errors import InputError
-from featforge._versions import package_versions
-from featforge.evaluation.runner.needs import changed, joined
+from featforge.evaluation.needs import changed, joined
 from featforge.experiment.rows import as_csv, needs_of
 from featforge.experiment.running import run_script
 from featforge.experiment.store import write_store

@@ -18,9 +18,10 @@ from featforge.benchmarking.run import rows_of, run
 from featforge.data.csv_text import plain_csv
 from featforge.data.sheet import find_column
 from featforge.data.tables import naming_file, read_sheet
-from featforge.evaluation.runner.entries import Entry
-from featforge.evaluation.runner.runs import Failure, Run
+from featforge.evaluation.calling import Run
+from featforge.evaluation.entries import Entry
 from featforge.evaluation.selecting import Selection, as_selection, select
+from featforge.evaluation.worker import Failure
 from featforge.problems.frozen import place_of
 from featforge.problems.frozen.suite import suite
 from featforge.problems.planting.problem import PlantedProblem
@@ -60,7 +61,9 @@ def score_selections(path: Path, name: str, *, quick: bool = False) -> Benchmark
             return select(entry, problem)
         if (columns := chosen.get((entry.name, problem.id))) is None:
             return as_selection(problem, Failure("error", "the file has no selection for it"))
-        return as_selection(problem, [Run(Choice(columns, told_k=True), math.nan)])
+        return as_selection(
+            problem, [Run(Choice(columns, told_k=problem.given().k is not None), math.nan)]
+        )
 
     entries = [Entry(selector, "") for selector in rows["selector"].unique()]
     return run(entries, problems, lambda who, batches: (rows_of(who, b, choose) for b in batches))
@@ -109,10 +112,12 @@ def _problems(rows: pd.DataFrame, quick: bool) -> Sequence[PlantedProblem]:
     if not quick and not rows["problem"].isin([problem.name for problem in problems]).all():
         problems = suite(place.suite, place.track, draw=place.draw)
     problems = problems[: _count(problems)]
-    for row in rows[~rows["problem"].isin([problem.name for problem in problems])].itertuples():
+    others = rows[~rows["problem"].isin([problem.name for problem in problems])]
+    if not others.empty:
+        row = others.iloc[0]
         among = "the quick problems" if quick else "the problems"
         raise InputError(
-            f"{row.where}: {row.problem!r} is not among {among} of the first row's track"
+            f"{row['where']}: {row['problem']!r} is not among {among} of the first row's track"
         )
     return problems
 
@@ -140,7 +145,8 @@ def _position(word: str, where: str, problem: str, width: int) -> int | None:
         return None
     found = re.fullmatch(r"[xX](\d{1,6})", word)
     if not found or not 1 <= int(found[1]) <= width:
-        bare = ". Give names, since a bare number could count from 0 or from 1" * word.isdigit()
+        hint = ". Give names, since a bare number could count from 0 or from 1"
+        bare = hint if word.isdigit() else ""
         raise InputError(
             f"{where}: {word!r} is not among x1 to x{width}, the columns of {problem}{bare}"
         )

@@ -1,8 +1,13 @@
-"""`benchmark`, and the loop that it shares with the commands."""
+"""`benchmark`, which runs selectors in this process, and `Isolated`, which the command uses."""
 
+import os
+import threading
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from datetime import date
 from itertools import groupby
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -10,21 +15,22 @@ from joblib import Parallel, delayed
 from threadpoolctl import threadpool_limits
 from tqdm.auto import tqdm
 
-from featforge._cache import Cache
+from featforge._cache import Cache, package_versions
 from featforge._errors import InputError
-from featforge._versions import package_versions
 from featforge.benchmarking.result import BenchmarkResult
 from featforge.benchmarking.stored import stored_rows
-from featforge.evaluation.lineup import baselines, beside
-from featforge.evaluation.runner.entries import Entry
-from featforge.evaluation.scoring import Row, score_variants
+from featforge.evaluation.entries import Entry, baselines, beside
+from featforge.evaluation.needs import Needs, changed, joined
+from featforge.evaluation.scoring import Row, evaluate
 from featforge.evaluation.selecting import Selection, select
+from featforge.evaluation.worker import Worker
 from featforge.problems.frozen.suite import suite
 from featforge.problems.problem import Problem
 from featforge.selection.catalogue import BUILT_IN
 
 #: Given selectors and batches of problems, it yields what `rows_of` gives for each batch.
 Execute = Callable[[list[Entry], Iterable[list[Problem]]], Iterable[list[Row]]]
+_THREADS = ("OMP", "OPENBLAS", "MKL", "NUMBA")
 
 
 def benchmark(
@@ -107,11 +113,7 @@ def rows_of(
     cache: Cache | None = None,
 ) -> list[Row]:
     """Select and score. All selectors share a batch, so those that agree are scored once."""
-    return [
-        scored.row
-        for entry in entries
-        for scored in score_variants(entry, batch, [choose(entry, p) for p in batch], cache)
-    ]
+    return [scored.row for entry in entries for scored in evaluate(entry, batch, choose, cache)]
 
 
 def _on_one_thread(entries: Sequence[Entry], batch: Sequence[Problem]) -> list[Row]:
@@ -179,6 +181,82 @@ def _survey(problems: Sequence[Problem]) -> tuple[list[Row], list[str]]:
             "planted problems, a suite's real track and other real labels are each scored "
             "differently: run them apart"
         )
-    for twice in pd.DataFrame(keys).duplicated().to_numpy().nonzero()[0]:
-        raise InputError(f"a problem is listed twice, and would count twice: {keys[twice]}")
+    if (twice := pd.DataFrame(keys).duplicated()).any():
+        raise InputError(
+            f"a problem is listed twice, and would count twice: {keys[twice.argmax()]}"
+        )
     return keys, list(dict.fromkeys(notes))
+
+
+class Isolated:
+    """An `Execute` that runs selectors in workers, and keeps each selection as soon as it is made.
+
+    No watcher sees all that a user's code reads, so its selections serve only to finish a run that
+    was stopped. Those of our own selectors are kept for good.
+
+    `counts` then has how many selections were "reused" and how many were "made".
+    """
+
+    def __init__(self, folder: Path, jobs: int, force: bool = False) -> None:
+        self.counts: Counter[str] = Counter()
+        self._folder, self._jobs, self._force, self._cache = folder, jobs, force, Cache(folder)
+        self._workers: dict[tuple[int, str], Worker] = defaultdict(Worker)
+        self._needs: dict[str, Needs] = defaultdict(dict)
+        self._lock, self._stopped = threading.Lock(), False
+
+    def __call__(
+        self, entries: list[Entry], batches: Iterable[list[Problem]]
+    ) -> Iterator[list[Row]]:
+        self._folder.mkdir(parents=True, exist_ok=True)
+        for entry in entries if self._force else ():
+            self._cache.drop(f"{_kept_in(entry)}/*.json")
+        os.environ.update({f"{library}_NUM_THREADS": "1" for library in _THREADS})
+        pool = ThreadPoolExecutor(self._jobs)
+        try:
+            with threadpool_limits(1):
+                yield from pool.map(
+                    lambda b: rows_of(entries, b, self._select, self._cache), batches
+                )
+            for entry in filter(_is_the_users, entries):
+                self._cache.drop(f"{_kept_in(entry)}/*.json")
+        finally:
+            self._stopped = True
+            pool.shutdown(wait=False, cancel_futures=True)
+            for worker in list(self._workers.values()):
+                worker.stop()
+
+    def _select(self, entry: Entry, problem: Problem) -> Selection:
+        if self._stopped:
+            raise InterruptedError("the benchmark was stopped")
+        # The built-ins share a process, which spares them their imports.
+        worker = self._workers[threading.get_ident(), entry.name if entry.targets() else ""]
+        log = str(self._folder.resolve() / "selectors.log")
+        name = f"{_kept_in(entry)}/{problem.id}.json"
+        selection = select(entry, problem, self._cache, name=name, worker=worker, log=log)
+        with self._lock:
+            self.counts["reused" if selection.get("reused") else "made"] += 1
+            needs = self._needs[entry.name] = joined([self._needs[entry.name], selection["needs"]])
+        if edited := changed(needs):
+            raise InputError(
+                f"{edited[0]} changed during the run, so {entry.name}'s rows would mix two "
+                "versions. Run the command again: it keeps what still holds"
+            )
+        return selection
+
+
+def _is_the_users(entry: Entry) -> bool:
+    """A built-in selector or a rival counts as the user's if its parameters name any code."""
+    return entry.role == "user" or bool(set(entry.targets()) - {entry.target})
+
+
+def _kept_in(entry: Entry) -> str:
+    return f"{'unfinished' if _is_the_users(entry) else 'selections'}/{entry.fingerprint()}"
+
+
+def check_loads(entries: Sequence[Entry]) -> None:
+    """Refuse a selector that can't even be imported, before anything costly starts."""
+    for entry in {entry.target: entry for entry in entries if entry.targets()}.values():
+        entry.check_installed()
+        with Worker() as worker:
+            if failure := worker.load(entry, os.devnull):
+                raise InputError(f"{entry.target}: {failure.message}")

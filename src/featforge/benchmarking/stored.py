@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from pkgutil import resolve_name
 
 import pandas as pd
 
 from featforge.data.csv_text import parse_csv
-from featforge.evaluation.runner.entries import Entry
+from featforge.evaluation.entries import Entry
 from featforge.problems.frozen import SUITES, planted_measures
 from featforge.problems.problem import Problem
 from featforge.rivals import RIVALS
@@ -61,7 +60,7 @@ def _score_again(rows: pd.DataFrame, problems: Sequence[Problem]) -> None:
         for measure in planted_measures(key["suite"], key["track"]):
             for place in due[problem.id].get(measure.name, ()):
                 chosen = list(map(int, rows.at[place, "columns"].split()))
-                value = resolve_name(measure.compute)(problem, chosen)
+                value = measure.of(problem, chosen)
                 values.setdefault(measure.name, {})[place] = value
     for name, own in values.items():
         rows.loc[list(own), name] = list(own.values())

@@ -8,8 +8,8 @@ from typing import Any
 
 from featforge._errors import InputError
 from featforge.commands._benchmarking import listed_setting
-from featforge.evaluation.runner.entries import Entry
-from featforge.plugins.targets import split_target
+from featforge.evaluation.entries import Entry
+from featforge.plugins.loading import split_target
 
 
 def entries_of(

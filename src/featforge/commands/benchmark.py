@@ -12,7 +12,7 @@ from featforge._errors import InputError
 from featforge.commands import _benchmarking as shared
 from featforge.commands._selectors import entries_of
 from featforge.commands._tables import check_output
-from featforge.evaluation.lineup import usual_selectors
+from featforge.evaluation.entries import usual_selectors
 from featforge.problems.frozen import find_track
 
 if TYPE_CHECKING:
@@ -117,8 +117,7 @@ def command(
     from joblib import cpu_count
 
     from featforge.benchmarking.folder import check_folder
-    from featforge.benchmarking.isolated import Isolated, check_loads
-    from featforge.benchmarking.run import run
+    from featforge.benchmarking.run import Isolated, check_loads, run
 
     tables, real = options["tables"], options["real"]
     mode = "with --real" if real else "with --table" if tables else "on the suite"

@@ -8,10 +8,13 @@ import click
 import yaml
 
 from featforge._errors import InputError
+from featforge._seeds import derive_seed
 
 if TYPE_CHECKING:
     from featforge.selection.contract import Choice, Given
 
+# The last column matters most, so that positions that count from 1 run past the end.
+PARENTS = (4, 12)
 _UNSEEDED = (
     "the same seed gave another selection, so its results can't be reproduced. "
     "Give it a random_state parameter and draw from that."
@@ -63,15 +66,13 @@ def command(
     SELECTOR is a class or function, as FILE.py:Name or an import path, or the name of a built-in
     or a rival.
     """
-    from featforge.evaluation.runner.entries import Entry
-    from featforge.evaluation.runner.isolation import Worker
-    from featforge.evaluation.runner.runs import Failure
-    from featforge.plugins.trials import PARENTS, trials
+    from featforge.evaluation.entries import Entry
+    from featforge.evaluation.worker import Failure, Worker
 
     block = {"params": dict(map(_parameter, params)), "k": k, "time_limit": time_limit}
     entry = Entry.from_config(selector, block, repeats=1)
     entry.check_installed()
-    tables = [each for each in trials().items() if task in ("classification", each[1].task)]
+    tables = [each for each in _trials().items() if task in ("classification", each[1].task)]
     choices: dict[str, Choice] = {}
     warnings = []
     with tempfile.TemporaryDirectory() as folder, Worker() as worker:
@@ -118,3 +119,32 @@ def _parameter(text: str) -> tuple[str, Any]:
         return name.strip(), yaml.safe_load(value)
     except yaml.YAMLError as error:
         raise InputError(f"the value of --param {name} is not valid YAML: {value}") from error
+
+
+def _trials() -> dict[str, "Given"]:
+    """Return each table by its name. Those with a k have a plain signal in `PARENTS`."""
+    from featforge import load_dataset, problems
+
+    X, y = load_dataset("wine")
+    # A run has tables of several widths, with redundant columns.
+    doubled = X.join(X.add_suffix(" (copy)"))
+    return {
+        "Wine": problems.real(X, y, [0], [])[0].given(),
+        "Wine with every column twice": problems.real(doubled, y, [0], [])[0].given(),
+        "Planted classes, k = 2": _planted("classification"),
+        "Planted regression, k = 2": _planted("regression"),
+    }
+
+
+def _planted(task: str) -> "Given":
+    import numpy as np
+
+    from featforge.problems.splits.protocol import inner_folds
+    from featforge.selection.contract import Given
+
+    random = np.random.default_rng(derive_seed(0, "trial"))
+    X = random.random((150, PARENTS[-1] + 1))
+    y: np.ndarray = X[:, PARENTS] @ [2, 3] + random.normal(scale=0.1, size=len(X))
+    if task == "classification":
+        y = y.argsort().argsort() * 3 // len(y)
+    return Given(X, y, inner_folds(y, 0, task=task), task, k=len(PARENTS), answer=PARENTS)

@@ -1,1 +1,1 @@
-"""The protocol, the scores and their statistics."""
+"""Running selectors on problems, scoring their choices, and the verdicts on those scores."""

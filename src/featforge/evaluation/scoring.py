@@ -1,16 +1,16 @@
-"""`score`: the one way from a selection to a tidy row. Nothing is selected here."""
+"""From selectors and problems to tidy rows, for `benchmark`, the commands and the workflow."""
 
 import math
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import pandas as pd
 
 from featforge._cache import Cache, digest
 from featforge._errors import InputError
-from featforge.evaluation.runner.entries import Entry
-from featforge.evaluation.selecting import Selection
+from featforge.evaluation.entries import Entry
+from featforge.evaluation.selecting import Selection, select
 from featforge.problems.frozen import planted_measures
 from featforge.problems.measures import measures_of
 from featforge.problems.problem import Problem
@@ -21,10 +21,34 @@ Row = dict[str, Any]
 
 
 class Scored(NamedTuple):
-    """A selection's row, which has the means over its repeats, and each repeat's measures."""
+    """A selection, its row with the means over its repeats, and each repeat's measures."""
 
+    problem: Problem
+    selection: Selection
     row: Row
     repeats: list[dict[str, float]]
+
+
+def evaluate(
+    entry: Entry,
+    problems: Sequence[Problem],
+    choose: Callable[[Entry, Any], Selection] = select,
+    cache: Cache | None = None,
+) -> list[Scored]:
+    """Select and score. With real labels the problems are one split's, and the original is first.
+
+    `choose` is `select`, or a function that gives it a worker and a cache.
+    """
+    scored: list[Scored] = []
+    before: list[Before] = []
+    for problem in problems:
+        selection = choose(entry, problem)
+        if problem.kind == "real" and problem.key()["variant"] == ORIGINAL:
+            alone = score(entry, problem, selection, cache).repeats
+            pairs = zip(selection["repeats"], alone, strict=True)
+            before = [Before(run["columns"], measures["score"]) for run, measures in pairs]
+        scored.append(score(entry, problem, selection, cache, before))
+    return scored
 
 
 def score(
@@ -57,7 +81,7 @@ def score(
     row |= {"version": entry.version, "status": selection["status"]}
     row |= {"message": selection["message"], "own_size": False}
     if not runs:
-        return Scored(row | _of_failure(problem) | key, [])
+        return Scored(problem, selection, row | _of_failure(problem) | key, [])
     first = choices[0]
     row["own_size"] = not first.told_k or len(first.columns) != key.get("k")
     if len(repeats) == 1:
@@ -68,30 +92,14 @@ def score(
         row |= {"spread": frame["score"].std()} if problem.kind != "real" else {}
     # A suite's or a planted problem's columns have no names of their own.
     shown = first.columns if problem.kind != "real" else sorted(runs[0]["columns"])
-    return Scored(row | {"columns": shlex.join(map(str, shown))}, repeats)
-
-
-def score_variants(
-    entry: Entry,
-    problems: Sequence[Problem],
-    selections: Sequence[Selection],
-    cache: Cache | None = None,
-) -> Iterator[Scored]:
-    """Score problems that differ in their variant alone. The original, if it is one, is first."""
-    before: list[Before] = []
-    for problem, selection in zip(problems, selections, strict=True):
-        if problem.kind == "real" and problem.key()["variant"] == ORIGINAL:
-            alone = score(entry, problem, selection, cache).repeats
-            pairs = zip(selection["repeats"], alone, strict=True)
-            before = [Before(run["columns"], measures["score"]) for run, measures in pairs]
-        yield score(entry, problem, selection, cache, before)
+    return Scored(problem, selection, row | {"columns": shlex.join(map(str, shown))}, repeats)
 
 
 def choice_of(problem: Problem, run: dict[str, Any]) -> Choice:
     """Return one repeat of a selection as positions in the problem, without its ranking."""
     places = {name: place for place, name in enumerate(problem.names)}
-    for name in set(run["columns"]) - places.keys():
-        raise InputError(f"a stored selection names {name!r}, which the table lacks")
+    if unknown := set(run["columns"]) - places.keys():
+        raise InputError(f"a stored selection names {min(unknown)!r}, which the table lacks")
     columns = sorted(places[name] for name in run["columns"])
     return Choice(columns, None, run["converged"], run["predictions"], told_k=run["told_k"])
 

@@ -5,10 +5,10 @@ from typing import Any
 
 from featforge._cache import Cache
 from featforge._seeds import derive_seed
-from featforge.evaluation.runner.entries import Entry
-from featforge.evaluation.runner.isolation import Worker
-from featforge.evaluation.runner.needs import hold
-from featforge.evaluation.runner.runs import Failure, Run, failure_of, runner
+from featforge.evaluation.calling import Run, runner
+from featforge.evaluation.entries import Entry
+from featforge.evaluation.needs import hold
+from featforge.evaluation.worker import Failure, Worker, failure_of
 from featforge.problems.problem import Problem
 
 FORMAT = 1
@@ -34,13 +34,12 @@ def select(
     cache : Cache, optional
         A finished selection is kept here, and is used again while its needs hold.
     name : str, optional
-        Its name in the cache, for a caller that must know it without making the problem.
+        Its name in the cache.
     worker : Worker, optional
         The process to run it in, which a time limit and the needs depend on. By default, this one.
     log : str, optional
         The file that the worker prints to, and that a failure's cause is added to.
     """
-    name = name or f"selections/{entry.fingerprint()}/{problem.id}.json" if cache else ""
     if cache and (kept := kept_selection(cache, name)):
         return kept | {"reused": True}
     given = problem.given()
@@ -66,11 +65,6 @@ def select(
         # Those of other code stay, so that undoing an edit costs nothing.
         cache.put(name, [selection, *(cache.get(name) or ())])
     return selection
-
-
-def forget(cache: Cache, entry: Entry) -> None:
-    """Drop the selections that are kept under their default names."""
-    cache.drop(f"selections/{entry.fingerprint()}/*.json")
 
 
 def kept_selection(cache: Cache, name: str) -> Selection | None:

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 from featforge._cache import digest
 from featforge._files import write_text
-from featforge.evaluation.runner.entries import Entry
-from featforge.evaluation.runner.isolation import Worker
-from featforge.evaluation.runner.needs import joined
+from featforge.evaluation.entries import Entry
+from featforge.evaluation.needs import joined
+from featforge.evaluation.worker import Worker
 from featforge.experiment.datasets import slug
 from featforge.experiment.rows import Piece, failed_rows, needs_of
 from featforge.experiment.running import Call

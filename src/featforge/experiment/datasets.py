@@ -11,7 +11,7 @@ from featforge._cache import checksum, digest
 from featforge._errors import InputError
 from featforge.augment.catalogue import VARIANTS
 from featforge.data.catalogue import DATASETS
-from featforge.evaluation.runner.entries import Entry
+from featforge.evaluation.entries import Entry
 from featforge.experiment.settings import by_method, check_search, check_task, entries_of, layered
 from featforge.problems.splits import PROTOCOL_VERSION
 from featforge.problems.tasks import TASKS

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from featforge.evaluation.runner.entries import Entry
-from featforge.evaluation.runner.needs import Needs
+from featforge.evaluation.entries import Entry
+from featforge.evaluation.needs import Needs
 from featforge.experiment.attempts import Attempts
 from featforge.experiment.rows import Piece, as_piece, kept_piece, needs_piece
 from featforge.experiment.running import Call

@@ -7,7 +7,7 @@ from typing import Any
 from filelock import Timeout
 
 from featforge._errors import InputError
-from featforge._locks import file_lock
+from featforge._files import file_lock
 
 
 def lock(results: Path) -> AbstractContextManager[Any]:

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
 from featforge._cache import Cache
-from featforge.evaluation.runner.needs import Needs, hold, joined
+from featforge.evaluation.needs import Needs, hold, joined
 
 if TYPE_CHECKING:
     import pandas as pd

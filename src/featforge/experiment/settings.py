@@ -6,7 +6,7 @@ from typing import Any
 from featforge._errors import InputError
 from featforge.augment.catalogue import VARIANTS
 from featforge.augment.parameters import METHODS, check_parameters
-from featforge.evaluation.runner.entries import Entry
+from featforge.evaluation.entries import Entry
 from featforge.problems.tasks import TASKS
 from featforge.selection.catalogue import BUILT_IN
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from featforge.evaluation.runner.entries import Entry
-from featforge.evaluation.scoring import Row, score_variants
+from featforge.evaluation.entries import Entry
+from featforge.evaluation.scoring import Row, evaluate
 from featforge.evaluation.selecting import Selection
 from featforge.problems.measures import measures_of
 from featforge.problems.splits.problem import SplitProblem
@@ -30,8 +30,8 @@ def tidy(entry: Entry, selections: Mapping[SplitProblem, Selection]) -> Tidy:
     """Score a selector's selections on the variants of one split, the original first."""
     problems = list(selections)
     scores, repeats, curves, chosen = [], [], [], []
-    scored = score_variants(entry, problems, list(selections.values()))
-    for problem, (row, runs) in zip(problems, scored, strict=True):
+    scored = evaluate(entry, problems, lambda _, problem: selections[problem])
+    for problem, (*_, row, runs) in zip(problems, scored, strict=True):
         key = {name: row[name] for name in _KEYS}
         scores.append(row | {"repeats": len(runs)})
         repeats += [key | {"repeat": repeat} | run for repeat, run in enumerate(runs)]

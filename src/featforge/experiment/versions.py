@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from featforge.evaluation.runner.needs import Needs, changed, hold, joined
+from featforge.evaluation.needs import Needs, changed, hold, joined
 from featforge.experiment.rows import records_of
 from featforge.selection.catalogue import BUILT_IN
 

@@ -14,9 +14,16 @@ from typing import Any
 
 from featforge._errors import InputError
 from featforge._seeds import derive_seed
-from featforge.plugins.targets import split_target
 
 _EXPONENT = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)[eE][-+]?\d+")
+
+
+def split_target(target: str) -> tuple[str, str]:
+    """Split ``FILE.py:Name``, ``module:Name`` or ``module.Name`` into its place and its name."""
+    if target.endswith(".py"):
+        return target, ""
+    place, _, name = target.rpartition(":" if ":" in target else ".")
+    return place, name
 
 
 def load(target: str) -> Any:
@@ -101,9 +108,13 @@ def _parameters(instance: Any) -> dict[str, Any]:
 def _run_file(path: Path) -> ModuleType:
     # Bytecode is keyed on the second and the size, so a quick edit could run stale.
     sys.dont_write_bytecode = True
-    sys.path.insert(0, str(path.parent))
+    if path.stem in sys.stdlib_module_names:  # selectors.py is a likely name, and Python has one
+        sys.path.append(str(path.parent))
+        os.environ["PYTHONSAFEPATH"] = "1"  # or joblib's processes would take it for Python's
+    else:
+        sys.path.insert(0, str(path.parent))
     name = path.stem.replace(".", "_")
-    while name in sys.modules:  # selectors.py is a likely name, and Python has one
+    while name in sys.modules or name in sys.stdlib_module_names:
         name += "_"
     # With a search location, `from .sibling import ...` works as well as `import sibling`.
     spec = importlib.util.spec_from_file_location(
@@ -111,5 +122,9 @@ def _run_file(path: Path) -> ModuleType:
     )
     assert spec is not None and spec.loader is not None
     module = sys.modules[name] = importlib.util.module_from_spec(spec)
+    if name != path.stem:  # Another process can't import it by that name.
+        import cloudpickle
+
+        cloudpickle.register_pickle_by_value(module)
     spec.loader.exec_module(module)
     return module

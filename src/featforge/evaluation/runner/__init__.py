@@ -1,1 +1,1 @@
-"""Running one selector, here or in a process of its own."""
+# FORWARDER

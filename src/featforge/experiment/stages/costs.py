@@ -9,7 +9,7 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from featforge.augment.catalogue import VARIANTS
-from featforge.evaluation.runner.entries import Entry
+from featforge.evaluation.entries import Entry
 from featforge.experiment.datasets import Dataset
 from featforge.selection.catalogue import BUILT_IN
 

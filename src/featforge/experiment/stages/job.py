@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from featforge._cache import Cache, digest, read_json
-from featforge.evaluation.runner.entries import Entry
-from featforge.evaluation.runner.needs import hold
+from featforge.evaluation.entries import Entry
+from featforge.evaluation.needs import hold
 from featforge.experiment.datasets import slug
 from featforge.experiment.rows import failed_rows, kept_piece
 from featforge.experiment.stages.costs import Cost

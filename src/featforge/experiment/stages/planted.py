@@ -6,7 +6,7 @@ from pathlib import Path
 
 from featforge._cache import Cache, checksum, digest
 from featforge.augment.catalogue import VARIANTS
-from featforge.evaluation.runner.entries import Entry
+from featforge.evaluation.entries import Entry
 from featforge.experiment.datasets import slug
 from featforge.experiment.stages import costs
 from featforge.experiment.stages.job import CachedJob, Job, batches, forget_selections, is_scored

@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from featforge._errors import InputError
 from featforge.augment.catalogue import VARIANTS
-from featforge.evaluation.lineup import baselines
-from featforge.evaluation.runner.entries import Entry
+from featforge.evaluation.entries import Entry, baselines
 from featforge.experiment.datasets import Dataset
 from featforge.experiment.settings import entries_of
 from featforge.experiment.stages.job import batches, versions_of

@@ -8,8 +8,8 @@ from typing import Any
 from featforge._cache import Cache, Stored, checksum, digest, read_json
 from featforge.augment.catalogue import VARIANTS
 from featforge.evaluation.audit import AUDIT_VERSION
-from featforge.evaluation.runner.entries import Entry, settings_fingerprint
-from featforge.evaluation.runner.needs import hold
+from featforge.evaluation.entries import Entry, settings_fingerprint
+from featforge.evaluation.needs import hold
 from featforge.experiment.datasets import Dataset, slug
 from featforge.experiment.stages import costs
 from featforge.experiment.stages.job import CachedJob, Job, batches, forget_selections, is_scored

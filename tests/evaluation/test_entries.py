@@ -5,7 +5,7 @@ import pytest
 from twins.planted import small
 
 from featforge import InputError, benchmark
-from featforge.evaluation.runner.entries import Entry
+from featforge.evaluation.entries import Entry
 from featforge.plugins.loading import build
 from featforge.rivals import Rival
 from featforge.selection.catalogue import BUILT_IN
@@ -71,5 +71,5 @@ def test_a_rival_goes_by_its_name_and_says_how_to_install_it(monkeypatch):
 
 
 def test_reading_a_config_imports_nothing_heavy():
-    code = "import sys, featforge.evaluation.runner.entries; sys.exit('numpy' in sys.modules)"
+    code = "import sys, featforge.evaluation.entries; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

@@ -4,20 +4,21 @@ import os
 import signal
 import subprocess
 import sys
+import tempfile
 import time
 from pathlib import Path
 
+import pandas as pd
 import psutil
 import pytest
 from twins.planted import small
 
 from featforge import InputError
-from featforge.benchmarking.isolated import Isolated
-from featforge.benchmarking.run import run
-from featforge.evaluation.runner.entries import Entry
-from featforge.evaluation.runner.isolation import Worker
-from featforge.evaluation.runner.needs import hold
+from featforge.benchmarking.run import Isolated, run
+from featforge.evaluation.entries import Entry
+from featforge.evaluation.needs import hold
 from featforge.evaluation.selecting import select
+from featforge.evaluation.worker import Worker
 
 MINE = """
 import importlib, os, subprocess, sys, tempfile
@@ -62,7 +63,7 @@ def test_the_needs_are_what_it_read_and_imported_and_not_what_it_wrote(monkeypat
         Path(name).write_text(text)
     monkeypatch.setenv("PYTHONPATH", str(Path("site-packages").resolve()), prepend=os.pathsep)
     monkeypatch.syspath_prepend(Path("site-packages").resolve())
-    entry = Entry("mine", "code/mine.py:mine", {"unread": "weights.bin"})
+    entry = Entry("mine", "code/mine.py:mine", {"unread": "weights.bin"}, inputs=("script.sh",))
     with Worker() as worker:
         once, twice = (select(entry, problem, worker=worker) for problem in small(2))
     needs = once["needs"]
@@ -87,6 +88,99 @@ def test_the_needs_are_what_it_read_and_imported_and_not_what_it_wrote(monkeypat
     upgraded = Path("site-packages/bought-1.dist-info").rename("site-packages/bought-2.dist-info")
     (upgraded / "METADATA").write_text("Name: bought\nVersion: 2\n")
     assert not hold(needs)
+
+
+READERS = """
+import glob, os, pathlib, sqlite3
+import numpy as np, pandas as pd
+
+def memmap(X, y): return [int(np.memmap("data/size")[0]) % 2]
+def pattern(X, y): return [len(glob.glob("data/*"))]
+def walk(X, y): return [len(list(pathlib.Path("data").rglob("*")))]
+def parquet(X, y): return [len(pd.read_parquet("data/size.parquet"))]
+def exists(X, y): return [int(os.path.exists("data/new"))]
+def shared(X, y): return [len(open(os.environ["SHARED"]).read())]
+def updates(X, y):
+    np.memmap("data/size")[0] += 1
+    return [0]
+"""
+
+
+@pytest.fixture
+def shared_file(tmp_path, monkeypatch):
+    folder = "/dev/shm" if os.path.isdir("/dev/shm") else tmp_path
+    with tempfile.NamedTemporaryFile(dir=folder) as file:
+        monkeypatch.setenv("SHARED", file.name)
+        yield Path(file.name)
+
+
+@pytest.mark.parametrize(
+    ("name", "inputs", "still_holds"),
+    [
+        *((name, (), False) for name in ("memmap", "pattern", "walk", "shared")),
+        ("parquet", ("data/size.parquet",), False),  # Compiled code opens it.
+        ("exists", ("data",), False),
+        ("updates", (), True),
+    ],
+)
+def test_whatever_python_opens_or_lists_is_a_need(name, inputs, still_holds, shared_file):
+    Path("data").mkdir()
+    Path("data/size").write_text("0")
+    pd.DataFrame({"a": [1]}).to_parquet("data/size.parquet")
+    Path("mine.py").write_text(READERS)
+    with Worker() as worker:
+        selection = select(
+            Entry(name, f"mine.py:{name}", inputs=inputs), small(1)[0], worker=worker
+        )
+    assert selection["status"] == "ok" and hold(selection["needs"])
+    Path("unrelated.txt").touch()
+    assert hold(selection["needs"])
+
+    for path in (Path("data/size"), Path("data/new"), shared_file):
+        path.write_text("1")
+    pd.DataFrame({"a": [1, 2]}).to_parquet("data/size.parquet")
+    assert hold(selection["needs"]) == still_holds
+
+
+def test_the_command_reuses_nothing_of_a_users_from_a_run_that_finished():
+    def columns():
+        entries, isolated = [Entry("mine", "mine.py:exists")], Isolated(Path("out"), 1)
+        scores = run(entries, small(2), isolated, verbose=False).scores
+        return scores.query("selector == 'mine'")["columns"].tolist(), isolated.counts["reused"]
+
+    Path("mine.py").write_text(READERS)
+    Path("data").mkdir()
+    assert columns() == (["0", "0"], 0)
+    Path("data/new").touch()
+    assert columns() == (["1", "1"], 6)  # the three baselines'
+
+
+PARALLEL = """
+from joblib import Parallel, delayed
+
+def double(n):
+    return 2 * n
+
+def mine(X, y):
+    return Parallel(2)(delayed(double)(n) for n in range(2))
+"""
+
+
+@pytest.mark.parametrize("file", ["selectors.py", "my.v2.py"])
+def test_a_selector_can_use_joblib_whatever_its_file_is_called(file):
+    Path(file).write_text(PARALLEL)
+    [problem] = small(1)
+    with Worker() as worker:
+        selection = select(Entry("mine", f"{file}:mine"), problem, worker=worker)
+    assert selection["message"] == ""
+    assert selection["repeats"][0]["columns"] == [problem.names[0], problem.names[2]]
+
+
+def test_a_workers_memory_is_its_own_and_not_its_parents():
+    ballast = bytearray(b"x") * 600_000_000
+    with Worker() as worker:
+        select(Entry.from_config("all_columns"), small(1)[0], worker=worker)
+    assert 20 < worker.peak_mb < len(ballast) / 1e6
 
 
 EDITED = """

@@ -17,10 +17,10 @@ from twins.selections import score, select
 
 from featforge import load_dataset
 from featforge._seeds import derive_seed
-from featforge.evaluation.runner.chooser import chooser
-from featforge.evaluation.runner.entries import Entry
-from featforge.evaluation.runner.isolation import Worker
+from featforge.evaluation.calling import chooser
+from featforge.evaluation.entries import Entry
 from featforge.evaluation.selecting import was_killed
+from featforge.evaluation.worker import Worker
 from featforge.problems.splits.protocol import inner_folds, prepare, split_rows
 from featforge.problems.splits.truth import VariantTable
 from featforge.selection.contract import Given
