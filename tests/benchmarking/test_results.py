@@ -24,7 +24,7 @@ def run(selectors, tests):
 
 @pytest.fixture
 def no_report(monkeypatch):
-    monkeypatch.setattr("featforge.reporting.benchmark.write_benchmark", Mock())
+    monkeypatch.setattr("featforge.reporting.report.write_benchmark", Mock())
 
 
 @pytest.fixture

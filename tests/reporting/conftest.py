@@ -5,7 +5,8 @@ from twins.page import MARKUP
 from twins.tidy import fail, fail_planted, make_planted, make_run, store
 
 from featforge.papers.report import run_report
-from featforge.reporting.benchmark import write_benchmark
+from featforge.reporting.blocks import Note
+from featforge.reporting.report import write_benchmark
 from featforge.reporting.style import Style
 from featforge.selection.catalogue import BUILT_IN
 
@@ -62,6 +63,9 @@ def benchmark_folder(tmp_path_factory):
         "limits": {"flaky": 60},
         "stored": names,
     }
-    title, notes = f"featforge report: {MARKUP}", ["Not citable.", "Only for the page."]
+    title, notes = (
+        f"featforge report: {MARKUP}",
+        [Note("Not citable.", "caveat"), Note("Only for the page.")],
+    )
     write_benchmark(rows, folder, title=title, notes=notes, record=record)
     return folder

@@ -5,9 +5,7 @@ import pytest
 from twins.tidy import make_run
 
 from featforge.evaluation.audit.criteria import MEASURES
-from featforge.reporting.audit import summary_table
-from featforge.reporting.real.leaderboard import Judged
-from featforge.reporting.real.sections import appendix
+from featforge.reporting.audit import sections, summary_table
 from featforge.reporting.results import Results
 
 ROWS = [
@@ -37,7 +35,7 @@ def test_the_summary_counts_columns_at_the_thresholds_as_passing():
 
 def test_the_page_has_each_columns_audit_only_if_there_is_one():
     def parts(audited):
-        (section,) = (s for s in appendix(Judged(results(audited))) if "created" in s.title)
+        (section,) = sections(results(audited))
         return {getattr(block, "title", ""): block for block in section.blocks[-1].blocks}
 
     assert "The audit of each column" not in parts(False)

@@ -5,9 +5,9 @@ from twins.page import Page
 from twins.tidy import make_challenges, make_planted, make_run
 
 from featforge import BenchmarkResult
-from featforge.benchmarking.captions import PANEL
-from featforge.benchmarking.console import verdict_text
+from featforge.benchmarking.result import verdict_text
 from featforge.evaluation.upgrades import upgraded
+from featforge.reporting.notes import PANEL
 from featforge.reporting.report import Report
 from featforge.reporting.results import Results
 

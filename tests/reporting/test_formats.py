@@ -4,9 +4,7 @@ import pytest
 from markdown_it import MarkdownIt
 from twins.tex import needs_tex, typeset
 
-from featforge.reporting.export import write_table
-from featforge.reporting.export.latex import to_latex
-from featforge.reporting.export.markdown import to_markdown
+from featforge.reporting.export import to_latex, to_markdown, write_table
 from featforge.reporting.formats import Output, ShownTable, number
 
 NAMES = [

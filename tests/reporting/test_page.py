@@ -17,7 +17,7 @@ from featforge.papers.report import run_report
 from featforge.reporting import outputs
 from featforge.reporting.blocks import Answer, Picture, Section
 from featforge.reporting.page import write_page
-from featforge.reporting.planted.sections import problem_sets
+from featforge.reporting.planted import problem_sets
 from featforge.reporting.report import Report
 from featforge.reporting.results import Results
 from featforge.reporting.style import Style, looks
@@ -166,10 +166,10 @@ def test_tracks_and_versions_are_never_ranked_together(tmp_path):
         {"mine (earlier version 1)": 0.4, "jmi": 0.2},
     ]
     first, second, _ = (part.chapter() for part in report.parts[:3])
-    assert "opens with suite v1, classification track" in first.notes[-1]
-    assert first.notes[0].startswith("Not citable")
+    assert "opens with suite v1, classification track" in first.notes[-1].text
+    assert first.notes[0].text.startswith("Not citable")
     assert second.sections[0].title == "Suite v1, wide track"
-    assert report.notes == ["Two versions."]
+    assert [note.text for note in report.notes] == ["Two versions."]
 
 
 def test_planted_rows_without_a_track_take_it_from_their_names():

@@ -6,17 +6,20 @@ import pytest
 from scipy import stats
 from twins.tidy import fail_planted, make_challenges, make_planted
 
-from featforge.evaluation.verdicts.planted import sign_flip_test
+from featforge.evaluation.verdicts.statistics import sign_flip_test
 from featforge.problems.measures import MEASURES
-from featforge.reporting.planted import profile, tables
-from featforge.reporting.planted.answer import answer, problems_needed
-from featforge.reporting.planted.figures import leaderboard_figure, time_figure
+from featforge.reporting.answers import answer, problems_needed
+from featforge.reporting.chart import chart_figure
+from featforge.reporting.planted import tables_of, time_figure
 from featforge.reporting.standings import Standings
 from featforge.reporting.style import Style, save
-from featforge.reporting.trends import trends_figure
 from featforge.selection.catalogue import BUILT_IN
 
 SKILLS = {"ranking": 0.3, "mine": 0.55, "parents": 2, "jmi": 0.8}
+
+
+def table_of(rows, name):
+    return tables_of(Standings(rows))[name]
 
 
 def said(rows):
@@ -53,7 +56,7 @@ def test_failures_are_said_and_counted_without_the_twins():
     rows = make_planted(SKILLS)
     fail_planted(rows, "selector == 'mine' and table == 'Wine'")
     assert "Failed: mine on 12 problems." in said(rows)
-    (table,) = tables.failures_table(Standings(rows)).shown
+    (table,) = table_of(rows, "failures").shown
     assert table.cells() == [["mine", "error", "12", "12", "ValueError: no"]]
     fail_planted(rows, "role != 'baseline'")
     assert said(rows).startswith("No selector finished")
@@ -61,7 +64,7 @@ def test_failures_are_said_and_counted_without_the_twins():
 
 def test_a_grid_cell_is_the_mean_of_its_problems_without_the_twins():
     rows = make_planted(SKILLS, tables=("Linear", "Sonar"))
-    (table,) = tables.grid_table(Standings(rows)).shown
+    (table,) = table_of(rows, "grid").shown
     mine = rows.query("selector == 'mine' and not twin")
     found = dict(zip(table.full_headings(), table.frame.iloc[1], strict=True))
     assert found["Selector"] == "mine"
@@ -77,7 +80,7 @@ def test_the_cost_of_redundancy_pairs_the_problems_that_have_a_twin():
     rows = make_planted(SKILLS).query("not twin or problem < 'p010'")
     mine = rows.query("selector == 'mine' and problem < 'p010'")
     test = stats.ttest_rel(mine.query("twin")["score"], mine.query("not twin")["score"])
-    costs = tables.costs(Standings(rows)).set_index(["selector", "variant"])
+    costs = table_of(rows, "redundancy").frame.set_index(["selector", "variant"])
     found = costs.loc[("mine", "all"), ["problems", "low", "high"]]
     assert list(found) == pytest.approx([10, *test.confidence_interval()])
 
@@ -91,14 +94,14 @@ def test_who_beats_whom_reads_along_a_row():
 def test_a_built_in_and_the_user_who_took_its_name_are_told_apart():
     roles = {"jmi": "user", "jmi (built-in)": "built-in"}
     planted = Standings(make_planted({"jmi": 0.8, "jmi (built-in)": 0.4}, roles=roles))
-    assert list(planted.chart_rows()["title"]) == ["jmi (yours)", "JMI"]
+    assert list(planted.chart().rows["title"]) == ["jmi (yours)", "JMI"]
 
 
 def test_a_newly_declared_measure_is_on_the_leaderboard(monkeypatch):
     measure = MEASURES["sufficiency"]._replace(name="luck", title="good luck")
     monkeypatch.setitem(MEASURES, "luck", measure)
-    (table,) = tables.leaderboard_table(Standings(make_planted(SKILLS).assign(luck=0.25))).shown
-    assert list(table.frame["Good luck"]) == [0.25] * 4
+    (table,) = table_of(make_planted(SKILLS).assign(luck=0.25), "leaderboard").shown
+    assert list(table.frame["Good luck"]) == ["0.25"] * 4
 
 
 def test_no_name_covers_another_among_all_the_built_ins():
@@ -113,7 +116,7 @@ def test_no_name_covers_another_among_all_the_built_ins():
 
 def test_a_glyph_that_the_font_lacks_is_reported_once(tmp_path):
     with pytest.warns(UserWarning) as caught:
-        figure = leaderboard_figure(Standings(make_planted({"土壌 é": 0.5}, n=3)), Style())
+        figure = chart_figure(Standings(make_planted({"土壌 é": 0.5}, n=3)).chart(), Style())
         save(figure, tmp_path / "v1.2", Style())
     assert [str(warning.message)[:46] for warning in caught] == [
         "The font DejaVu Sans has no glyph for '土壌', so"
@@ -141,14 +144,14 @@ def test_no_verdict_names_boruta_without_its_own_size():
 def test_the_profile_and_the_levels_are_means_of_their_problems():
     rows = make_challenges(SKILLS)
     planted, mine = Standings(rows), rows.query("selector == 'mine' and not twin")
-    table = profile.profile_table(planted).shown[0].frame.set_index("Selector")
+    table = table_of(rows, "profile").shown[0].frame.set_index("Selector")
     own = mine.query("challenge == 'interactions'")
     assert table.at["mine", "Interactions"] == pytest.approx(own["score"].mean())
-    figure = trends_figure(list(profile.level_trends(planted)), planted, Style())
+    figure = planted.exhibit("levels", list(planted.levels())).picture.build(Style())
     (axes,) = (axes for axes in figure.axes if axes.get_title("left") == "Interactions")
     (line,) = (line for line in axes.lines if line.get_label() == "mine")
     assert list(line.get_ydata()) == pytest.approx(list(own.groupby("level")["score"].mean()))
-    grid = tables.grid_table(planted).frame.query("selector == 'mine' and level == 'Wine'")
+    grid = table_of(rows, "grid").frame.query("selector == 'mine' and level == 'Wine'")
     assert grid["score"].item() == pytest.approx(mine.query("table == 'Wine'")["score"].mean())
     text = " ".join(answer(planted).findings)
     assert "mine is strongest on" in text
@@ -159,5 +162,5 @@ def test_a_twin_without_decoys_is_no_measure_of_redundancy():
     rows = make_planted({"mine": 0.5}, noise=0)
     rows["decoys"] = 4 * (rows["problem"] < "p010")
     rows.loc[rows["twin"] & (rows["decoys"] > 0), "score"] = 0.9
-    costs = tables.costs(Standings(rows)).set_index("variant")
+    costs = table_of(rows, "redundancy").frame.set_index("variant")
     assert list(costs.loc[["all", "decoys"], "cost"]) == pytest.approx([0.1, 0.4])

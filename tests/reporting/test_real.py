@@ -8,14 +8,14 @@ from twins.page import Page
 from twins.tidy import fail, make_results, make_run
 
 from featforge.augment.catalogue import VARIANTS
-from featforge.evaluation.verdicts.real import leaderboard
+from featforge.evaluation.verdicts.comparisons import leaderboard
 from featforge.problems.measures import MEASURES
-from featforge.reporting.benchmark import write_benchmark
-from featforge.reporting.real import across, context, layout, overview
-from featforge.reporting.real.answer import run_answer as answer
-from featforge.reporting.real.curves import curves_figure
-from featforge.reporting.real.grid import grid_table
-from featforge.reporting.real.leaderboard import Judged
+from featforge.reporting import notes
+from featforge.reporting.answers import run_answer as answer
+from featforge.reporting.blocks import Note
+from featforge.reporting.datasets import Datasets
+from featforge.reporting.real_labels import critical_difference_figure, curves_figure
+from featforge.reporting.report import write_benchmark
 from featforge.reporting.results import Results
 from featforge.reporting.style import Style
 from featforge.selection.catalogue import BUILT_IN
@@ -34,13 +34,13 @@ def with_means(means, seeds=2, **settings):
 def test_the_answer_key_never_wins_and_an_undecided_run_says_what_would_decide():
     run, frames = make_run(selectors=SELECTORS)
     frames["scores"].loc[frames["scores"]["selector"] == "true_sources", "accuracy"] = 2.0
-    judged = Judged(Results(run, **frames))
-    found = answer(judged)
+    datasets = Datasets(Results(run, **frames))
+    found = answer(datasets)
     assert found.findings[0].startswith("Nothing is decided.")
     assert "True sources" not in " ".join(found.findings)
     assert "A suite's problems" in found.findings[-1]
     assert list(found.chart.rows["role"])[-1] == "baseline"
-    for table in layout.show_leaderboard(judged.results, judged.board):
+    for table in datasets.leaderboards.values():
         assert table.frame.iloc[-1][["Selector", "Verdict"]].tolist() == ["True sources", ""]
 
 
@@ -48,18 +48,18 @@ def test_the_charts_interval_is_the_corrected_t_and_stays_within_the_metric():
     results = make_results(selectors=SELECTORS)
     values = results["scores"].query("selector == 'jmi' and variant == 'gpmvrfc'")["accuracy"]
     half = stats.t.ppf(0.975, 5) * values.std() * np.sqrt(1 / 6 + 3 / 7)
-    row = overview.means(results).set_index("selector").loc["jmi"]
+    row = Datasets(results).means.set_index("selector").loc["jmi"]
     assert [row["low"], row["high"]] == pytest.approx(
         [values.mean() - half, min(1, values.mean() + half)]
     )
-    few = overview.means(make_results(selectors=SELECTORS, seeds=2))
+    few = Datasets(make_results(selectors=SELECTORS, seeds=2)).means
     assert few["high"].max() == 1
 
 
 def test_a_selector_that_fails_on_the_hard_dataset_gets_no_mean():
     run, frames = with_means([[0.9, 0.8, 0.85, 1], [0.3, 0.2, 0.1, 1]])
     fail(frames, "selector == 'mine' and dataset == 'd1'")
-    findings = answer(Judged(Results(run, **frames))).findings
+    findings = answer(Datasets(Results(run, **frames))).findings
     assert "SFS has the best mean accuracy, 0.600" in " ".join(findings)
     assert any("mine has no mean" in finding for finding in findings)
 
@@ -67,23 +67,23 @@ def test_a_selector_that_fails_on_the_hard_dataset_gets_no_mean():
 def test_with_rmse_the_lowest_is_best_and_datasets_are_not_averaged():
     run, frames = with_means([[5, 3, 4, 1], [500, 300, 400, 1]], task="regression", metric="rmse")
     results = Results(run, **frames)
-    assert list(Judged(results).board["selector"][:4]) == ["jmi", "mine", "sfs", "true_sources"]
-    chart = overview.run_chart(results)
+    assert list(Datasets(results).board["selector"][:4]) == ["jmi", "mine", "sfs", "true_sources"]
+    chart = Datasets(results).chart()
     assert list(chart.rows["value"]) == [3, 4, 5, 1]
     assert "lower is better" in chart.axis
-    assert across.friedman_tests(results)["linear"].ranks.mean().idxmin() == "jmi"
+    assert Datasets(results).friedman["linear"].ranks.mean().idxmin() == "jmi"
     assert curves_figure(results, "d0", Style()).axes[0].get_ylabel() == "Test RMSE"
 
 
 def test_friedman_and_the_critical_difference_against_their_closed_forms():
     run, frames = with_means([[0.9, 0.8, 0.7, 1]] * 8)
     results = Results(run, **frames)
-    test = across.friedman_tests(results)["linear"]
+    test = Datasets(results).friedman["linear"]
     # With one order on all n datasets, the statistic is n (k - 1), and its tail exp(-x / 2).
     assert test.p == pytest.approx(np.exp(-8))
     # Demšar's Table 5 gives q = 2.343 for three methods.
     assert test.critical_difference() == pytest.approx(2.343 * np.sqrt(3 * 4 / (6 * 8)), abs=1e-3)
-    axes = across.critical_difference_figure(results, Style()).axes[0]
+    axes = critical_difference_figure(Datasets(results), Style()).axes[0]
     bars = sorted(list(line.get_xdata()) for line in axes.lines if line.get_linewidth() == 2)
     assert bars == [[1, 2], [2, 3]]
     assert {text.get_text().strip() for text in axes.texts} == {
@@ -93,7 +93,7 @@ def test_friedman_and_the_critical_difference_against_their_closed_forms():
 
 def test_wins_ties_and_losses_count_datasets():
     run, frames = with_means([[0.9, 0.8, 0.9, 1], [0.9, 0.8, 0.7, 1], [0.5, 0.8, 0.4, 1]])
-    wins = across.wins_table(Results(run, **frames)).frame.set_index(["selector", "rival"])
+    wins = Datasets(Results(run, **frames)).wins_table().frame.set_index(["selector", "rival"])
     assert list(wins.loc[("sfs", "mine")])[1:] == [2, 1, 0]
     assert list(wins.loc[("jmi", "sfs")])[1:] == [1, 0, 2]
     assert "true_sources" not in wins.index
@@ -122,8 +122,8 @@ def test_a_new_selector_variant_and_measure_need_only_their_declarations(monkeyp
     monkeypatch.setitem(MEASURES, "luck", luck)
     run, frames = make_run(variants=("odd",), selectors=("sfs", "new"))
     frames["scores"]["luck"] = [0.2, 0.7] * 6
-    judged = Judged(Results(run, **frames))
-    (table,) = layout.show_leaderboard(judged.results, judged.board)
+    datasets = Datasets(Results(run, **frames))
+    (table,) = datasets.leaderboards.values()
     assert "Oddest" in table.caption
     row = table.frame.set_index("Selector").loc["Newest"]
     assert [row["Luck"], row["Luck verdict"]] == ["0.700 [0.700, 0.700]", "better (6)"]
@@ -134,7 +134,7 @@ def test_a_benchmark_with_real_labels_opens_with_its_own_leaderboard(tmp_path):
     scores = frames["scores"].assign(task="regression", metric="r2", accuracy_constant=-0.01)
     scores["role"] = ["built-in", "built-in", "user", "baseline"] * 12
     scores.loc[scores["selector"] != "mine", "accuracy"] -= 0.5
-    write_benchmark(scores, tmp_path, title="Soil", notes=["A note."])
+    write_benchmark(scores, tmp_path, title="Soil", notes=[Note("A note.")])
     page, best = Page(tmp_path), leaderboard(scores)["score"].iloc[0]
     assert f"mine has the best mean R², {best:.3f}. It is better than" in page.text
     assert "Predicting the training mean scores" in page.text
@@ -144,7 +144,9 @@ def test_a_benchmark_with_real_labels_opens_with_its_own_leaderboard(tmp_path):
 
 def test_the_opening_names_the_pairs_that_ranks_decide_and_no_others():
     run, frames = with_means([[0.9, 0.8, 0.7, 1]] * 8)
-    (said,) = (text for text in answer(Judged(Results(run, **frames))).findings if "ranks" in text)
+    (said,) = (
+        text for text in answer(Datasets(Results(run, **frames))).findings if "ranks" in text
+    )
     # The critical difference is 1.17, and neighbours are 1 apart.
     assert "SFS ranks better than mine. No other pair is decided" in said
     assert "JMI" not in said
@@ -153,7 +155,7 @@ def test_the_opening_names_the_pairs_that_ranks_decide_and_no_others():
 def test_one_grid_has_every_selector_on_every_dataset():
     run, frames = with_means([[0.8, 0.9, 0.8, 1], [0.5, 0.4, 0.1, 1]], seeds=5)
     fail(frames, "selector == 'mine' and dataset == 'd1'")
-    (grid,) = grid_table(Judged(Results(run, **frames))).shown
+    (grid,) = Datasets(Results(run, **frames)).grid_table().shown
     assert [grid.headings(), *grid.cells()] == [
         ["Selector", "d0", "d1"],
         ["mine", "0.800", "failed"],
@@ -167,5 +169,5 @@ def test_one_grid_has_every_selector_on_every_dataset():
 def test_a_store_of_the_earlier_scoring_rule_says_so(version, said):
     run, frames = with_means([[0.9, 0.8, 0.7, 1]], seeds=5)
     run["datasets"]["d0"] |= {"versions": {"scores": version}, "notes": ["id was hidden."]}
-    *first, last = context.warnings(Results(run, **frames))
+    *first, last = (note.text for note in notes.warnings(Results(run, **frames)))
     assert (any("plain random split" in note for note in first), last) == (said, "id was hidden.")

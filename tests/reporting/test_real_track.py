@@ -8,7 +8,7 @@ from scipy import stats
 from twins.tidy import make_challenges, make_run
 
 from featforge import BenchmarkResult
-from featforge.reporting.planted.learners import learners_table
+from featforge.reporting.planted import tables_of
 from featforge.reporting.report import Report
 from featforge.reporting.results import Results
 from featforge.reporting.standings import Standings
@@ -28,7 +28,7 @@ ROWS = pd.DataFrame(
 
 
 def test_each_learner_has_its_own_order_and_an_interval_over_tables():
-    frame = learners_table(Standings(ROWS)).frame.set_index(["learner", "selector"])
+    frame = tables_of(Standings(ROWS))["learners"].frame.set_index(["learner", "selector"])
     assert (frame.at[("SVM", "anova"), "rank"], frame.at[("Extra trees", "anova"), "rank"]) == (
         1,
         2,

@@ -7,8 +7,8 @@ from matplotlib.figure import Figure
 from twins.page import Page
 
 from featforge import BenchmarkResult, InputError
-from featforge.benchmarking.console import verdict_text
-from featforge.reporting.real.sizes import over_sizes
+from featforge.benchmarking.result import verdict_text
+from featforge.reporting.real_labels import over_sizes
 
 
 def rows_of(tables=2, sizes=(1, 2, 4), seeds=5):

@@ -3,23 +3,36 @@
 import os
 from collections.abc import Iterable
 from functools import cached_property
+from html import escape
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 import pandas as pd
+from tabulate import tabulate
 
 from featforge._errors import InputError
-from featforge.benchmarking.captions import describe
-from featforge.benchmarking.console import leaderboard_text, own_sizes, strengths_text
 from featforge.benchmarking.folder import read_result, write_result
 from featforge.benchmarking.merging import incomplete, merged_rows
-from featforge.evaluation.verdicts import planted, real
+from featforge.evaluation.verdicts import comparisons
+from featforge.evaluation.verdicts.comparisons import Kind
+from featforge.reporting.answers import PHRASES, answer, strengths
+from featforge.reporting.blocks import Note
+from featforge.reporting.labels import OWN_SIZE, Selectors
+from featforge.reporting.notes import describe, disclosures
+from featforge.reporting.standings import Standings
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 Names = str | Iterable[str] | None
 _MERGED = "These results were merged from several runs. Each is as its author reported it."
+_HEADINGS = {
+    "cost_of_redundancy": "cost of\nredundancy",
+    "cost_of_decoys": "cost of\ndecoys",
+    "parents_found": "parents\nfound",
+}
+_UNSHOWN = ("rank", "role", "own_size", "problems", "false_share", "stand_in_share", "decoy_share")
+_DIGITS = {"size": "{:.1f}", "failed": "{:.0f}", "seconds": "{:.2f}"}
 
 
 class _Lacking(InputError, AttributeError):
@@ -49,34 +62,33 @@ class BenchmarkResult:
         self, scores: pd.DataFrame, notes: Iterable[str] = (), record: dict[str, Any] | None = None
     ) -> None:
         self.scores, self._record = scores, record or {}
-        self._verdicts = planted if "problem" in scores else real
         self._title, implied = describe(scores)
+        implied += disclosures(Selectors.of_rows(scores))
         if lacking := incomplete(scores):
-            implied.append(f"Not ranked, as they lack some of the problems: {', '.join(lacking)}.")
+            text = f"Not ranked, as they lack some of the problems: {', '.join(lacking)}."
+            implied.append(Note(text))
         self._ranked = scores[~scores["selector"].isin(lacking)]
-        self._notes = list(dict.fromkeys([*implied, *notes]))
+        # A saved result has the implied notes too, as plain text.
+        known = {note.text for note in implied}
+        self._notes = implied + [Note(text) for text in dict.fromkeys(notes) if text not in known]
 
     @cached_property
     def leaderboard(self) -> pd.DataFrame:
-        board, rows = self._verdicts.leaderboard(self._ranked), self._ranked
-        if "own_size" not in board and "k" in rows:
-            own = rows["own_size"].astype(bool) & rows["k"].notna()
-            board["own_size"] = own.groupby(rows["selector"]).any()
-        return board
+        return self._standings.board.copy()
 
-    @cached_property
+    @property
     def profile(self) -> pd.DataFrame:
-        if self._verdicts is real or (means := planted.profile(self._ranked)).columns.empty:
+        if self._standings.profile.columns.empty:
             raise _Lacking("these problems have no challenges: suite v2's planted tracks do")
-        return means
+        return self._standings.profile
 
-    @cached_property
+    @property
     def curves(self) -> pd.DataFrame:
-        return real.curves(self._with_real_labels("curves"))
+        return self._with_real_labels("curves").curves
 
     @cached_property
-    def across(self) -> real.Across:
-        return real.across(self._with_real_labels("across"))
+    def across(self) -> comparisons.Across:
+        return comparisons.across(self._with_real_labels("across").rows)
 
     def compare(self, selector: str) -> pd.DataFrame:
         """Return a row for each rival: the difference in score, its p, and the verdict.
@@ -85,16 +97,15 @@ class BenchmarkResult:
         p is adjusted by Holm's method over all pairs of selectors, baselines aside. `own_size`
         marks a rival that chose its own size where there was a k.
         """
-        board = self.leaderboard
-        ranked = list(board.index[board["role"] != "baseline"])
+        board, ranked = self.leaderboard, self._standings.ranked
         if selector not in ranked:
             cause = (
                 "is a baseline, which gets no verdict" if selector in board.index else "wasn't run"
             )
             raise InputError(f"{selector!r} {cause}; choose from {', '.join(ranked)}")
-        own = self._pairs[self._pairs["selector"] == selector].set_index("rival")
+        own = self._standings.pairs.query("selector == @selector").set_index("rival")
         rivals = [name for name in ranked if name != selector]
-        return own.loc[rivals, ["difference", "p", "verdict"]].assign(own_size=own_sizes(board))
+        return own.loc[rivals, ["difference", "p", "verdict"]].assign(own_size=self._own_size)
 
     def to_latex(
         self,
@@ -124,7 +135,7 @@ class BenchmarkResult:
         from featforge.reporting.for_papers import to_latex
 
         options: dict[str, Any] = {"against": against, "caption": caption, "label": label}
-        return to_latex(self._ranked, self._title, self._notes, only, columns, **options)
+        return to_latex(self._standings, self._title, self._notes, only, columns, **options)
 
     def plot(
         self,
@@ -150,23 +161,23 @@ class BenchmarkResult:
         """
         from featforge.reporting.for_papers import plot
 
-        return plot(self._ranked, self._notes, ax, only, along=along, dataset=dataset)
+        return plot(self._standings, self._notes, ax, only, along=along, dataset=dataset)
 
     def cite(self) -> str:
         """Return a sentence in LaTeX with the suite, track and versions, and its BibTeX entries."""
-        from featforge.reporting.citation import cite
+        from featforge.reporting.for_papers import cite
 
-        return cite(self._ranked, self._notes, self._record)
+        return cite(self._standings, self._notes, self._record)
 
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Write the scores, and report.html with its tables and figures.
 
         If the folder holds a result with other rows, that moves to its subfolder `earlier`.
         """
-        from featforge.reporting.benchmark import write_benchmark
+        from featforge.reporting.report import write_benchmark
 
         folder = Path(folder)
-        if aside := write_result(folder, self.scores, self._notes, self._record):
+        if aside := write_result(folder, self.scores, self._texts, self._record):
             print(f"The result that was in {folder} is kept in {aside}")
         write_benchmark(
             self._ranked, folder, title=self._title, notes=self._notes, record=self._record
@@ -194,20 +205,78 @@ class BenchmarkResult:
         return type(self)(rows, [_MERGED])
 
     def __repr__(self) -> str:
-        board = self.leaderboard
-        own = [strengths_text(self, name) for name in board.index[board["role"] == "user"]]
-        return "\n\n".join(filter(None, [self._title, leaderboard_text(board), *own, *self._notes]))
+        users = self._standings.selectors.having("user")
+        own = [strengths(self._standings, name, self._marked(name)) for name in users]
+        return "\n\n".join(filter(None, [self._title, self._table(), *own, *self._texts]))
 
     def _repr_html_(self) -> str:
-        from featforge.reporting.for_papers import to_html
-
-        return to_html(self._ranked, self._title, self._notes)
-
-    def _with_real_labels(self, wanted: str) -> pd.DataFrame:
-        if self._verdicts is planted:
-            raise _Lacking(f"`{wanted}` is for real labels, and these problems are planted")
-        return self._ranked
+        standings = self._standings
+        cells = standings.cells(["rank", "score", "size", "seconds"])
+        cells.insert(1, "Selector", cells.index.map(standings.title))
+        cells, own = cells.map(escape), standings.selectors.having("user")
+        cells.loc[own] = "<b>" + cells.loc[own] + "</b>"
+        table = cells.to_html(index=False, escape=False, border=0)
+        said = [f"<p><em>{escape(text)}</em></p>" for text in self._texts]
+        said += [f"<p>{escape(' '.join(answer(standings).findings))}</p>"]
+        return f"<div><h4>{escape(self._title)}</h4>{''.join(said)}{table}</div>"
 
     @cached_property
-    def _pairs(self) -> pd.DataFrame:
-        return self._verdicts.pairs(self._ranked)
+    def _standings(self) -> Standings:
+        return Standings(self._ranked)
+
+    @property
+    def _texts(self) -> list[str]:
+        return [note.text for note in self._notes]
+
+    @property
+    def _own_size(self) -> pd.Series:
+        """Whether each ranked selector chose its own size where there was a k."""
+        return (self.leaderboard["role"] != "baseline") & self.leaderboard.get("own_size", False)
+
+    def _marked(self, selector: str) -> str:
+        return selector + OWN_SIZE if self._own_size[selector] else selector
+
+    def _table(self) -> str:
+        """Lay out the leaderboard for a terminal, without the columns that have nothing to say."""
+        board = self.leaderboard
+        shown = board.drop(columns=list(_UNSHOWN), errors="ignore").dropna(axis=1, how="all")
+        if not board["failed"].any():
+            shown = shown.drop(columns="failed")
+        cells = shown.apply(lambda own: own.map(_DIGITS.get(own.name, "{:.3f}").format, "ignore"))
+        names = [f"{name} *" if own else name for name, own in self._own_size.items()]
+        ranks = board["rank"].astype("string").fillna("base")
+        table = tabulate(
+            [
+                [*start, *row]
+                for *start, row in zip(ranks, names, cells.fillna("").values, strict=True)
+            ],
+            ["", "selector", *(_HEADINGS.get(name, name) for name in shown)],
+            disable_numparse=True,
+            colalign=["right", "left", *["right"] * shown.shape[1]],
+        )
+        key = "low and high bound the score's 95% interval. A base is a baseline, and isn't ranked."
+        if self._own_size.any():
+            key += " * chose its own size, where the others were told k."
+        return f"{table}\n{key}"
+
+    def _with_real_labels(self, wanted: str) -> Standings:
+        if self._standings.kind is not Kind.SPLITS:
+            raise _Lacking(f"`{wanted}` is for real labels, and these problems are planted")
+        return self._standings
+
+
+def verdict_text(result: BenchmarkResult, selector: str) -> str:
+    """Say for a terminal how one selector did against the rest, and where it failed."""
+    verdicts, name = result.compare(selector)["verdict"], result._marked(selector)
+    lines = [
+        f"{name} is {phrase} {', '.join(map(result._marked, rivals))}."
+        for verdict, phrase in PHRASES.items()
+        if len(rivals := verdicts.index[verdicts == verdict])
+    ]
+    if result.leaderboard.at[selector, "role"] != "user":  # A user's is under the leaderboard.
+        lines += filter(None, [strengths(result._standings, selector, name)])
+    own = result.scores[result.scores["selector"] == selector]
+    messages = own.loc[own["status"] != "ok", "message"]
+    if len(messages):
+        lines.append(f"{selector} failed {len(messages)} of {len(own)} times: {messages.mode()[0]}")
+    return "\n".join(lines)

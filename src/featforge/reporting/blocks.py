@@ -4,15 +4,44 @@ A `stem` is the path of a table's or a figure's files from the page's folder, wi
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import pandas as pd
-from matplotlib.figure import Figure
 
-from featforge.reporting.formats import Output, ShownTable, with_interval, without_empty_columns
-from featforge.reporting.style import Style
+from featforge.reporting.formats import Output, ShownTable, intervals, without_empty_columns
 
-Draw = Callable[[Style], Figure]
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from featforge.reporting.style import Style
+
+Draw = Callable[["Style"], "Figure"]
+
+
+class Note(NamedTuple):
+    """Something that a reader should know. Its kind says where else it goes than on the page."""
+
+    text: str
+    #: A caveat goes with every table and figure, and a disclosure with every table of selectors.
+    kind: Literal["caveat", "disclosure", "detail"] = "detail"
+    #: A caveat in a few words, for a figure that has no room for it.
+    short: str = ""
+
+
+class Trend(NamedTuple):
+    """One panel of lines: each selector's score along some quantity."""
+
+    #: What a user calls the quantity.
+    name: str
+    title: str
+    #: selector, x, score, and the interval's low and high.
+    rows: pd.DataFrame
+    x_axis: str
+    #: The label of each x, unless any whole number will do.
+    ticks: Mapping[float, str] = {}
+    #: Where x is a size: the selector, x and score of each one's own choice. Then `rows` has no
+    #: intervals.
+    choices: pd.DataFrame | None = None
 
 
 class Picture(NamedTuple):
@@ -37,12 +66,9 @@ class Chart(NamedTuple):
 
     def table(self) -> ShownTable:
         """Return the same numbers as a table."""
-        numbers = self.rows[["value", "low", "high"]].to_numpy()
         shown = {
             "Selector": self.rows["title"],
-            self.axis: [
-                with_interval(value, low, high, self.decimals) for value, low, high in numbers
-            ],
+            self.axis: intervals(self.rows, self.decimals, "value"),
             "Note": self.rows["note"],
         }
         frame = without_empty_columns(pd.DataFrame(shown))
@@ -82,6 +108,13 @@ class Section(NamedTuple):
     blocks: Sequence["Block"]
     folded: bool = False
 
+    @classmethod
+    def of(
+        cls, title: str, blocks: Sequence["Block"], *about: "Block", folded: bool = False
+    ) -> list["Section"]:
+        """Return a section with `about` before its blocks, or none if there are no blocks."""
+        return [cls(title, [*about, *blocks], folded)] if blocks else []
+
 
 class Answer(NamedTuple):
     """What was measured, what was found, and the chart that shows it."""
@@ -103,8 +136,7 @@ class Chapter(NamedTuple):
     sections: Sequence[Section] = ()
     #: Sections that follow those of every chapter.
     appendix: Sequence[Section] = ()
-    #: For the top of the page.
-    notes: Sequence[str] = ()
+    notes: Sequence[Note] = ()
     #: For the end of the answer that opens the page.
     findings: Sequence[str] = ()
 

@@ -1,28 +1,37 @@
-"""Scores with their intervals, drawn as a dot for each selector or as lines along some quantity."""
+"""Scores drawn: a dot with an interval for each selector, lines along a quantity, or a scatter."""
 
 import math
+from collections.abc import Iterable, Sequence
 from itertools import cycle
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure, SubFigure
+from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, NullLocator
+from matplotlib.transforms import Bbox
 
 from featforge.reporting import labels
-from featforge.reporting.blocks import Chart
+from featforge.reporting.blocks import Chart, Trend
 from featforge.reporting.formats import number
-from featforge.reporting.labels import ROLE_COLOURS, Cast
-from featforge.reporting.style import GRID, Style, sheet
+from featforge.reporting.labels import ROLE_COLOURS, Selectors
+from featforge.reporting.style import GRID, Style, lay_out, sheet
 
 Looks = dict[str, dict[str, Any]]
 
+# More lines than this can't be told apart, and their bands hide each other.
+MOST_LINES = 7
 _COLOURS = ("#0B63B6", "#009E73", "#6A3D9A", "#CC79A7", "#56B4E9", "#E68A00", "#7A4B1E", "#A6A61C")
 _USERS_COLOURS = (ROLE_COLOURS["user"], "#111111", "#B2188A")
+_MARKS = {"baseline": " (baseline)"}
 _BASELINE = "#444444"
 # Of a name in a legend. A swept setting's value comes at its end.
 _LONGEST = 48
 _DASHES = ("-", (0, (4, 1.5)), (0, (1, 1)), (0, (5, 1, 1, 1)))
+# Where a point's name may go, in steps of a line of text, the nearest first.
+_PLACES = [(side, rise) for rise in sorted(range(-9, 10), key=abs) for side in (-1, 1)]
 
 
 def chart_figure(chart: Chart, style: Style) -> Figure:
@@ -48,7 +57,7 @@ def draw_dots(axes: Axes, chart: Chart) -> None:
     if 0 < ranked < len(rows):
         axes.axhline(ranked - 0.5, color=ROLE_COLOURS["baseline"], linewidth=0.6)
     axes.set(xlim=chart.limits, ylim=(max(len(rows), 1) - 0.5, -0.5), xlabel=chart.axis)
-    names = [labels.shortened(r.title, 36) + " (baseline)" * (r.role == "baseline") for r in rows]
+    names = [labels.shortened(r.title, 36) + _MARKS.get(r.role, "") for r in rows]
     axes.set_yticks(range(len(rows)), names, parse_math=False)
     values = axes.secondary_yaxis("right")
     texts = [f"{number(row.value, chart.decimals)}  {row.note}".strip() for row in rows]
@@ -64,62 +73,158 @@ def draw_dots(axes: Axes, chart: Chart) -> None:
     axes.set_axisbelow(True)
 
 
-def draw_lines(axes: Axes, rows: pd.DataFrame, x: str, looks: Looks) -> None:
-    """Draw each selector's `score` along `x`, with a band from `low` to `high`.
+def trends_figure(
+    trends: Sequence[Trend],
+    selectors: Selectors,
+    y_axis: str,
+    style: Style,
+    *,
+    limits: tuple[float, float] | None = None,
+    title: str = "",
+    notes: Iterable[str] = (),
+) -> Figure:
+    """Draw a panel for each trend. If they have choices, every selector is named."""
+    sizes = trends[0].choices is not None
+    looks = selector_looks(selectors) if sizes else highlights(selectors)
+    across = 2 if len(trends) == 4 else min(len(trends), 2 if sizes else 3)
+    if len(looks) > 12:  # Many lines need the whole width.
+        across = 1
+    down = math.ceil(len(trends) / across)
+    names = [selectors.marked(name, _LONGEST) for name in looks]
+    in_a_row = max(1, style.characters // (max([20, *map(len, names)]) + 6))
+    height = down * style.width * (0.4 if across == 1 else 0.3)
+    height += style.line * (1 + 1.2 * math.ceil(len(looks) / in_a_row))
+    with style.applied():
+        figure, body = sheet(style, height, title, notes)
+        panels = body.subplots(down, across, sharey=sizes, squeeze=False)
+        for axes, trend in zip(panels.flat, trends, strict=False):
+            draw_trend(axes, trend, looks)
+            axes.set_title(labels.shortened(trend.title, style.characters // across - 6))
+            if limits:
+                axes.set_ylim(limits[0] - 0.02, limits[1] + 0.02)
+        for axes in panels[:, 0]:
+            axes.set_ylabel(y_axis)
+        for axes in panels.flat[len(trends) :]:
+            axes.remove()
+        lined = {name for trend in trends for name in trend.rows["selector"]}
+        keys = [
+            Line2D([], [], **(look if name in lined else look | {"linestyle": ""}))
+            for name, look in looks.items()
+        ]
+        if keys:
+            layout = {"fontsize": style.font_size - 1, "ncols": in_a_row, "handlelength": 3}
+            body.legend(keys, names, loc="outside upper left", **layout)
+    return figure
 
-    A selector that has no look is a faint line behind the others. A baseline has no band.
-    """
-    for name, own in rows.sort_values(x, kind="stable").groupby("selector", sort=False):
+
+def draw_trend(axes: Axes, trend: Trend, looks: Looks) -> None:
+    """Draw one panel. A selector that has no look is a faint line, and a baseline has no band."""
+    for name, own in trend.rows.sort_values("x", kind="stable").groupby("selector", sort=False):
         if name not in looks:
-            axes.plot(own[x], own["score"], color="#CDD2D9", linewidth=0.5, zorder=1)
+            axes.plot(own["x"], own["score"], color="#CDD2D9", linewidth=0.5, zorder=1)
             continue
-        look: dict[str, Any] = looks[name] | {"ms": 4.5 if len(own) < 10 else 3}
-        axes.plot(own[x], own["score"], label=name, **look)
-        band: dict[str, Any] = {"color": look["color"], "alpha": 0.1, "linewidth": 0}
-        if look["color"] == _BASELINE:
+        size = 0 if trend.choices is not None else 4.5 if len(own) < 10 else 3
+        look: dict[str, Any] = looks[name] | ({"ms": size} if size else {"marker": ""})
+        axes.plot(own["x"], own["score"], label=name, **look)
+        if "low" not in own or look["color"] == _BASELINE:
             continue
         if len(own) > 1:
-            axes.fill_between(own[x], own["low"], own["high"], **band)
+            axes.fill_between(own["x"], own["low"], own["high"], fc=look["color"], alpha=0.1, lw=0)
         else:
-            axes.vlines(own[x], own["low"], own["high"], look["color"], alpha=0.5)
+            axes.vlines(own["x"], own["low"], own["high"], look["color"], alpha=0.5)
     axes.grid(color=GRID, linewidth=0.5)
     axes.set_axisbelow(True)
+    axes.set_xlabel(trend.x_axis, parse_math=False)
+    if trend.choices is not None:
+        _draw_choices(axes, trend.choices, looks)
+    elif trend.ticks:
+        least = min(filter(None, trend.ticks), default=0)
+        if 0 < 8 * least <= max(trend.ticks):
+            # Logarithmic, but with a place for 0.
+            axes.set_xscale("symlog", linthresh=least, linscale=0.5)
+            axes.xaxis.set_minor_locator(NullLocator())
+        axes.set_xticks(list(trend.ticks), list(trend.ticks.values()), parse_math=False)
+        axes.margins(x=0.12)
+    else:
+        axes.xaxis.set_major_locator(MaxNLocator(7, integer=True, steps=[1, 2, 5, 10]))
 
 
-def selector_looks(cast: Cast, names: list[str] | None = None) -> Looks:
-    """Give these selectors, or all, a colour, dashes and a marker that no other has all of."""
-    cast = Cast({name: cast.roles[name] for name in (cast.roles if names is None else names)})
-    users, looks = cast.having("user"), {}
-    for name, colour in zip(users, _USERS_COLOURS, strict=False):
+def highlights(selectors: Selectors) -> Looks:
+    """Return the looks of the selectors that a figure names: all, or the user's and the best."""
+    names = [*selectors.having("user"), *selectors.having("built-in", "rival")]
+    return selector_looks(selectors.among([*names[:MOST_LINES], *selectors.having("baseline")]))
+
+
+def selector_looks(selectors: Selectors) -> Looks:
+    """Give each selector a colour, dashes and a marker that no other has all of."""
+    looks = {}
+    for name, colour in zip(selectors.having("user"), _USERS_COLOURS, strict=False):
         looks[name] = _look(colour, 0, "D") | {"linewidth": 1.8, "zorder": 4}
-    others = [name for name in cast.having(*labels.RANKED) if name not in looks]
+    others = [name for name in selectors.having(*labels.RANKED) if name not in looks]
     for i, (name, marker) in enumerate(zip(others, cycle("os^vP<>"))):
         lap, place = divmod(i, len(_COLOURS))
         looks[name] = _look(_COLOURS[place], lap, marker)
-    for name, marker in zip(cast.having("baseline"), cycle("osv")):
+    for name, marker in zip(selectors.having("baseline"), cycle("osv")):
         looks[name] = _look(_BASELINE, 1, marker) | {"mfc": "white", "mec": _BASELINE, "mew": 0.8}
     return looks
 
 
-def legend_height(looks: Looks, cast: Cast, style: Style) -> float:
-    """Return the inches that `add_legend` takes."""
-    return style.line * (1 + 1.2 * math.ceil(len(looks) / _across(looks, cast, style)))
+def scatter_figure(
+    points: pd.DataFrame, selectors: Selectors, x_axis: str, y_axis: str, style: Style
+) -> Figure:
+    """Plot each selector's `x` and `y`, with a line through those that none to the left beats."""
+    front = points.sort_values(["x", "y"], ascending=[True, False], kind="stable")
+    with style.applied():
+        figure, body = sheet(style, style.width * (0.52 if len(points) > 8 else 0.36), "")
+        axes = body.subplots()
+        axes.step(front["x"], front["y"].cummax(), where="post", c="#B8C0CA", lw=1)
+        for name, x, y in points[["x", "y"]].itertuples():
+            marker = "D" if selectors.roles[name] == "user" else "o"
+            axes.plot(x, y, marker, color=selectors.colour(name), ms=4)
+        axes.set(xscale="log", xlabel=x_axis, ylabel=y_axis)
+        powers = np.log10(points["x"])
+        spare = max(0.6, 0.18 * np.ptp(powers))
+        axes.set_xlim(10 ** (powers.min() - spare), 10 ** (powers.max() + spare))
+        axes.margins(y=0.1)
+        axes.xaxis.set_major_formatter("{x:g}")
+        axes.xaxis.set_minor_formatter(NullFormatter())
+        axes.grid(color=GRID, linewidth=0.5)
+        lay_out(figure, style)
+        _name_points(axes, points, selectors, style)
+    return figure
 
 
-def add_legend(body: SubFigure, looks: Looks, cast: Cast, style: Style) -> None:
-    """Name the selectors above a figure's panels."""
-    if looks:
-        keys = [Line2D([], [], **look) for look in looks.values()]
-        names = [cast.marked(name, _LONGEST) for name in looks]
-        size, across = style.font_size - 1, _across(looks, cast, style)
-        body.legend(
-            keys, names, fontsize=size, loc="outside upper left", ncols=across, handlelength=3
-        )
+def _draw_choices(axes: Axes, choices: pd.DataFrame, looks: Looks) -> None:
+    for name, size, score in choices[["selector", "x", "score"]].to_numpy():
+        point: dict[str, Any] = looks[name] | {"linestyle": ""}
+        point["zorder"] = point.get("zorder", 2) + 3
+        axes.plot(max(size, 1), score, label=name, **point)  # A logarithmic axis has no 0.
+    widest = max(2.0, axes.dataLim.x1)
+    axes.set_xlim(0.9, 1.15 * widest)
+    axes.set_xscale("log")
+    axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if widest < 500 else (1,)))
+    axes.xaxis.set_major_formatter("{x:,.0f}")
+    axes.xaxis.set_minor_locator(NullLocator())
 
 
-def _across(looks: Looks, cast: Cast, style: Style) -> int:
-    longest = max([20, *(len(cast.marked(name, _LONGEST)) for name in looks)])
-    return max(1, style.characters // (longest + 6))
+def _name_points(axes: Axes, points: pd.DataFrame, selectors: Selectors, style: Style) -> None:
+    """Put each name in the nearest place that covers no point and no other name."""
+    size = style.font_size - 1
+    taken = [Bbox([at - 3, at + 3]) for at in axes.transData.transform(points[["x", "y"]].values)]
+    for name, *point in points[["x", "y"]].itertuples():
+        colour = ROLE_COLOURS["user"] if selectors.roles[name] == "user" else "#222222"
+        text = axes.annotate(selectors.marked(name), point, (0, 0), textcoords="offset points")
+        text.set(size=size, color=colour, va="center")
+        for side, rise in _PLACES:
+            offset = (side * (5 + 2 * abs(rise)), rise * size * 0.6)
+            text.set(position=offset, ha="left" if side > 0 else "right")
+            box = text.get_window_extent()
+            if axes.bbox.count_contains(box.corners()) == 4 and not box.count_overlaps(taken):
+                break
+        taken.append(box)
+        if abs(rise) > 1:
+            line = {"arrowstyle": "-", "color": "#888888", "lw": 0.4, "shrinkA": 0, "shrinkB": 2}
+            axes.annotate("", point, offset, textcoords="offset points", arrowprops=line)
 
 
 def _look(colour: str, lap: int, marker: str) -> dict[str, Any]:

@@ -1,43 +1,59 @@
-"""A benchmark's rows as a paper's table, a paper's figure, or a notebook's summary."""
+"""A benchmark's standings as a paper's table, figure and citation."""
 
 import re
-from collections.abc import Iterable
-from html import escape
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 import pandas as pd
 from matplotlib.axes import Axes
 
+from featforge import __version__
 from featforge._errors import InputError
-from featforge.benchmarking.captions import NOT_CITABLE, disclosures
 from featforge.data.catalogue import DATASETS
-from featforge.evaluation.verdicts.planted import measures_in, profile
-from featforge.problems.measures import MEASURES
-from featforge.problems.tasks import METRICS
-from featforge.reporting import labels
-from featforge.reporting.blocks import Answer
-from featforge.reporting.chart import draw_dots, selector_looks
-from featforge.reporting.export import latex
-from featforge.reporting.formats import ShownTable, intervals, number
-from featforge.reporting.planted.answer import answer as planted_answer
-from featforge.reporting.planted.answer import chart as planted_chart
-from featforge.reporting.planted.profile import level_trends, sweep_trends
-from featforge.reporting.planted.tables import shown_measures
-from featforge.reporting.real.answer import benchmark_answer
-from featforge.reporting.real.overview import benchmark_chart
-from featforge.reporting.real.sizes import metric_axis, pooled_trend
-from featforge.reporting.results import Results
-from featforge.reporting.standings import SIGNS, Standings
-from featforge.reporting.trends import Trend, cast_of, draw_trend, highlights, setting_trends
+from featforge.evaluation.verdicts.comparisons import Kind, measures_in
+from featforge.reporting import export, labels
+from featforge.reporting.blocks import Note
+from featforge.reporting.chart import draw_dots, draw_trend, highlights, selector_looks
+from featforge.reporting.export import escape
+from featforge.reporting.formats import SIGNS, ShownTable
+from featforge.reporting.notes import disclosures, of_kind
+from featforge.reporting.standings import Standings, picked
 
 Names = Iterable[str] | None
-_LOWER = ("seconds", "failed", "rank", "spread", "cost_of_redundancy", "cost_of_decoys")
-_DECIMALS = {"size": 1, "rank": 0, "failed": 0, "problems": 0, "seconds": 3}
+_MOST_NAMED = 4
+# CITATION.cff has the same references, but isn't installed.
+_SOFTWARE = """@misc{featforge,
+  title = {featforge},
+  author = {{The featforge developers}},
+  note = {Software, version %s}
+}"""
+_TABLE = """@misc{%s,
+  title = {{%s}},
+  author = {{%s}},
+  howpublished = {UCI Machine Learning Repository},
+  doi = {%s}
+}"""
+_METHODS = """@inproceedings{lensen2018benchmark,
+  title = {Automatically Evolving Difficult Benchmark Feature Selection Datasets with Genetic Programming},
+  author = {Lensen, Andrew and Xue, Bing and Zhang, Mengjie},
+  booktitle = {GECCO '18: Genetic and Evolutionary Computation Conference},
+  year = {2018},
+  doi = {10.1145/3205455.3205552}
+}
+
+@inproceedings{lensen2018redundant,
+  title = {Generating Redundant Features with Unsupervised Multi-tree Genetic Programming},
+  author = {Lensen, Andrew and Xue, Bing and Zhang, Mengjie},
+  booktitle = {Genetic Programming: 21st European Conference, EuroGP 2018},
+  year = {2018},
+  pages = {84--100}
+}"""  # noqa: E501
 
 
 def to_latex(
-    scores: pd.DataFrame,
+    standings: Standings,
     title: str,
-    notes: Iterable[str],
+    notes: Sequence[Note],
     only: Names = None,
     columns: Names = None,
     *,
@@ -48,59 +64,47 @@ def to_latex(
     """Return one float. `BenchmarkResult.to_latex` says what the options are."""
     if not re.fullmatch(r"[\w:.+/-]*", label):
         raise InputError(f"a label has only letters, digits and any of _:.+/-, unlike {label!r}")
-    standings = Standings(scores)
-    cast, (values, signs) = standings.cast, _columns(standings)
-    picked = _picked(only, cast.roles, "selector")
-    names = [name for name in cast.roles if name in picked]
-    learners = [m.name for m in shown_measures(standings)[1:]] if standings.judged else []
-    usual = [
-        "score",
-        *learners,
-        "size",
-        "seconds",
-        *["failed"] * bool(values.loc[names, "failed"].any()),
-    ]
-    columns = _picked(usual if columns is None else columns, values, "column")
+    selectors, wanted = standings.selectors, picked(only, standings.selectors.roles, "selector")
+    names = [name for name in selectors.roles if name in wanted]
     ranked = [name for name in names if name in standings.ranked]
-    shown, bold = {}, []
-    for place, column in enumerate(columns, start=1):
-        decimals = _DECIMALS.get(column, standings.decimals)
-        cells = [number(value, decimals) for value in values.loc[names, column].astype(float)]
+    if columns is None:
+        learners = measures_in(standings.rows) if standings.kind is Kind.REAL_TRACK else []
+        columns = ["score", *(learner.name for learner in learners), "size", "seconds"]
+        columns += ["failed"] if standings.board.loc[names, "failed"].any() else []
+    columns = picked(columns, standings.columns, "column")
+    cells, bold, key = standings.cells(columns).loc[names], [], []
+    for place, column in enumerate(map(standings.columns.__getitem__, columns), start=1):
         # Two that print the same are both the best.
-        good = (signs[column] * values.loc[ranked, column].astype(float)).round(decimals)
-        if signs[column] and good.nunique() > 1:
-            bold += [(names.index(name), place) for name in good.index[good == good.max()]]
-        if column == "score":
-            cells = intervals(standings.board.loc[names], decimals)
-        shown[_heading(column, scores)] = cells
-    key = [
-        "Brackets hold 95% intervals." * ("score" in columns),
-        "The best is in bold." * bool(bold),
-        "Own size: it chose how many columns to keep, where the others were told k."
-        * bool(cast.own_size & {*names, against}),
-    ]
+        values = column.values[ranked].round(column.decimals)
+        if column.better and values.nunique() > 1:
+            best = values.max() if column.better == "higher" else values.min()
+            bold += [(names.index(name), place) for name in values.index[values == best]]
+    if "score" in columns:
+        key.append("Brackets hold 95% intervals.")
+    if bold:
+        key.append("The best is in bold.")
+    if selectors.own_size & {*names, against}:
+        key.append("Own size: it chose how many columns to keep, where the others were told k.")
     if len(standings.ranked) > 1 and (ranked or against):
-        first = [*(name for name in ranked if cast.roles[name] == "user"), *ranked]
-        (against,) = _picked([against or first[0]], standings.ranked, "ranked selector")
+        first = [*(name for name in ranked if selectors.roles[name] == "user"), *ranked]
+        (against,) = picked([against or first[0]], standings.ranked, "ranked selector")
         verdicts = standings.pairs.query("rival == @against").set_index("selector")["verdict"]
-        shown["Verdict"] = [SIGNS.get(verdicts.get(name), "") for name in names]
+        cells["Verdict"] = verdicts.map(SIGNS)
         key.append(
-            f"Against {cast.title(against)}, {SIGNS['better']} is better, {SIGNS['worse']} worse"
-            f" and {SIGNS['undecided']} undecided, at 5% with Holm's adjustment over all pairs of"
-            f" the {len(standings.ranked)} selectors that were compared."
+            f"Against {selectors.title(against)}, {SIGNS['better']} is better, {SIGNS['worse']}"
+            f" worse and {SIGNS['undecided']} undecided, at 5% with Holm's adjustment over all"
+            f" pairs of the {len(standings.ranked)} selectors that were compared."
         )
-    frame = pd.DataFrame(shown)
-    titles = [_title(standings, name) for name in names]
-    frame.insert(0, "Selector", titles, allow_duplicates=True)
+    cells.insert(0, "Selector", list(map(standings.title, names)), allow_duplicates=True)
+    disclosed = disclosures(selectors.among(n for n in selectors.roles if n in (*names, against)))
     lead = caption or f"{title}: means over {standings.basis}."
-    disclosed = disclosures(scores[scores["selector"].isin([*names, against])])
-    text = labels.sentences([lead, *key, labels.caveat(notes), *disclosed])
-    return latex.to_latex([ShownTable(text, frame, label=label, bold=bold)])
+    text = [lead, *key, of_kind(notes, "caveat"), of_kind(disclosed, "disclosure")]
+    return export.to_latex([ShownTable(labels.sentences(text), cells, label=label, bold=bold)])
 
 
 def plot(
-    scores: pd.DataFrame,
-    notes: Iterable[str],
+    standings: Standings,
+    notes: Sequence[Note],
     ax: Axes | None = None,
     only: Names = None,
     *,
@@ -109,120 +113,87 @@ def plot(
 ) -> Axes:
     """Draw in the user's own Matplotlib style. `BenchmarkResult.plot` has the options."""
     if dataset is not None:
-        tables = scores["dataset" if "dataset" in scores else "table"]
-        scores = scores[tables.isin(_picked([dataset], tables.unique(), "dataset"))]
-    standings = Standings(scores)
-    swept, levels = _trends(standings)
-    trends = {trend.name: trend for trend in (*swept, *levels)}
+        tables = standings.rows["dataset" if standings.kind is Kind.SPLITS else "table"]
+        (dataset,) = picked([dataset], tables.unique(), "dataset")
+        standings = Standings(standings.rows[tables == dataset])
+    swept = [*standings.along_k(), *standings.sweeps()]
+    trends = {trend.name: trend for trend in (*swept, *standings.levels())}
     # The real track's sizes are part of its score, and no sweep of the user's.
-    along = along or next((t.name for t in swept if not standings.judged), "selector")
-    _picked([along], ["selector", *trends], "quantity to plot along")
-    cast = cast_of([trends[along]], standings) if along != "selector" else standings.cast
-    names = _picked(only, cast.roles, "selector")
+    usual = swept[0].name if swept and standings.kind is not Kind.REAL_TRACK else "selector"
+    (along,) = picked([along or usual], ["selector", *trends], "quantity to plot along")
+    trend = trends.get(along)
+    selectors = standings.selectors_of([trend]) if trend else standings.selectors
+    names = picked(only, selectors.roles, "selector")
     if ax is None:
         import matplotlib.pyplot as plt
 
-        height = 0.9 + 0.22 * len(names) if along == "selector" else 3.4
+        height = 3.4 if trend else 0.9 + 0.22 * len(names)
         ax = plt.subplots(figsize=(5.5, height), layout="constrained")[1]
-    if along == "selector":
-        chart = (
-            benchmark_chart(Results.of_rows(scores), standings)
-            if "accuracy" in scores
-            else planted_chart(standings)
-        )
-        draw_dots(ax, chart._replace(rows=chart.rows[chart.rows.index.isin(names)]))
-    else:
-        looks = highlights(cast) if only is None else selector_looks(cast, names)
-        rows = trends[along].rows
-        rows, x_axis = rows[rows["selector"].isin(names)], trends[along].x_axis
-        draw_trend(
-            ax, trends[along]._replace(rows=rows, x_axis=x_axis or trends[along].title), looks
-        )
+    if trend:
+        looks = highlights(selectors) if only is None else selector_looks(selectors.among(names))
+        rows = trend.rows[trend.rows["selector"].isin(names)]
+        draw_trend(ax, trend._replace(rows=rows, x_axis=trend.x_axis or trend.title), looks)
+        ax.set_ylabel(standings.axis)
         lines = {line.get_label(): line for line in ax.lines}
-        keys = ax.legend(
-            [lines[n] for n in looks],
-            list(map(cast.marked, looks)),
-            fontsize="small",
-            frameon=False,
-        )
-        for text in keys.get_texts():
+        keys, titles = [lines[name] for name in looks], list(map(selectors.marked, looks))
+        for text in ax.legend(keys, titles, fontsize="small", frameon=False).get_texts():
             text.set_parse_math(False)
-    if NOT_CITABLE in labels.caveat(notes):
-        ax.set_title(NOT_CITABLE, loc="right", fontsize="small", color="#92191C")
+    else:
+        chart = standings.chart()
+        draw_dots(ax, chart._replace(rows=chart.rows[chart.rows.index.isin(names)]))
+    if caveats := [note.short for note in notes if note.short]:
+        ax.set_title(". ".join(caveats), loc="right", fontsize="small", color="#92191C")
     return ax
 
 
-def to_html(scores: pd.DataFrame, title: str, notes: Iterable[str]) -> str:
-    """Return the findings and the leaderboard, as HTML that takes a notebook's own style."""
-    standings = Standings(scores)
-    real = "accuracy" in scores
-    answer: Answer = (
-        benchmark_answer(Results.of_rows(scores), standings) if real else planted_answer(standings)
-    )
-    board, decimals = standings.board, standings.decimals
-    shown = pd.DataFrame(
-        {
-            "Rank": [number(rank, 0) for rank in board["rank"]],
-            "Selector": [_title(standings, name) for name in board.index],
-            _heading("score", scores): intervals(board, decimals),
-            "Size": [number(size, 1) for size in board["size"]],
-            "Seconds": [number(seconds, 3) for seconds in board["seconds"]],
-        }
-    )
-    own = (board["role"] == "user").to_numpy()
-    cells = shown.map(escape)
-    cells[own] = "<b>" + cells[own] + "</b>"
-    table = cells.to_html(index=False, escape=False, border=0)
-    said = [f"<p><em>{escape(note)}</em></p>" for note in notes]
-    said += [f"<p>{escape(' '.join(answer.findings))}</p>"]
-    return f"<div><h4>{escape(title)}</h4>{''.join(said)}{table}</div>"
+def cite(standings: Standings, notes: Sequence[Note], record: Mapping[str, Any]) -> str:
+    """Return a sentence in LaTeX that says what was run, and the BibTeX entries that it cites."""
+    scores, version = standings.rows, (record.get("versions") or {}).get("featforge", __version__)
+    entries = [_SOFTWARE % version]
+    sentences = [
+        escape(of_kind(notes, "caveat")),
+        rf"We compared the selectors with featforge {escape(version)}~\cite{{featforge}},"
+        f" on {escape(_problems(standings))}.",
+    ]
+    if not set(scores.get("variant", ())) <= {"original", "linear", "noise", "trimmed"}:
+        entries.append(_METHODS)
+        sentences.append(
+            r"The redundant columns were evolved by the methods of Lensen, Xue and"
+            r" Zhang~\cite{lensen2018benchmark,lensen2018redundant}."
+        )
+    if versions := _versions(scores):
+        sentences.append(escape(f"Of featforge's selectors we used {'; '.join(versions)}."))
+    if standings.kind is Kind.REAL_TRACK:
+        tables = {name: DATASETS[name] for name in scores["table"].unique()}
+        cited = (rf"{escape(table.title)}~\cite{{{name}}}" for name, table in tables.items())
+        sentences.append(f"Its tables are {labels.listed(cited, 99)}.")
+        entries += [
+            _TABLE % (name, escape(table.title), escape(table.credit), table.doi)
+            for name, table in tables.items()
+        ]
+    return "\n\n".join([labels.sentences(sentences), *entries]) + "\n"
 
 
-def _trends(standings: Standings) -> tuple[list[Trend], list[Trend]]:
-    """Return the trends along what was swept, and those along the challenges' levels."""
-    if "accuracy" in standings.rows:
-        settings = setting_trends(standings, metric_axis(standings.rows))
-        return [*filter(None, [pooled_trend(standings.rows)]), *settings], []
-    return list(sweep_trends(standings)), list(level_trends(standings))
+def _versions(scores: pd.DataFrame) -> list[str]:
+    by_version: dict[str, list[str]] = {}
+    for title, number in labels.versions_of(scores).items():
+        by_version.setdefault(number, []).append(title)
+    groups = sorted(by_version.items(), key=lambda item: len(item[1]))
+    versions = [f"version {number} of {labels.listed(titles, 99)}" for number, titles in groups]
+    if groups and len(groups[-1][1]) > _MOST_NAMED:
+        versions[-1] = f"version {groups[-1][0]} of {'the others' if groups[1:] else 'each'}"
+    return versions
 
 
-def _columns(standings: Standings) -> tuple[pd.DataFrame, dict[str, int]]:
-    """Return all that a table may show, and whether high (1) or low (-1) or neither is good."""
-    rows, good = standings.rows, {"higher": 1, "lower": -1, None: 0}
-    board = standings.board.drop(columns=["role", "own_size", "low", "high"], errors="ignore")
-    if "accuracy" in rows:
-        measures, better = list(MEASURES.values()), METRICS[rows["metric"].iloc[0]].better
-        datasets = rows.groupby("dataset", sort=False)
-        parts = pd.DataFrame({name: Standings(own).board["score"] for name, own in datasets})
-    else:
-        measures, better, parts = shown_measures(standings), "higher", profile(rows)
-        if standings.judged:
-            parts = rows.pivot_table("score", "selector", "table", sort=False)
-    parts = parts.drop(columns=board.columns, errors="ignore")
-    signs = dict.fromkeys(board, 0) | {m.name: good[m.better] for m in measures}
-    signs |= dict.fromkeys(_LOWER, -1) | dict.fromkeys(["score", *parts], good[better])
-    return board.join(parts), signs
-
-
-def _heading(column: str, scores: pd.DataFrame) -> str:
-    if column == "score" and "accuracy" in scores:
-        return labels.capital(METRICS[scores["metric"].iloc[0]].title)
-    if column in set(scores.get("dataset", ())):
-        return column
-    known = DATASETS | MEASURES | {m.name: m for m in measures_in(scores)}
-    return labels.capital(known[column].title if column in known else column.replace("_", " "))
-
-
-def _title(standings: Standings, name: str) -> str:
-    return standings.cast.title(name) + " (baseline)" * (name not in standings.ranked)
-
-
-def _picked(names: Names, among: Iterable[str], kind: str) -> list[str]:
-    """Return the names that were asked for, or all, and refuse one that isn't there."""
-    known = list(among)
-    asked = known if names is None else [names] if isinstance(names, str) else list(names)
-    unknown = [name for name in asked if name not in known]
-    if unknown or not asked:
-        wrong = f"{unknown[0]!r} is no {kind} here" if asked else f"name at least one {kind}"
-        raise InputError(f"{wrong}; choose from {', '.join(known) or 'none'}")
-    return list(dict.fromkeys(asked))
+def _problems(standings: Standings) -> str:
+    rows = standings.headline
+    tables = labels.listed(rows["table"].unique())
+    if standings.kind is Kind.SPLITS:
+        return f"{labels.count(rows['seed'].nunique(), 'split')} of {tables}, with the real labels"
+    if "suite" in rows and (places := rows.loc[rows["suite"].fillna("") != ""]).size:
+        return labels.listed(
+            f"the {track} track of its suite {suite}{f', draw {draw}' if draw else ''}"
+            f" ({labels.count(own['problem'].nunique(), 'problem')})"
+            for (suite, track, draw), own in places.groupby(["suite", "track", "draw"])
+        )
+    return f"{labels.count(rows['problem'].nunique(), 'planted problem')} modelled on {tables}"

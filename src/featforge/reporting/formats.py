@@ -1,11 +1,14 @@
 """Tables and numbers as people read them."""
 
+import json
 import re
-from collections.abc import Collection, Sequence
-from typing import NamedTuple
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
 
 import pandas as pd
 
+SIGNS = {"better": "+", "worse": "\N{MINUS SIGN}", "undecided": "\N{MIDDLE DOT}"}
+SHADES = {"better": "good", "worse": "bad"}
 _NUMERIC = re.compile(r"[-+<\N{MINUS SIGN}]?\d[\d.,\N{EN DASH}]*%?( [\[(\N{PLUS-MINUS SIGN}].*)?")
 
 
@@ -26,6 +29,8 @@ class ShownTable(NamedTuple):
     #: For LaTeX: the float's label, and the row and column of each cell to set in bold.
     label: str = ""
     bold: Collection[tuple[int, int]] = ()
+    #: The headings of the columns whose cells start with a verdict or a status.
+    badges: Collection[str] = ()
 
     def noting(self, caveat: str, disclosure: str = "") -> "ShownTable":
         """Add a caveat to the caption, and if the rows are selectors, what is disclosed of them."""
@@ -89,9 +94,9 @@ def with_interval(
     return f"{estimate} [{number(low, decimals)}, {number(high, decimals)}]"
 
 
-def intervals(rows: pd.DataFrame, decimals: int) -> list[str]:
-    """Format each row's `score`, with its interval from `low` to `high`."""
-    numbers = rows[["score", "low", "high"]].to_numpy(float)
+def intervals(rows: pd.DataFrame, decimals: int, column: str = "score") -> list[str]:
+    """Format each row's estimate, with its interval from `low` to `high`."""
+    numbers = rows[[column, "low", "high"]].to_numpy(float)
     return [with_interval(score, low, high, decimals) for score, low, high in numbers]
 
 
@@ -108,6 +113,20 @@ def p_value(p: float) -> str:
 def without_empty_columns(frame: pd.DataFrame) -> pd.DataFrame:
     """Drop the columns that would show nothing."""
     return frame.loc[:, (frame.notna() & (frame != "")).any()]
+
+
+def flat(settings: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
+    """Yield each nested setting's dotted name and its value as text."""
+
+    def text(value: Any) -> str:
+        return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+    for key, value in settings.items():
+        if isinstance(value, Mapping):
+            yield from flat(value, f"{prefix}{key}.")
+        else:
+            values = value if isinstance(value, list) else [value]
+            yield f"{prefix}{key}", ", ".join(map(text, values))
 
 
 def one_line(text: str) -> str:

@@ -1,17 +1,15 @@
 """The names and small phrases that figures, tables and the page share."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 
 import pandas as pd
 
 from featforge.augment.catalogue import VARIANTS
-from featforge.augment.parameters import METHODS
-from featforge.benchmarking.captions import NOT_CITABLE, OTHER_DRAW
+from featforge.reporting.formats import ShownTable
 from featforge.reporting.results import Results
 from featforge.rivals import RIVALS, Rival
 from featforge.selection.catalogue import BUILT_IN, BuiltIn
 
-PAPER_REPEATS = 30
 YOURS = " (yours)"
 OWN_SIZE = " (own size)"
 BASELINES = "Baselines frame the scale, and are not ranked."
@@ -23,7 +21,7 @@ FAILURES = {"error": "raised an error", "crashed": "crashed", "timeout": "timed 
 _ORIGINAL = "The table as it is, with no created columns."
 
 
-class Cast:
+class Selectors:
     """The selectors of a run, each with its role: "baseline", or one of `RANKED`.
 
     Those in `own_size` chose how many columns to keep, where the others were told k.
@@ -33,8 +31,20 @@ class Cast:
         self.roles, self.own_size = dict(roles), set(own_size)
 
     @classmethod
-    def of(cls, results: Results, *datasets: str) -> "Cast":
+    def of_rows(cls, rows: pd.DataFrame) -> "Selectors":
+        """Return the selectors of some rows that state their roles."""
+        roles = dict(zip(rows["selector"], rows["role"], strict=True))
+        if not {"k", "own_size"} <= set(rows):
+            return cls(roles)
+        sized = rows[rows["k"].notna() & (rows["status"] == "ok") & (rows["role"] != "baseline")]
+        always = sized["own_size"].astype(bool).groupby(sized["selector"]).all()
+        return cls(roles, always.index[always])
+
+    @classmethod
+    def of(cls, results: Results, *datasets: str) -> "Selectors":
         """Return the selectors of these datasets, or of all."""
+        if not results.run:
+            return cls.of_rows(results["scores"])
         roles: dict[str, str] = {}
         for dataset in datasets or results.datasets:
             entries = results.record(dataset).get("entries", {})
@@ -42,10 +52,16 @@ class Cast:
                 own = any("class" in entries.get(each, ()) for each in (name, _plain(name)))
                 if (role := "user" if own else _role(name)) == "user" or name not in roles:
                     roles[name] = role
-            if not results.run:
-                rows = results.rows("scores", dataset)
-                roles |= dict(zip(rows["selector"], rows["role"], strict=True))
-        return cls(roles, never_told(results["scores"]))
+        return cls(roles)
+
+    def among(self, names: Iterable[str]) -> "Selectors":
+        """Return these selectors, in this order."""
+        return Selectors({name: self.roles[name] for name in names}, self.own_size)
+
+    def baselines_last(self) -> "Selectors":
+        """Return the user's selectors, then the others that are ranked, and then the baselines."""
+        roles = (["user"], ["built-in", "rival"], ["baseline"])
+        return self.among(name for own in roles for name in self.having(*own))
 
     def having(self, *roles: str) -> list[str]:
         """Return the selectors that have one of these roles."""
@@ -62,14 +78,36 @@ class Cast:
 
     def _title(self, name: str) -> tuple[str, str]:
         # In the name, so that no verdict is ever printed without it.
-        own_size = OWN_SIZE * (name in self.own_size)
+        own_size = OWN_SIZE if name in self.own_size else ""
         if self.roles.get(name) == "user":
             taken = {
                 text.casefold() for own in _declared().values() for text in (own.name, own.title)
             }
-            return name, YOURS * (name.casefold() in taken) + own_size
+            return name, (YOURS if name.casefold() in taken else "") + own_size
         plain = _plain(name)
         return selector_title(plain) + name.removeprefix(plain).removesuffix(_DISPLACED), own_size
+
+    def table(
+        self,
+        caption: str,
+        cells: pd.DataFrame,
+        stem: str,
+        shades: pd.DataFrame | None = None,
+        badges: Collection[str] = (),
+    ) -> ShownTable:
+        """Lay out a frame whose index is selectors. `shades` is a frame of the same shape."""
+        shown = cells.reset_index(drop=True)
+        heading = ("", "Selector") if cells.columns.nlevels > 1 else "Selector"
+        shown.insert(0, heading, cells.index.map(self.title), allow_duplicates=True)
+        roles = [self.roles[name] for name in cells.index]
+        classes = () if shades is None else shades.fillna("").to_numpy().tolist()
+        return ShownTable(caption, shown, stem=stem, roles=roles, shades=classes, badges=badges)
+
+    def matrix(self, rows: pd.DataFrame, by: str | list[str], values: str) -> pd.DataFrame:
+        """Spread tidy rows into a row for each selector, in order, and a column for each `by`."""
+        wide = rows.pivot(index="selector", columns=by, values=values)
+        present = [name for name in self.roles if name in wide.index]
+        return wide.loc[present, rows.set_index(by).index.unique()]
 
     def colour(self, name: str) -> str:
         """Return the colour of a selector's role."""
@@ -78,25 +116,27 @@ class Cast:
     def notes(self) -> list[str]:
         """Return what a reader of the built-ins' scores should know."""
         return [
-            BUILT_IN[name].note for name in self._ours() if name in BUILT_IN and BUILT_IN[name].note
+            BUILT_IN[name].note for name in self.ours() if name in BUILT_IN and BUILT_IN[name].note
         ]
 
     def meanings(self) -> dict[str, str]:
         """Return what each built-in and rival is, by title."""
-        return {each.title: each.about for each in map(_declared().__getitem__, self._ours())}
+        return {each.title: each.about for each in map(_declared().__getitem__, self.ours())}
 
-    def _ours(self) -> list[str]:
+    def ours(self) -> list[str]:
+        """Return the built-ins and rivals by their own names, without what a merge adds."""
         names = map(_plain, self.having("built-in", "rival", "baseline"))
         return [name for name in dict.fromkeys(names) if name in _declared()]
 
 
-def never_told(rows: pd.DataFrame) -> list[str]:
-    """Name the selectors that kept their own size on every problem that has a k."""
-    if not {"k", "own_size"} <= set(rows):
-        return []
-    sized = rows[rows["k"].notna() & (rows["status"] == "ok") & (rows["role"] != "baseline")]
-    always = sized["own_size"].astype(bool).groupby(sized["selector"]).all()
-    return list(always.index[always])
+def versions_of(scores: pd.DataFrame) -> dict[str, str]:
+    """Return the version of each built-in and rival that made some rows, by title."""
+    if "version" not in scores:
+        return {}
+    rows = scores[scores["role"].isin(["built-in", "rival"])].drop_duplicates("selector")
+    title = Selectors(dict(zip(rows["selector"], rows["role"], strict=True))).title
+    versions = zip(rows["selector"], rows["version"].fillna(""), strict=True)
+    return {title(name): str(v) for name, v in versions if v}
 
 
 def _declared() -> dict[str, BuiltIn | Rival]:
@@ -132,35 +172,6 @@ def variant_meanings(variants: Iterable[str]) -> dict[str, str]:
     return {variant_title(name): known[name] for name in variants if name in known}
 
 
-def shortfall(results: Results, dataset: str) -> str:
-    """Say where a dataset's scores were made below the paper's budget, or return nothing."""
-    settings = results.settings(dataset)
-    variants = [VARIANTS[name] for name in results.variants(dataset) if name in VARIANTS]
-    parts = []
-    for name, method in METHODS.items():
-        if "generations" in settings and any(v.evolves and v.method == name for v in variants):
-            size, generations = settings["population_size"], settings["generations"][name]
-            if size < method.population_size:
-                parts.append(f"population {size:,} of {method.population_size:,}")
-            if generations < method.generations:
-                of = f"{method.generations} {variant_title(name)}"
-                parts.append(f"{generations} of {of} generations")
-            if groups := settings.get("gp", {}).get("max_groups"):
-                parts.append(f"at most {count(groups, 'group')} evolved")
-    if columns := settings.get("max_features"):
-        parts.append(f"rankings and forward searches stopped at {count(columns, 'column')}")
-    built_in = Cast.of(results, dataset).having("built-in")
-    repeated = any(BUILT_IN[name].stochastic for name in built_in if name in BUILT_IN)
-    if repeated and settings.get("repeats", PAPER_REPEATS) < PAPER_REPEATS:
-        parts.append(f"{settings['repeats']} of {PAPER_REPEATS} repeats")
-    return f"Below the paper's budget: {', '.join(dict.fromkeys(parts))}." if parts else ""
-
-
-def caveat(notes: Iterable[str]) -> str:
-    """Return those of a result's notes that must go with every table and figure."""
-    return sentences(note for note in notes if note.startswith((NOT_CITABLE, OTHER_DRAW)))
-
-
 def count(n: int, noun: str) -> str:
     """Return "1 seed" or "3 seeds"."""
     return f"{n:,} {noun}{'' if n == 1 else 's'}"
@@ -188,3 +199,13 @@ def shortened(text: str, length: int) -> str:
 def sentences(parts: Iterable[str]) -> str:
     """Join the sentences that aren't empty."""
     return " ".join(part for part in parts if part)
+
+
+# FORWARDER, until papers/ uses `Selectors` and `notes.shortfall`.
+Cast = Selectors
+
+
+def shortfall(results: Results, dataset: str) -> str:
+    from featforge.reporting import notes
+
+    return notes.shortfall(results, dataset)

@@ -1,20 +1,21 @@
-"""The report of any results: its tables, its figures and its page."""
+"""The report of a run or a benchmark: its tables, its figures and its page."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
-from featforge.benchmarking.captions import disclosures
-from featforge.reporting import labels, outputs
-from featforge.reporting.blocks import Answer, Part, Section
+from featforge.reporting import labels, notes, outputs
+from featforge.reporting.blocks import Answer, Block, Chapter, Files, Glossary, Note, Part, Section
 from featforge.reporting.export import write_table
+from featforge.reporting.formats import flat
+from featforge.reporting.labels import Selectors
 from featforge.reporting.page import write_page
-from featforge.reporting.planted.sections import planted_parts
-from featforge.reporting.real.record import flat
-from featforge.reporting.real.sections import real_parts
+from featforge.reporting.planted import planted_parts
+from featforge.reporting.real_labels import real_parts
 from featforge.reporting.results import Results
 from featforge.reporting.style import Style, save
 
@@ -25,17 +26,16 @@ class Report:
     """The parts that some results have, planted problems first, and then any `more`."""
 
     def __init__(
-        self, results: Results, title: str, notes: Iterable[str] = (), more: Iterable[Part] = ()
+        self, results: Results, title: str, said: Iterable[Note] = (), more: Iterable[Part] = ()
     ) -> None:
         self.results, self.title = results, title
-        cast = labels.Cast.of(results).roles.items()
-        selectors = pd.DataFrame(cast, columns=["selector", "role"])
-        disclosed = dict.fromkeys([*disclosures(results["planted"]), *disclosures(selectors)])
-        self.disclosure = labels.sentences(disclosed)
-        self.notes = [*notes, *results.run.get("notes", ()), *disclosed]
+        self.notes = [*said, *map(Note, results.run.get("notes", ()))]
+        for selectors in (Selectors.of_rows(results["planted"]), Selectors.of(results)):
+            self.notes += notes.disclosures(selectors)
         self.parts = [*planted_parts(results), *real_parts(results), *more]
-        caveats = [labels.caveat(self.notes), *(part.caveat for part in self.parts)]
+        caveats = [notes.of_kind(self.notes, "caveat"), *(part.caveat for part in self.parts)]
         self.caveat = labels.sentences(dict.fromkeys(caveats))
+        self.disclosure = notes.of_kind(self.notes, "disclosure")
         self.figures = {stem: draw for part in self.parts for stem, draw in part.figures.items()}
 
     def write_tables(self, folder: Folder) -> None:
@@ -71,15 +71,57 @@ class Report:
         answer = answer or Answer("This run has no scores of selectors to compare.", [])
         more = [finding for chapter in chapters for finding in chapter.findings]
         answer = answer._replace(findings=[*answer.findings, *more])
-        notes = [*self.notes, *(note for chapter in chapters for note in chapter.notes)]
-        style, notes = replace(style, caveat=self.caveat), list(dict.fromkeys(notes))
+        said = [*self.notes, *(note for chapter in chapters for note in chapter.notes)]
         write_page(
             folder,
             self.title,
             answer,
             sections,
-            notes=notes,
+            notes=dict.fromkeys(note.text for note in said),
             disclosure=self.disclosure,
-            style=style,
+            style=replace(style, caveat=self.caveat),
             drawn=drawn,
         )
+
+
+def write_benchmark(
+    scores: pd.DataFrame,
+    folder: Folder,
+    *,
+    title: str = "featforge benchmark",
+    notes: Iterable[Note] = (),
+    record: Mapping[str, Any] | None = None,
+) -> None:
+    """Write report.html, with `notes` at its top, and the tables and figures that it links to.
+
+    `record` has the run's `command`, `date`, `versions`, each selector's seconds in `limits`, and
+    in `stored` the selectors whose rows were not made by this run.
+    """
+    run = Part(lambda: Chapter(appendix=[_this_run(scores, record or {}, Path(folder))]))
+    report, style = Report(Results.of_rows(scores), title, notes, [run]), Style(dpi=200)
+    report.write_tables(folder)
+    report.draw(folder, style)
+    report.write_page(folder, style, drawn=True)
+
+
+def _this_run(scores: pd.DataFrame, record: Mapping[str, Any], folder: Path) -> Section:
+    selectors = Selectors.of_rows(scores)
+    facts = {key.capitalize(): str(record.get(key) or "") for key in ("command", "date")}
+    facts["Versions"] = ", ".join(map(" ".join, flat(record.get("versions") or {})))
+    if "limits" in record:
+        limits = [f"{seconds:g} s a problem for {n}" for n, seconds in record["limits"].items()]
+        facts["Time limits"] = ", ".join(limits) or "none"
+    if "stored" in record:
+        stored = [name for name in selectors.roles if name in record["stored"]]
+        facts["Run here"] = ", ".join(
+            selectors.title(n) for n in selectors.roles if n not in stored
+        )
+        facts["Stored with featforge, and not run here"] = ", ".join(map(selectors.title, stored))
+    facts["Selectors' versions"] = ", ".join(map(" ".join, labels.versions_of(scores).items()))
+    blocks: list[Block] = (
+        [Glossary(facts)] if record else ["Its run was not recorded.", Glossary(facts)]
+    )
+    names = [name for name in ("scores.csv", "benchmark.json") if (folder / name).is_file()]
+    return Section(
+        "This run", [*blocks, Files("Every row, and this record:", names)] if names else blocks
+    )

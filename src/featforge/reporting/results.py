@@ -12,6 +12,7 @@ from featforge._errors import InputError
 from featforge.data import catalogue
 from featforge.data.csv_text import parse_csv
 from featforge.evaluation.upgrades import upgraded
+from featforge.evaluation.verdicts.comparisons import Kind, kind_of
 from featforge.evaluation.verdicts.statistics import TEST_RATIO
 from featforge.problems.measures import measures_of
 from featforge.problems.tasks import TASKS
@@ -43,17 +44,8 @@ _COLUMNS = {
 _TEXT = {
     *("dataset", "variant", "selector", "classifier", "column", "group", "status", "message"),
     *("kind", "reads", "formula", "part", "role", "problem", "table", "task", "shape", "metric"),
-    *(
-        "suite",
-        "track",
-        "version",
-        "challenge",
-        "sweep",
-        "base",
-        "param_of",
-        "param",
-        "param_value",
-    ),
+    *("suite", "track", "version", "challenge", "sweep", "base"),
+    *("param_of", "param", "param_value"),
 }
 _FLAGS = {"twin", "own_size"}
 
@@ -86,7 +78,7 @@ class Results:
     @classmethod
     def of_rows(cls, rows: pd.DataFrame) -> "Results":
         """Hold a benchmark's rows, of planted problems or of real labels."""
-        return cls({}, None, **{"planted" if "problem" in rows else "scores": rows})
+        return cls({}, None, **{"scores" if kind_of(rows) is Kind.SPLITS else "planted": rows})
 
     @classmethod
     def load(cls, folder: str | os.PathLike[str]) -> "Results":

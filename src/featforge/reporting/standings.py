@@ -1,23 +1,55 @@
-"""Selectors that were all compared with each other: their chart, their verdicts, and who won."""
+"""Selectors that were all compared with each other: their leaderboard, verdicts and trends.
 
-from collections.abc import Callable, Iterator
+The page, the console, a notebook and a paper's table all show this one leaderboard.
+"""
+
+import math
+import textwrap
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
 
 import pandas as pd
 
-from featforge.evaluation.verdicts import planted, real
+from featforge._errors import InputError
+from featforge.data.catalogue import DATASETS
+from featforge.evaluation.verdicts import comparisons
+from featforge.evaluation.verdicts.comparisons import Kind
+from featforge.problems.frozen import v2
+from featforge.problems.frozen.v2.challenges import CHALLENGES, Challenge
+from featforge.problems.planting.dials import DIALS, cell_of
 from featforge.reporting import labels
-from featforge.reporting.formats import Output, ShownTable, number
+from featforge.reporting.blocks import Block, Chart, Picture, Section, Trend
+from featforge.reporting.formats import SHADES, SIGNS, Output, ShownTable, heat, intervals, number
+from featforge.reporting.labels import Selectors
 
-SIGNS = {"better": "+", "worse": "\N{MINUS SIGN}", "undecided": "\N{MIDDLE DOT}"}
-SHADES = {"better": "good", "worse": "bad"}
-_PHRASES = {"better": "better than", "worse": "worse than", "undecided": "undecided against"}
-MOST_USERS, _MOST_NAMED = 4, 7
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from featforge.reporting.style import Style
+
+_K_AXIS = "Columns asked for, k"
 
 
-def is_judged(rows: pd.DataFrame) -> bool:
-    """Tell whether some rows of one track have real labels."""
-    return "problem" in rows and any(m.kind == "judged" for m in planted.measures_in(rows))
+class Column(NamedTuple):
+    """A column that a leaderboard may show."""
+
+    heading: str
+    values: pd.Series
+    decimals: int
+    #: "higher", "lower", or None where neither is better.
+    better: str | None
+
+
+class Exhibit(NamedTuple):
+    """A figure with the table of its numbers."""
+
+    picture: Picture
+    table: Output
+
+    def blocks(self) -> list[Block]:
+        """Return the figure, and under it the folded tables."""
+        return [self.picture, Section("The numbers", self.table.shown, folded=True)]
 
 
 class Standings:
@@ -25,123 +57,275 @@ class Standings:
 
     def __init__(self, rows: pd.DataFrame, prefix: str = "") -> None:
         self.rows, self.prefix = rows, prefix
-        self._verdicts = planted if "problem" in rows else real
-        self.board = self._verdicts.leaderboard(rows)
-        self.cast = labels.Cast(self.board["role"].to_dict(), labels.never_told(rows))
+        self.kind, self.metric = comparisons.kind_of(rows), comparisons.metric_of(rows)
+        self.headline, self.board = comparisons.headline(rows), comparisons.leaderboard(rows)
+        self.selectors = Selectors.of_rows(rows).among(self.board.index)
         #: Best first, without the baselines.
-        self.ranked = self.cast.having(*labels.RANKED)
-        #: The rows without the twins.
-        self.headline = rows[~rows["twin"]] if "twin" in rows else rows
-        self.n_problems = int(self.board["problems"].max())
-        #: Whether the rows are of a suite's real track, whose verdicts count each table once.
-        self.judged = is_judged(rows)
-        #: Scores on real labels lie closer together.
-        self.decimals = 3 if self.judged or self._verdicts is real else 2
-        #: What the means rest on.
-        self.basis = labels.count(self.n_problems, "problem")
-        if self.judged:
-            self.basis = labels.count(rows["table"].nunique(), "table")
-        elif self._verdicts is real:
-            sizes = rows["k"].nunique() if "k" in rows else 0
-            self.basis = (
-                f"{labels.count(rows['seed'].nunique(), 'split')} of "
-                f"{labels.count(rows['dataset'].nunique(), 'table')}"
-            ) + f", at {sizes} values of k" * (sizes > 1)
+        self.ranked = self.selectors.having(*labels.RANKED)
+        #: Each k that was asked for.
+        self.sizes = sorted(rows["k"].dropna().unique()) if "k" in rows else []
+        # Scores on real labels lie closer together.
+        self.decimals = 2 if self.kind is Kind.PLANTED else 3
+        self.axis = f"Test {self.metric.title}" if self.kind is Kind.SPLITS else "Mean score"
+
+    @property
+    def basis(self) -> str:
+        """What the means rest on."""
+        tables = labels.count(self.headline["table"].nunique(), "table")
+        if self.kind is Kind.PLANTED:
+            return labels.count(self.board["problems"].max(), "problem")
+        if self.kind is Kind.REAL_TRACK:
+            return tables
+        splits = f"{labels.count(self.rows['seed'].nunique(), 'split')} of {tables}"
+        return f"{splits}, at {len(self.sizes)} values of k" if len(self.sizes) > 1 else splits
 
     @cached_property
     def pairs(self) -> pd.DataFrame:
         """The verdict on every two selectors."""
-        return self._verdicts.pairs(self.rows)
+        return comparisons.pairs(self.rows)
 
-    def findings(self, measure: str, decimals: int, advice: Callable[[], str]) -> Iterator[str]:
-        """Say who leads on a measure, where the user's stand, and what is decided or would be."""
-        board, title = self.board.loc[self.ranked], self.cast.title
-        if (board["failed"] == board["problems"]).all():
-            yield "No selector finished a problem, so nothing is decided."
-            return
-        first, decided = board.index[0], (self.pairs["verdict"] == "better").sum()
-        best = number(board["score"].iloc[0], decimals)
-        leaders = [title(name) for name in board.index[board["rank"] == 1]]
-        alone = len(leaders) == 1
-        verb = "has" if alone else "share"
-        lead = f"{labels.listed(leaders, 3)} {verb} the best mean {measure}, {best}"
-        if len(board) == 1:
-            yield f"{title(first)} has a mean {measure} of {best}."
-            yield "Nothing is decided, since it has no rival. Run another beside it, such as jmi."
-        elif decided:
-            yield f"{lead}."
-            yield f"{'It' if alone else title(first)} is {self._record(first)}."
-        else:
-            yield f"Nothing is decided: no gap between selectors is beyond chance. {lead}."
-        users = [name for name in self.cast.having("user") if name != first]
-        for name in users[: MOST_USERS if len(users) <= MOST_USERS else 1]:
-            place, score = board.at[name, "rank"], number(board.at[name, "score"], decimals)
-            own = title(name).replace(labels.YOURS, "")
-            standing = f"Your selector {own} is in place {place} of {len(board)}, with {score}."
-            yield f"{standing} It is {self._record(name)}." if decided else standing
-        if decided:
-            wins = self.pairs.query("verdict == 'better'")[["selector", "rival"]].to_numpy()
-            named = labels.listed(f"{title(one)} beats {title(other)}" for one, other in wins)
-            named = f": {named}" if decided <= _MOST_NAMED else ""
-            yield (
-                f"{decided} of {labels.count(len(self.pairs) // 2, 'pair')} of selectors "
-                f"{'is' if decided == 1 else 'are'} decided, which means that the gap is beyond "
-                f"chance{named}. Undecided doesn't mean equal."
-            )
-        elif len(board) > 1:
-            yield advice()
-        if len(failed := board.loc[board["failed"] > 0, "failed"]):
-            parts = [f"{title(name)} on {labels.count(n, 'problem')}" for name, n in failed.items()]
-            yield f"Failed: {labels.listed(parts, 3)}."
+    @cached_property
+    def profile(self) -> pd.DataFrame:
+        """Each selector's mean score on each challenge."""
+        return comparisons.profile(self.rows)
 
-    def chart_rows(self) -> pd.DataFrame:
-        """Return the leaderboard as a `Chart`'s rows."""
-        rows = self.board[["role", "score", "low", "high"]].rename(columns={"score": "value"})
-        notes = [f"{n} failed" if n else "" for n in self.board["failed"]]
-        return rows.assign(title=rows.index.map(self.cast.title), note=notes)
+    @cached_property
+    def taken(self) -> pd.DataFrame:
+        """The shares of each selector's columns that are of each kind."""
+        return comparisons.taken(self.rows)
+
+    @cached_property
+    def curves(self) -> pd.DataFrame:
+        """With real labels, the score and the stability on each table at each k."""
+        return comparisons.curves(self.rows)
+
+    @cached_property
+    def challenges(self) -> dict[str, Challenge]:
+        """The declaration of each challenge that the rows have."""
+        rows = self.headline
+        ours = set(rows.loc[rows["suite"] == v2.SUITE.name, "challenge"]) if "suite" in rows else ()
+        return {name: challenge for name, challenge in CHALLENGES.items() if name in ours}
+
+    @cached_property
+    def columns(self) -> dict[str, Column]:
+        """All that a leaderboard may show, by name, with the challenges or the tables last."""
+        board, metric, decimals = self.board, self.metric, self.decimals
+        declared: dict[str, tuple[str, int, str | None]] = {
+            "rank": ("rank", 0, "lower"),
+            "score": (metric.title, decimals, metric.better),
+            "size": ("size", 1, None),
+            **{m.name: (m.title, decimals, m.better) for m in comparisons.measures_in(self.rows)},
+            "spread": ("spread", decimals, "lower"),
+            "cost_of_redundancy": ("cost of redundancy", decimals, "lower"),
+            "cost_of_decoys": ("cost of decoys", decimals, "lower"),
+            "failed": ("failed", 0, "lower"),
+            "problems": ("problems", 0, None),
+            "seconds": ("seconds", 3, "lower"),
+        }
+        found = {
+            name: Column(labels.capital(title), board[name].astype(float), digits, better)
+            for name, (title, digits, better) in declared.items()
+            if name in board
+        }
+        parts = self.profile if self.kind is Kind.PLANTED else comparisons.by_table(self.rows).T
+        for name, values in parts.items():
+            heading = name if self.kind is Kind.SPLITS else self.part_title(name)
+            found.setdefault(name, Column(heading, values, decimals, metric.better))
+        return found
+
+    def cells(self, columns: Iterable[str]) -> pd.DataFrame:
+        """Return some of `columns` as text under their headings, and the score's interval too."""
+        shown = []
+        for name in columns:
+            heading, values, decimals, _ = self.columns[name]
+            texts = values.reindex(self.board.index).map(number, decimals=decimals)
+            if name == "score":
+                texts = pd.Series(intervals(self.board, decimals), self.board.index)
+            shown.append(texts.rename(heading))
+        return pd.concat(shown, axis=1)
+
+    def title(self, name: str) -> str:
+        """Return a selector's name for a table that has no other way to mark a baseline."""
+        return self.selectors.title(name) + ("" if name in self.ranked else " (baseline)")
+
+    def part_title(self, name: str) -> str:
+        """Return the name for print of a challenge, or of one of the real track's tables."""
+        if self.kind is Kind.REAL_TRACK:
+            return DATASETS[name].title
+        return labels.capital(name.replace("_", " "))
+
+    def table(
+        self, caption: str, cells: pd.DataFrame, name: str, shades: pd.DataFrame | None = None
+    ) -> ShownTable:
+        """Lay out a frame whose index is selectors, as the table of this `name`."""
+        return self.selectors.table(caption, cells, f"tables/{self.prefix}{name}", shades)
+
+    def heat_table(self, caption: str, shares: pd.DataFrame, name: str) -> list[ShownTable]:
+        """Lay out numbers from 0 to 1, shaded, unless there are none."""
+        shades = shares.clip(lower=0).map(heat)
+        return [self.table(caption, shares, name, shades)] if shares.size else []
 
     def pairs_table(self, pairs: pd.DataFrame | None = None, name: str = "pairs") -> Output:
         """Return every selector's verdict against every other, or those of another test."""
         pairs = self.pairs if pairs is None else pairs
         if pairs.empty:
             return Output(pairs, [])
-        verdicts = pairs.pivot(index="selector", columns="rival", values="verdict")
-        verdicts = verdicts.reindex(index=self.ranked, columns=self.ranked)
-        shown = verdicts.map(lambda verdict: SIGNS.get(verdict, "")).rename(columns=self.cast.title)
-        shades = verdicts.map(lambda verdict: SHADES.get(verdict, ""))
+        verdicts = self.selectors.matrix(pairs, "rival", "verdict")[self.ranked]
+        shown = verdicts.map(lambda v: SIGNS.get(v, "")).rename(columns=self.selectors.title)
+        shades = verdicts.map(SHADES.get)
         for place, (heading, side) in enumerate({"Beats": "better", "Loses to": "worse"}.items()):
             shown.insert(place, heading, (verdicts == side).sum(axis=1), allow_duplicates=True)
             shades.insert(place, heading, "", allow_duplicates=True)
         caption = (
             f"Read along a row: {SIGNS['better']} means that it is better than the column's"
-            f" selector, {SIGNS['worse']} worse, and {SIGNS['undecided']} undecided. The CSV has"
+            f" selector, {SIGNS['worse']} worse, and {SIGNS['undecided']} undecided. The data has"
             " each difference and its p."
         )
         return Output(pairs, [self.table(caption, shown, name, shades)])
 
-    def table(
-        self, caption: str, frame: pd.DataFrame, name: str, shades: pd.DataFrame | None = None
-    ) -> ShownTable:
-        """Lay out a frame whose index is selectors."""
-        shown = frame.reset_index(drop=True)
-        heading = ("", "Selector") if frame.columns.nlevels > 1 else "Selector"
-        shown.insert(0, heading, frame.index.map(self.cast.title), allow_duplicates=True)
-        return ShownTable(
-            caption,
-            shown,
-            stem=f"tables/{self.prefix}{name}",
-            roles=[self.cast.roles[selector] for selector in frame.index],
-            shades=() if shades is None else shades.to_numpy().tolist(),
+    def chart(self, *notes: str) -> Chart:
+        """Return the leaderboard as a chart, with `notes` in its caption."""
+        board, selectors, splits = self.board, self.selectors, self.kind is Kind.SPLITS
+        own_size = [name for name in self.ranked if "own_size" in board and board["own_size"][name]]
+        remarks = []
+        for name, failed in board["failed"].items():
+            at_times = name in own_size and name not in selectors.own_size
+            said = [f"{failed} failed" if failed else "", "own size at times" if at_times else ""]
+            remarks.append(", ".join(filter(None, said)))
+        rows = board[["role", "score", "low", "high"]].rename(columns={"score": "value"})
+        rows = rows.assign(title=rows.index.map(selectors.title), note=remarks)
+        caption = ["A bar is the mean's 95% interval.", *notes]
+        if selectors.having("baseline"):
+            caption.append(labels.BASELINES)
+        if own_size:
+            penalty = "" if splits else ", and loses score for more than k"
+            caption.append(f"Own size: it chose how many columns to keep{penalty}.")
+        if board["failed"].any():
+            worse = ", or as the worst score if that is worse" if splits else ""
+            caption.append(f"A failure counts as 0{worse}.")
+        return Chart(
+            labels.sentences(caption),
+            rows,
+            f"{self.axis} on {self.basis} ({self.metric.better} is better)",
+            limits(rows, self.metric.bounds) if splits else self.metric.bounds,
+            self.decimals,
+            f"figures/{self.prefix}leaderboard",
+            f"tables/{self.prefix}{'standings' if splits else 'leaderboard'}",
         )
 
-    def _record(self, selector: str) -> str:
-        """Say whom a selector beats, loses to and can't be told from."""
-        verdicts = self.pairs[self.pairs["selector"] == selector].set_index("rival")["verdict"]
-        parts = []
-        for verdict, phrase in _PHRASES.items():
-            rivals = [
-                self.cast.title(name) for name in self.ranked if verdicts.get(name) == verdict
-            ]
-            if rivals:
-                parts.append(f"{phrase} {labels.listed(rivals, _MOST_NAMED)}")
-        return "; and ".join(filter(None, ["; ".join(parts[:-1]), parts[-1]]))
+    def levels(self) -> Iterator[Trend]:
+        """Yield each challenge's scores along its levels."""
+        levels = dict(list(comparisons.along(self.rows, "level").groupby("challenge")))
+        for name in (name for name in self.headline["challenge"].unique() if name in levels):
+            rows, ticks = _placed(levels[name].drop(columns="challenge"), "level")
+            if challenge := self.challenges.get(name):
+                named = enumerate(challenge.labels, start=1)
+                ticks = {x: textwrap.fill(n, 10, break_long_words=False) for x, n in named}
+            yield Trend(name, self.part_title(name), rows, "" if challenge else "level", ticks)
+
+    def sweeps(self) -> Iterator[Trend]:
+        """Yield the scores along each dial that was swept, and each selector's own setting."""
+        dials = {cell_of(name): name for name in DIALS}
+        for cell in comparisons.swept(self.rows):
+            rows, ticks = _placed(comparisons.along(self.rows, cell), cell)
+            name = dials[cell]
+            title = DIALS[name].meaning if self.kind is Kind.PLANTED else "columns asked for"
+            yield Trend(name, labels.capital(title), rows, name, ticks)
+        settings = self.rows.reindex(columns=["selector", "param_of", "param", "param_value"])
+        settings = settings.dropna().query("param != ''").drop_duplicates("selector")
+        settings = settings.join(self.board[["score", "low", "high"]], on="selector")
+        for name, own in settings.groupby("param", sort=False):
+            if own["param_value"].nunique() > 1:
+                own = own.assign(selector=own["param_of"]).drop(columns=["param_of", "param"])
+                rows, ticks = _placed(own, "param_value")
+                yield Trend(name, f"The setting {name}", rows, name, ticks)
+
+    def along_k(self) -> Iterator[Trend]:
+        """Yield, for splits, the mean over the tables at each k that they all have."""
+        if self.kind is Kind.SPLITS and self.sizes:
+            tables = self.rows.groupby("k")["dataset"].transform("nunique")
+            rows = comparisons.along(self.rows[tables == self.rows["dataset"].nunique()], "k")
+            if rows["k"].nunique() > 1:
+                yield Trend("k", "", rows.rename(columns={"k": "x"}), _K_AXIS)
+
+    def along_k_by_table(self) -> Iterator[Trend]:
+        """Yield, for splits at several k, a trend for each table and variant."""
+        curves = self.curves.dropna(subset="k").rename(columns={"k": "x"})
+        several = curves["variant"].nunique() > 1
+        for (table, variant), own in curves.groupby(["dataset", "variant"], sort=False):
+            title = f"{table}, {labels.variant_title(variant)}" if several else table
+            if len(self.sizes) > 1:
+                yield Trend("k", title, own.drop(columns=["dataset", "variant"]), _K_AXIS)
+
+    def selectors_of(self, trends: Sequence[Trend]) -> Selectors:
+        """Return the selectors of some trends, best first. A swept one goes by its own name."""
+        present, rows = {name for trend in trends for name in trend.rows["selector"]}, self.rows
+        swept = dict(zip(rows["selector"], rows.get("param_of", rows["selector"]), strict=True))
+        roles = {
+            name: role
+            for selector, role in self.selectors.roles.items()
+            for name in (selector, swept[selector])
+            if name in present
+        }
+        return Selectors(roles, self.selectors.own_size)
+
+    def exhibit(self, name: str, trends: Sequence[Trend]) -> Exhibit:
+        """Return some trends as a figure, and as a table for each panel."""
+        from featforge.reporting.chart import MOST_LINES, trends_figure
+
+        selectors, frames, tables = self.selectors_of(trends), [], []
+        for trend in trends:
+            rows = trend.rows.sort_values("x", kind="stable")
+            at = [trend.ticks.get(x, f"{x:g}").replace("\n", " ") for x in rows.pop("x")]
+            where = {"along": trend.name, "panel": trend.title, "at": at}
+            frames.append(rows := pd.DataFrame(where, rows.index).join(rows))
+            cells = selectors.matrix(rows.assign(cell=intervals(rows, self.decimals)), "at", "cell")
+            text = (
+                f"{trend.title}. {self.axis} with its 95% interval, by {trend.x_axis or 'level'}."
+            )
+            tables.append(selectors.table(text, cells, f"tables/{self.prefix}{name}"))
+
+        def draw(style: "Style") -> "Figure":
+            bounds = None if self.kind is Kind.SPLITS else self.metric.bounds
+            return trends_figure(trends, selectors, self.axis, style, limits=bounds)
+
+        caption = "A band is the mean's 95% interval."
+        if len(selectors.having(*labels.RANKED)) > MOST_LINES:
+            caption += f" {MOST_LINES} selectors are named, the user's and then the best."
+            caption += " The rest are grey."
+        picture = Picture(caption, draw, f"figures/{self.prefix}{name}")
+        return Exhibit(picture, Output(pd.concat(frames, ignore_index=True), tables))
+
+    def exhibits(self, **trends: Iterable[Trend]) -> dict[str, Exhibit]:
+        """Return an exhibit for each name that has any trends."""
+        listed = {name: list(own) for name, own in trends.items()}
+        return {name: self.exhibit(name, own) for name, own in listed.items() if own}
+
+
+def picked(names: Iterable[str] | None, among: Iterable[str], kind: str) -> list[str]:
+    """Return the names that were asked for, or all, and refuse one that isn't there."""
+    known = list(among)
+    asked = known if names is None else [names] if isinstance(names, str) else list(names)
+    unknown = [name for name in asked if name not in known]
+    if unknown or not asked:
+        wrong = f"{unknown[0]!r} is no {kind} here" if asked else f"name at least one {kind}"
+        raise InputError(f"{wrong}; choose from {', '.join(known) or 'none'}")
+    return list(dict.fromkeys(asked))
+
+
+def limits(rows: pd.DataFrame, bounds: tuple[float, float]) -> tuple[float, float]:
+    """Return the ends of an axis that holds a chart's rows."""
+    values = rows[["value", "low", "high"]].stack().dropna()
+    if values.empty:
+        return 0.0, 1.0
+    spare = 0.05 * (values.max() - values.min()) or 0.05
+    return max(values.min() - spare, bounds[0]), min(values.max() + spare, bounds[1])
+
+
+def _placed(rows: pd.DataFrame, column: str) -> tuple[pd.DataFrame, dict[float, str]]:
+    """Turn a column into `x` and its ticks: its values if these are numbers, or else places."""
+    texts = rows[column].map(lambda value: f"{value:g}" if isinstance(value, float) else str(value))
+    x = pd.to_numeric(texts, errors="coerce").replace([math.inf, -math.inf], math.nan)
+    if x.isna().any():
+        x = pd.Series(pd.factorize(texts)[0], index=rows.index)
+    return rows.drop(columns=column).assign(x=x), dict(sorted(zip(x, texts, strict=True)))

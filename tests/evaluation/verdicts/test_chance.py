@@ -6,8 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from featforge.evaluation.verdicts.ranks import mean_ranks
-from featforge.evaluation.verdicts.splits import beats_chance, finished, verdicts
+from featforge.evaluation.verdicts.splits import beats_chance, finished, ranks, verdicts
 
 # Wine's shape: 4 groups of 3 sources and 10 created columns, each of which reads its whole group.
 GROUP = np.repeat(np.arange(4), 13)
@@ -88,9 +87,9 @@ def test_choosing_nothing_is_worse_than_the_sources_although_neither_has_surplus
 
 @pytest.mark.parametrize("measure", ["surplus_avoided", "recovery_gain"])
 def test_whatever_does_not_beat_chance_ranks_last(measure):
-    ranks = mean_ranks(field(10), measure, {"d": 3 / 7}).set_index("selector")["mean_rank"]
-    assert ranks["sources"] == 1
-    assert (ranks.drop("sources") == 10).all()
+    found = ranks(field(10), measure, {"d": 3 / 7}).loc["d"]
+    assert found["sources"] == 1
+    assert (found.drop("sources") == 10).all()
 
 
 def test_avoiding_surplus_by_losing_the_sources_does_not_beat_chance():

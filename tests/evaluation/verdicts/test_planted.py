@@ -8,17 +8,21 @@ import pytest
 from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
-from featforge.evaluation.verdicts.planted import (
+from featforge.evaluation.verdicts.comparisons import (
     along,
     leaderboard,
     pairs,
     profile,
-    sign_flip_test,
-    strengths,
     swept,
     taken,
 )
-from featforge.evaluation.verdicts.statistics import holm
+from featforge.evaluation.verdicts.statistics import holm, sign_flip_test
+from featforge.reporting import answers
+from featforge.reporting.standings import Standings
+
+
+def strengths(scores, selector):
+    return answers.strengths(Standings(scores), selector, selector)
 
 
 def rows(twin=False, **scores):

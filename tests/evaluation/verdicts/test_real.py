@@ -7,9 +7,8 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from featforge.evaluation.verdicts.ranks import mean_ranks
-from featforge.evaluation.verdicts.real import across, curves, leaderboard, pairs
-from featforge.evaluation.verdicts.splits import verdicts
+from featforge.evaluation.verdicts.comparisons import across, curves, leaderboard, pairs
+from featforge.evaluation.verdicts.splits import ranks, verdicts
 
 LEVELS = {"low": 0.5, "twin": 0.5, "high": 0.8, "all_columns": 0.9}
 
@@ -61,8 +60,7 @@ def test_the_metric_gives_the_direction(metric, verdict, rank):
 
     one = table.query("variant == 'original' and role == 'user'")
     assert verdicts(one, "low", metric=metric).set_index("selector").verdict["high"] == verdict
-    ranks = mean_ranks(one, "accuracy", {"table": 3 / 7}, {"table": metric})
-    assert ranks.set_index("selector").mean_rank["high"] == rank
+    assert ranks(one, "accuracy", {"table": 3 / 7}, {"table": metric}).at["table", "high"] == rank
 
 
 @pytest.mark.parametrize(("metric", "sign"), [("accuracy", 1), ("r2", 1), ("rmse", -1)])

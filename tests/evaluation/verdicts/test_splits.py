@@ -4,8 +4,7 @@ import pytest
 from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
-from featforge.evaluation.verdicts.ranks import group_stability, mean_ranks
-from featforge.evaluation.verdicts.splits import verdicts
+from featforge.evaluation.verdicts.splits import group_stability, ranks, verdicts
 from featforge.evaluation.verdicts.statistics import corrected_t
 
 
@@ -126,15 +125,15 @@ def test_mean_ranks_count_each_dataset_once_however_many_seeds_it_has():
             table("small", a=[0.5], b=[0.7], c=[0.6], partial=[None]),
         ]
     )
-    ranks = mean_ranks(scores, "accuracy", {}).set_index("selector")
-    assert ranks["mean_rank"].dropna().to_dict() == {"a": 2, "b": 1.75, "c": 2.25}
-    assert ranks["datasets"].to_dict() == {"a": 2, "b": 2, "c": 2, "partial": 0}
-    assert mean_ranks(scores, "surplus_avoided", {}).empty
+    found = ranks(scores, "accuracy", {})
+    assert found.mean().dropna().to_dict() == {"a": 2, "b": 1.75, "c": 2.25}
+    assert found.count().to_dict() == {"a": 2, "b": 2, "c": 2, "partial": 0}
+    assert ranks(scores, "surplus_avoided", {}).empty
 
 
 def test_failing_on_a_hard_seed_does_not_lift_a_rank():
-    ranks = mean_ranks(table(steady=[0.9, 0.2], quitter=[0.8, None]), "accuracy", {})
-    assert list(ranks["mean_rank"]) == [1, 2]
+    found = ranks(table(steady=[0.9, 0.2], quitter=[0.8, None]), "accuracy", {})
+    assert list(found.mean()) == [1, 2]
 
 
 def test_stability_is_by_group_across_seeds_and_counts_empty_selections():

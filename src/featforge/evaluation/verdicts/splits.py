@@ -1,8 +1,10 @@
-"""Whether one selector is better than another, over the splits of one dataset."""
+"""Each selector against a reference, over the splits of one dataset, and its rank there."""
 
 import math
+from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from scipy.special import gammaincc
 
@@ -12,13 +14,13 @@ from featforge.evaluation.verdicts.statistics import (
     TEST_RATIO,
     corrected_t,
     holm,
+    stability,
 )
 from featforge.problems.measures import Measure, measures_of
 
 # Raw surplus, recovery and size get no verdict: choosing nothing wins on the first and last, and
 # choosing everything on the second. These gains over random subsets do, within these bounds.
 OVER_CHANCE = {"surplus_avoided": (-math.inf, math.inf), "recovery_gain": (-1.0, 1.0)}
-MEASURES = ("accuracy", *OVER_CHANCE)
 COLUMNS = (
     *("measure", "selector", "seeds", "mean", "low", "high", "beats_chance", "reference", "pairs"),
     *("difference", "difference_low", "difference_high", "p", "p_adjusted", "verdict", "note"),
@@ -41,7 +43,7 @@ def finished(scores: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def judged(metric: str = "accuracy") -> dict[str, Measure]:
+def tested_measures(metric: str = "accuracy") -> dict[str, Measure]:
     """Return the measures that get a verdict in a run with this metric, by name."""
     declared = {m.name: m.under(metric) for m in measures_of("real") if m.verdict}
     return declared | {
@@ -90,7 +92,7 @@ def verdicts(
     by_selector = {name: done[done["selector"] == name] for name in scores["selector"].unique()}
     baseline = by_selector.get(reference, done.iloc[:0])
     table = []
-    for measure in judged(metric).values():
+    for measure in tested_measures(metric).values():
         column = measure.name
         if not (measure.follows_metric or (column in done and done[column].notna().any())):
             continue
@@ -106,6 +108,70 @@ def verdicts(
             row["verdict"], row["note"] = _decide(row, measure, has_reference=not baseline.empty)
         table += family
     return pd.DataFrame(table, columns=list(COLUMNS)).astype({"pairs": "Int64"})
+
+
+def ranks(
+    scores: pd.DataFrame,
+    measure: str,
+    test_ratios: Mapping[str, float],
+    metrics: Mapping[str, str] | None = None,
+) -> pd.DataFrame:
+    """Rank one variant's selectors on one of `tested_measures`, with a row for each dataset.
+
+    Ranks compare only within one field, so a selector that lacks a dataset is not ranked. On a
+    redundancy measure, every selector that doesn't beat chance takes the last rank. Each dataset
+    has its test rows over training rows in `test_ratios`, and in `metrics` any but accuracy.
+    """
+    fewest = MIN_SEEDS if measure in OVER_CHANCE else 1
+    done = {name: finished(rows) for name, rows in scores.groupby("dataset", sort=False)}
+    done = {
+        name: rows
+        for name, rows in done.items()
+        if rows.loc[rows[measure].notna(), "seed"].nunique() >= fewest
+    }
+    selectors = list(scores["selector"].unique()) if done else []
+    field = [s for s in selectors if all((rows["selector"] == s).any() for rows in done.values())]
+    found = []
+    for name, rows in done.items():
+        rows = rows[rows["selector"].isin(field)]
+        # Failing on the hard seeds must not lift a selector's mean.
+        rows = rows[rows.groupby("seed")["selector"].transform("size") == len(field)]
+        if rows["seed"].nunique() < fewest:
+            continue
+        means = rows.groupby("selector")[measure].mean().round(12)
+        if measure in OVER_CHANCE:
+            for selector, own in rows.groupby("selector"):
+                if not beats_chance(own, measure, test_ratios[name]):
+                    means[selector] = math.nan
+        better = tested_measures((metrics or {}).get(name, "accuracy"))[measure].better
+        found.append(means.rank(ascending=better == "lower").fillna(len(field)).rename(name))
+    return pd.DataFrame(found, columns=selectors, dtype=float)
+
+
+def group_stability(selections: pd.DataFrame, seeds: pd.Series, n_groups: int) -> float:
+    """Return Nogueira's stability of the groups that one selector chose.
+
+    A group counts as chosen if any of its columns is. Repeats of one seed share its split, so the
+    measure is taken across seeds for each repeat, and then averaged.
+
+    Parameters
+    ----------
+    selections : DataFrame
+        The rows of selections.csv for one dataset, variant and selector.
+    seeds : Series
+        The seeds that finished, including any in which nothing was chosen.
+    n_groups : int
+        How many groups the variant has.
+    """
+    rows = pd.Index(seeds).get_indexer(selections["seed"])
+    repeats, repeat_names = pd.factorize(selections["repeat"])
+    groups, group_names = pd.factorize(selections["group"])
+    if n_groups < len(group_names):
+        return math.nan
+    chosen = np.zeros((len(repeat_names), len(seeds), n_groups), dtype=bool)
+    known = rows >= 0
+    chosen[repeats[known], rows[known], groups[known]] = True
+    return float(pd.Series([stability(matrix) for matrix in chosen], dtype=float).mean())
 
 
 def is_better(difference: float, measure: Measure) -> bool:

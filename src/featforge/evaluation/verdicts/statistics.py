@@ -4,8 +4,11 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import stdtr, stdtrit
+
+from featforge.problems.planting.draws import Draws
 
 ALPHA = 0.05
 MIN_SEEDS = 5
@@ -13,6 +16,8 @@ MIN_SEEDS = 5
 TEST_RATIO = 3 / 7
 # Equal scores that were summed in another order differ by less than this.
 _ROUNDING = 1e-12
+FLIPS = 20_000
+_BATCH = 2000
 
 
 class Estimate(NamedTuple):
@@ -61,6 +66,51 @@ def corrected_t(values: ArrayLike, test_ratio: float = TEST_RATIO) -> Estimate:
     half = float(stdtrit(n - 1, 1 - ALPHA / 2)) * error
     p = 2 * float(stdtr(n - 1, -abs(mean) / error)) if error else 0.0
     return Estimate(mean, mean - half, mean + half, p, n)
+
+
+def sign_flip_test(differences: np.ndarray, flips: int = FLIPS) -> np.ndarray:
+    """Return the two-sided p of each column's mean being 0, with a row for each problem.
+
+    If two selectors are equally good, a difference is as likely to have had the other sign. Unlike
+    a t-test, this stays honest when nearly all the differences are 0.
+    """
+    # A flipped sum that ties the observed one counts, however the two were rounded.
+    observed, draws = np.abs(differences.sum(axis=0)) - 1e-10, Draws(0, "sign flips")
+    as_large = np.ones(differences.shape[1])
+    for done in range(0, flips, _BATCH):
+        signs = draws.signs(min(_BATCH, flips - done), len(differences))
+        as_large += (np.abs(signs @ differences) >= observed).sum(axis=0)
+    return as_large / (flips + 1)
+
+
+class Friedman(NamedTuple):
+    """Ranks across tables, as Demšar (2006) advises. `ranks` has a row a table, and 1 is best."""
+
+    ranks: pd.DataFrame
+
+    @property
+    def p(self) -> float:
+        """The p of all mean ranks being equal, or NaN with under two tables or three selectors."""
+        from scipy.stats import friedmanchisquare
+
+        if len(self.ranks) < 2 or self.ranks.shape[1] < 3:
+            return math.nan
+        if (self.ranks.nunique(axis=1) == 1).all():
+            return 1.0
+        return float(friedmanchisquare(*self.ranks.to_numpy().T).pvalue)
+
+    def critical_difference(self) -> float:
+        """Return the least gap between mean ranks that Nemenyi's test accepts."""
+        from scipy.stats import studentized_range
+
+        n, k = self.ranks.shape
+        return studentized_range.ppf(1 - ALPHA, k, math.inf) * math.sqrt(k * (k + 1) / (12 * n))
+
+    def decided(self) -> dict[str, list[str]]:
+        """Return whom each selector outranks by more than the critical difference, best first."""
+        means, gap = self.ranks.mean().sort_values(kind="stable"), self.critical_difference()
+        beaten = {name: list(means.index[means - mean > gap]) for name, mean in means.items()}
+        return {name: rivals for name, rivals in beaten.items() if rivals and self.p < ALPHA}
 
 
 def holm(p_values: ArrayLike) -> NDArray[np.float64]:

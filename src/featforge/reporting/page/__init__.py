@@ -20,8 +20,7 @@ from PIL import Image
 from featforge._files import write_text
 from featforge.reporting import labels
 from featforge.reporting.blocks import Answer, Block, Chart, Picture, Section
-from featforge.reporting.export import to_csv
-from featforge.reporting.export.latex import to_latex
+from featforge.reporting.export import to_csv, to_latex
 from featforge.reporting.formats import ShownTable, number
 from featforge.reporting.outputs import REPORT
 from featforge.reporting.style import Style, render
@@ -75,7 +74,7 @@ def write_page(
         runs=lambda groups: [(name, len(list(run))) for name, run in groupby(groups)],
         alone=lambda table: in_file[table.stem] == 1,
         downloads=lambda table: _downloads(table, style.caveat, disclosure),
-        tone=_tone,
+        tones=_TONES,
         ticks=_ticks,
         at=_at,
         number=number,
@@ -139,12 +138,6 @@ def _downloads(table: ShownTable, caveat: str, disclosure: str) -> list[tuple[st
         (label, name + suffix, _address("text/plain", text.encode()))
         for (label, text), suffix in zip(texts.items(), (".csv", ".tex"), strict=True)
     ]
-
-
-def _tone(heading: str, text: str) -> str:
-    """Return the CSS class that colours a verdict. A user's selector may be called "better"."""
-    judged = heading.lower().endswith(("verdict", "status"))
-    return _TONES.get(text.partition(" ")[0], "") if judged else ""
 
 
 def _ticks(chart: Chart) -> list[tuple[float, str]]:

@@ -1,1 +1,2 @@
-"""What a report says of tables with their real labels, from a run's `Results`."""
+# FORWARDER
+from featforge.reporting import notes as context  # noqa: F401

@@ -1,15 +1,23 @@
-"""Tables as LaTeX floats, which need only booktabs. With graphicx, one that is too wide shrinks."""
+"""Tables as CSV, Markdown and LaTeX files, in which text stays text.
 
+The LaTeX floats need only booktabs. With graphicx, one that is too wide shrinks.
+"""
+
+import os
 import re
 import textwrap
 from collections.abc import Iterable, Iterator
 
 import numpy as np
 import pandas as pd
+from tabulate import tabulate
 
-from featforge.reporting.formats import ShownTable, one_line
+from featforge._files import write_text
+from featforge.data.csv_text import compose_csv
+from featforge.reporting.formats import Output, ShownTable, one_line
 from featforge.reporting.labels import shortened
 
+_MARKDOWN = re.compile(r"[\\`*_\[\]<>|&~$]")
 # In characters of \footnotesize: a line of `article`, and the longest text that is not wrapped.
 _LINE, _UNWRAPPED = 72, 36
 _PAGE_LINES = 54
@@ -44,6 +52,39 @@ _ESCAPES = str.maketrans(
         "\N{DAGGER}": r"$^\dagger$",
     }
 )
+
+
+def write_table(
+    table: Output, stem: str | os.PathLike[str], caveat: str = "", disclosure: str = ""
+) -> None:
+    """Write `stem.csv`, `stem.md` and `stem.tex`, each with the `caveat`."""
+    stem, shown = os.fspath(stem), [each.noting(caveat, disclosure) for each in table.shown]
+    write_text(f"{stem}.csv", to_csv(table.frame, caveat))
+    write_text(f"{stem}.md", "\n".join(map(to_markdown, shown)) or "Nothing to show.\n")
+    write_text(f"{stem}.tex", to_latex(shown))
+
+
+def to_csv(frame: pd.DataFrame, caveat: str = "") -> str:
+    """Return a frame as CSV, with any caveat in a last column."""
+    return compose_csv(frame.assign(caveat=caveat) if caveat else frame)
+
+
+def to_markdown(table: ShownTable) -> str:
+    """Return a caption and a pipe table."""
+    body = tabulate(
+        [[_in_markdown(cell) for cell in row] for row in table.cells()],
+        headers=[_in_markdown(heading) for heading in table.full_headings()],
+        tablefmt="pipe",
+        disable_numparse=True,
+        colalign=["right" if numeric else "left" for numeric in table.numeric()],
+    )
+    # The word in front keeps a caption that starts with a user's name from being a heading or list.
+    caption = f"Table: {_in_markdown(one_line(table.caption))}\n\n" if table.caption else ""
+    return f"{caption}{body}\n"
+
+
+def _in_markdown(text: str) -> str:
+    return _MARKDOWN.sub(r"\\\g<0>", text)
 
 
 def to_latex(tables: Iterable[ShownTable]) -> str:

@@ -1,1 +1,0 @@
-"""What a report says of planted problems, from their tidy rows alone."""
