@@ -18,9 +18,17 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from featforge.selection.filters.inputs import frequency_codes
-from featforge.selection.filters.rankers import CMIM, JMI, MRMR, HSICLasso, InformationGain
-from featforge.selection.filters.subsets import CFS, FCBF, FOCI
+from featforge.selection.estimators import (
+    CFS,
+    CMIM,
+    FCBF,
+    FOCI,
+    JMI,
+    MRMR,
+    HSICLasso,
+    InformationGain,
+)
+from featforge.selection.information import frequency_codes
 
 
 def random_table(n_columns: int) -> tuple[np.ndarray, np.ndarray]:

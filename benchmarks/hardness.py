@@ -19,14 +19,20 @@ from threadpoolctl import threadpool_limits
 from featforge import Recipe, audit, load_dataset
 from featforge.augment.catalogue import VARIANTS
 from featforge.augment.variants import make_variant, original_table
-from featforge.evaluation.audit.columns import GROUP_LEAF, measure_group, pooled_r2
-from featforge.evaluation.audit.criteria import MEASURES, MIN_GROUP_R2, is_stealthy
+from featforge.evaluation.audit import (
+    GROUP_LEAF,
+    MEASURES,
+    MIN_GROUP_R2,
+    is_stealthy,
+    measure_group,
+    pooled_r2,
+)
 from featforge.information.ranks import centred_ranks, correlations, sibling_correlations
 from featforge.problems.splits.performance import Performance
 from featforge.problems.splits.protocol import column_order, prepare, split_rows
 from featforge.problems.splits.truth import VariantTable
 from featforge.problems.tasks import TASKS
-from featforge.selection.filters.gain import information_gain_ranking
+from featforge.selection.information import information_gain_ranking
 
 WIDE = ("wine", "dermatology", "vehicle", "segmentation", "wdbc", "libras")
 # The most that an adversarial column may correlate with a source or a sibling.

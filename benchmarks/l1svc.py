@@ -11,7 +11,7 @@ from sklearn.preprocessing import minmax_scale
 from sklearn.svm import LinearSVC
 
 from featforge import Recipe, load_dataset
-from featforge.selection.built_in.sparse_svm import fit_sparse_svm
+from featforge.selection.linear import fit_sparse_svm
 
 AUGMENTED = Path(__file__).parents[1] / "results/reference/augmented"
 

@@ -72,7 +72,7 @@ def test_a_user_without_a_name_or_a_home_has_a_cache(home, tmp_path, monkeypatch
     monkeypatch.setattr("pwd.getpwuid", unknown)
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
     monkeypatch.setattr("numba.config.CACHE_DIR", "")
-    folder = _jit._cache_folder.__wrapped__("featforge.gp.execute")
+    folder = _jit._cache_folder.__wrapped__("featforge.gp.primitives")
     assert folder.is_dir()
     assert folder.parent == tmp_path / f"featforge-{os.getuid()}"
 

@@ -66,7 +66,7 @@ def test_costs_honour_the_limits_on_rows_and_groups(name):
 class Flat:
     """Prefers columns with little spread."""
 
-    def __init__(self, brief):
+    def __init__(self, setup):
         pass
 
     def valid(self, Y):

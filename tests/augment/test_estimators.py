@@ -9,7 +9,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.utils import estimator_checks
 
 from featforge import GPMVRFC, GPRFC, InputError, load_dataset
-from featforge.augment import transformer
+from featforge.augment import estimators
 from featforge.augment.parameters import default_group_size
 from featforge.gp.settings import SearchSettings
 
@@ -24,13 +24,13 @@ def numbers(rows=40, columns=4, seed=0):
 @pytest.fixture
 def searches(monkeypatch):
     """What each group's search was given."""
-    calls, evolve = [], transformer.evolve_group
+    calls, evolve = [], estimators.evolve_group
 
     def record(sources, inputs, **options):
         calls.append({"sources": sources, "inputs": inputs, **options})
         return evolve(sources, inputs, **options)
 
-    monkeypatch.setattr(transformer, "evolve_group", record)
+    monkeypatch.setattr(estimators, "evolve_group", record)
     return calls
 
 
@@ -212,7 +212,7 @@ def test_a_failure_in_a_thread_names_its_group():
     def objective(X, Y):
         raise InputError("no good")
 
-    with pytest.raises(InputError, match=r"in the group '[ac]', '[bd]': no good"):
+    with pytest.raises(InputError, match=r"in the group '[ac]' and '[bd]': no good"):
         GPMVRFC(engine="gplearn", objective=objective, n_trees=2, n_jobs=2, **SMALL).fit(numbers())
 
 
@@ -264,7 +264,10 @@ def test_in_a_pipeline():
         (numbers(columns=2).assign(b=1), "too few usable columns.*constant: 'b'"),
         (numbers().replace(numbers().loc[5, "c"], np.inf), "'c' has an infinity at row 5"),
         (numbers().set_axis(list("abca"), axis=1), "columns 1 and 4 repeat the name 'a'"),
-        (numbers().assign(a=lambda X: X.a[:22], b=lambda X: X.b[18:]), "'a', 'b': too few rows: 4"),
+        (
+            numbers().assign(a=lambda X: X.a[:22], b=lambda X: X.b[18:]),
+            "'a' and 'b': too few rows: 4",
+        ),
     ],
 )
 def test_unusable_tables_are_refused(X, message):

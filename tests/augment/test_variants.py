@@ -3,11 +3,10 @@ import pandas as pd
 import pytest
 
 from featforge import InputError, Recipe, load_dataset
-from featforge.augment import transformer
+from featforge.augment import estimators
 from featforge.augment.catalogue import CONTROL, PREPARATION, VARIANTS
 from featforge.augment.evolving import draw_rows, fit_groups
-from featforge.augment.recipe.hashing import checksum
-from featforge.augment.recipe.scaling import MinMax
+from featforge.augment.recipe.groups import MinMax, checksum
 from featforge.augment.variants import make_variant, original_table
 
 X, y = load_dataset("wine")
@@ -79,13 +78,13 @@ def test_fitting_on_training_rows_leaves_the_rest_unseen():
 
 
 def test_only_training_labels_reach_a_search(monkeypatch):
-    seen, evolve = [], transformer.evolve_group
+    seen, evolve = [], estimators.evolve_group
 
     def record(*arrays, labels, **options):
         seen.append(labels)
         return evolve(*arrays, labels=labels, **options)
 
-    monkeypatch.setattr(transformer, "evolve_group", record)
+    monkeypatch.setattr(estimators, "evolve_group", record)
     for fit_rows in ("all", "train"):
         make("gpmvrfc", X.iloc[:, :2], fit_rows=fit_rows)
     assert seen[0] is None

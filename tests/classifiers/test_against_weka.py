@@ -8,7 +8,7 @@ from twins.mixed_tables import mixed_table
 from featforge import load_dataset
 from featforge.classifiers import AdaBoostM1, C45Classifier, NaiveBayes
 from featforge.classifiers.encoding import encode
-from featforge.selection.combined.folds import JavaRandom, stratified_folds
+from featforge.selection.combined import JavaRandom, stratified_folds
 
 ORACLES = Path(__file__).parents[1] / "oracles"
 WEKA = json.loads((ORACLES / "weka_learners.json").read_bytes())["datasets"]

@@ -11,7 +11,7 @@ from sklearn.preprocessing import MinMaxScaler
 from featforge.classifiers import DSTClassifier, PANEClassifier
 from featforge.classifiers.dst import combine_evidence, neighbours_votes
 from featforge.classifiers.encoding import encode
-from featforge.classifiers.networks import Inputs, Network, respond, train
+from featforge.classifiers.pane import Inputs, Network, respond, train
 
 
 def test_evidence_is_combined_by_dempsters_rule():

@@ -9,9 +9,7 @@ from twins.forests import sklearn_r2
 
 from featforge import InputError, audit, load_dataset
 from featforge.augment.variants import make_variant
-from featforge.evaluation.audit.columns import pooled_r2
-from featforge.evaluation.audit.criteria import MEASURES, caught, is_stealthy
-from featforge.evaluation.audit.forest import extra_trees_predict
+from featforge.evaluation.audit import MEASURES, caught, extra_trees_predict, is_stealthy, pooled_r2
 from featforge.information.ranks import centred_ranks
 
 N = 500

@@ -3,8 +3,8 @@ import itertools
 import numpy as np
 import pytest
 
-from featforge.gp.execute import execute, to_unit
-from featforge.gp.programs import NUMPY_FUNCTIONS
+from featforge.gp.gplearn_engine import NUMPY_FUNCTIONS
+from featforge.gp.primitives import execute, to_unit
 from featforge.gp.trees import FIRST_SOURCE, FUNCTIONS, arity
 
 EDGES = [0.0, 5e-324, 1e-310, 1e-200, 0.5, 1.0, 2.0, 3.0, 709.7, 745.0, 2.0**53, 1e308, np.inf]

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from featforge import InputError
-from featforge.gp.execute import execute
-from featforge.gp.programs import to_program
+from featforge.gp.gplearn_engine import to_program
+from featforge.gp.primitives import execute
 from featforge.gp.trees import format_tree, parse_tree, sources_read
 
 FORMULA = "if(log(X0), pow(X2, X0), max(neg(X2), tanh(X0)))"

@@ -8,10 +8,9 @@ from scipy.stats import ks_2samp
 
 from featforge.gp import gplearn_engine
 from featforge.gp.gplearn_engine import depth
-from featforge.gp.population import UNKNOWN, trees_of
+from featforge.gp.population import UNKNOWN, Breeder, trees_of
 from featforge.gp.settings import SearchSettings
 from featforge.gp.trees import FIRST_SOURCE, format_tree, parse_tree
-from featforge.gp.variation import Breeder
 
 SETTINGS = SearchSettings(n_trees=2, population_size=3000, initial_depth=6, max_depth=8)
 

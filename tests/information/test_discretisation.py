@@ -7,9 +7,8 @@ from scipy import stats
 from sklearn.metrics import mutual_info_score
 
 from featforge import load_dataset
-from featforge.information.discretisation import equal_frequency_bins, mdl_bins
-from featforge.information.entropy import entropy, information_gain
-from featforge.selection.filters.gain import mdl_information_gain
+from featforge.information.discrete import entropy, equal_frequency_bins, information_gain, mdl_bins
+from featforge.selection.information import mdl_information_gain
 
 WEKA = json.loads((Path(__file__).parents[1] / "oracles/weka_information_gain.json").read_text())
 

@@ -4,11 +4,15 @@ from scipy.special import digamma
 from twins.oracles import oracle
 
 from featforge import InputError, mutual_information
-from featforge.information.fixed_sources import ceiling, fixed_sources, joint_information, sampled
-from featforge.information.kraskov import z_scores
-from featforge.information.marginal import set_column
-from featforge.information.neighbours import standardise
-from featforge.information.pairs import new_axes, pair_information, set_axis
+from featforge.information.kraskov import standardise, z_scores
+from featforge.information.kraskov_groups import (
+    ceiling,
+    fixed_sources,
+    joint_information,
+    sampled,
+    set_column,
+)
+from featforge.information.kraskov_pairs import new_axes, pair_information, set_axis
 from featforge.information.ranks import correlations
 
 CASES = oracle("mutual_information")["cases"]
@@ -163,5 +167,5 @@ def test_the_order_of_the_scan_changes_no_bit(seed, monkeypatch):
     rng = np.random.default_rng(seed)
     x, y = awkward(rng, 600, 3), awkward(rng, 600, rng.choice([10, 25]))
     ordered = joint_information(prepared(x, y), -np.inf)
-    monkeypatch.setattr("featforge.information.fixed_sources._nearby", lambda x, rows: rows)
+    monkeypatch.setattr("featforge.information.kraskov_groups._nearby", lambda x, rows: rows)
     assert joint_information(prepared(x, y), -np.inf) == ordered == pytest.approx(naive(x, y))

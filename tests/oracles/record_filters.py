@@ -19,8 +19,9 @@ from skfeature.function.information_theoretical_based.CMIM import cmim
 from twins.filters import real_table, untied
 from xicorpy import select_features_using_foci
 
-from featforge.information.discretisation import equal_frequency_bins
-from featforge.selection.filters.inputs import frequency_codes, mdl_codes, standardised
+from featforge.information.discrete import equal_frequency_bins
+from featforge.selection.dependence import standardised
+from featforge.selection.information import frequency_codes, mdl_codes
 
 PEERS = {
     "jmi": "ITMO_FS",

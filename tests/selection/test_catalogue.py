@@ -70,7 +70,7 @@ def test_a_search_told_k_gives_what_its_whole_path_has(name, task, seed):
 
 @pytest.mark.parametrize("name", ["sfs", "sffs", "anova"])
 def test_the_work_stops_at_max_features(monkeypatch, name):
-    from featforge.selection.knn.neighbours import KnnScorer
+    from featforge.selection.knn_search import KnnScorer
 
     sizes, adding = [], KnnScorer.adding
     monkeypatch.setattr(KnnScorer, "adding", lambda *a: sizes.append(len(a[1]) + 1) or adding(*a))

@@ -13,9 +13,7 @@ from featforge import InputError, load_dataset
 from featforge.classifiers import C45Classifier, NaiveBayes
 from featforge.classifiers.encoding import encode
 from featforge.selection import CombinedSelector
-from featforge.selection.combined.searches import SEARCHES
-from featforge.selection.combined.votes import above_average
-from featforge.selection.combined.wrapper import Problem, SubsetScores
+from featforge.selection.combined import SEARCHES, SubsetScores, Wrapper, above_average
 
 WEKA = json.loads((Path(__file__).parents[1] / "oracles/weka_wrapper.json").read_bytes())["runs"]
 SMALL = {"cv": 2, "inner_cv": 2}
@@ -89,7 +87,7 @@ def test_the_fast_path_scores_as_refitting_does(kind, scoring):
     y = y.cat.reorder_categories(["good", "bad"])
     table, schema = encode(kind(), X, y)
     fast, plain = (
-        SubsetScores(Problem(kind(), scorer, X, table, schema.classes), np.arange(5, 57), 3, 0)
+        SubsetScores(Wrapper(kind(), scorer, X, table, schema.classes), np.arange(5, 57), 3, 0)
         for scorer in (scoring, lambda *given: get_scorer(scoring)(*given))
     )
     for subset in map(frozenset, ([], [1, 4], [6, 11, 13])):

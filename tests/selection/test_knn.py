@@ -6,9 +6,10 @@ from sklearn.neighbors import KNeighborsClassifier
 from twins import knn as twin
 
 from featforge.problems.splits.protocol import inner_folds
-from featforge.selection.knn import neighbours as knn
-from featforge.selection.knn import tied
-from featforge.selection.search import ranking_path, sequential_path
+from featforge.selection import knn_predict
+from featforge.selection import knn_search as knn
+from featforge.selection.cut import ranking_path
+from featforge.selection.search import sequential_path
 
 KINDS = ["continuous", "thirds", "tenths", "binary", "duplicates", "scales", "spikes"]
 
@@ -38,28 +39,28 @@ def make(kind, n_rows=50, n_columns=9):
 @pytest.mark.parametrize("task", ["classification", "regression"])
 @pytest.mark.parametrize("tree_rows", [1, 1000], ids=["k-d tree", "every distance"])
 def test_in_scoring_every_tied_row_votes(levels, k, task, tree_rows, monkeypatch):
-    monkeypatch.setattr(tied, "TREE_ROWS", tree_rows)
-    monkeypatch.setattr(tied, "_MOST_TOTALS", 200)
+    monkeypatch.setattr(knn_predict, "TREE_ROWS", tree_rows)
+    monkeypatch.setattr(knn_predict, "_MOST_TOTALS", 200)
     random = np.random.default_rng(levels)
     whole, y = random.integers(levels, size=(70, 5)), random.integers(4, size=43)
     X = whole / (levels - 1) + 0.7  # equal steps now round differently
-    along = tied.predict_along(X[:43], y, X[43:], k, task)
+    along = knn_predict.predict_along(X[:43], y, X[43:], k, task)
     for n in range(1, 6):
         expected = twin.predict_tied(whole[:43, :n], y, whole[43:, :n], k, task)
-        assert tied.predict(X[:43, :n], y, X[43:, :n], k, task) == pytest.approx(expected)
+        assert knn_predict.predict(X[:43, :n], y, X[43:, :n], k, task) == pytest.approx(expected)
         assert along[n - 1] == pytest.approx(expected)
 
 
 def test_agrees_with_scikit_learn_without_ties():
     X, y = make("continuous", n_rows=200)
     expected = KNeighborsClassifier(3).fit(X[:140], y[:140]).predict(X[140:])
-    assert (tied.predict(X[:140], y[:140], X[140:]) == expected).all()
+    assert (knn_predict.predict(X[:140], y[:140], X[140:]) == expected).all()
 
 
 def test_row_order_decides_no_vote_and_the_lowest_class_wins_a_tied_one():
     X, query = np.ones((5, 1)), np.zeros((1, 1))
-    assert tied.predict(X, np.array([2, 2, 0, 0, 0]), query) == [0]
-    assert tied.predict(X, np.array([3, 3, 2, 1, 1]), query) == [1]
+    assert knn_predict.predict(X, np.array([2, 2, 0, 0, 0]), query) == [0]
+    assert knn_predict.predict(X, np.array([3, 3, 2, 1, 1]), query) == [1]
 
 
 @pytest.mark.parametrize("kind", KINDS)

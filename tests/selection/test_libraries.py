@@ -20,9 +20,9 @@ from twins import knn as twin
 from twins.given import SIGNAL, TASKS, choose, make_given
 
 from featforge import InputError
-from featforge.selection.built_in.linear import _tuned_svm
-from featforge.selection.built_in.relief import relief_weights
-from featforge.selection.built_in.trees import _out_of_bag_losses, _tuned_forest
+from featforge.selection.linear import _tuned_svm
+from featforge.selection.relief import relief_weights
+from featforge.selection.trees import _out_of_bag_losses, _tuned_forest
 
 
 def order(merits):

@@ -19,7 +19,7 @@ from twins import knn as twin
 from featforge import InputError
 from featforge.problems.splits.protocol import inner_folds
 from featforge.selection import SequentialSelector
-from featforge.selection.search import Step, best_of
+from featforge.selection.cut import Step, best_of
 
 SEARCHES = [(d, floating) for d in ("forward", "backward") for floating in (False, True)]
 

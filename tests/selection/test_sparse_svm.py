@@ -7,8 +7,8 @@ from sklearn.svm import LinearSVC
 from twins.given import choose, make_given
 
 from featforge import load_dataset
-from featforge.selection.built_in.sparse_svm import fit_sparse_svm
 from featforge.selection.contract import Given
+from featforge.selection.linear import fit_sparse_svm
 
 
 def objective(X, targets, weights, C):

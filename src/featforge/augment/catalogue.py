@@ -11,10 +11,12 @@ from featforge.augment.parameters import METHODS, defaults, without_unset
 SEARCH = 1  # Either engine, or the papers' fitness.
 PREPARATION = 1  # Grouping, scaling, jitter, sampling or naming.
 CONTROL = 1
+# Raise it when a measure of the created columns' audit, or its forest, gives another value.
+AUDIT_VERSION = 1
 
 
 class Forms(NamedTuple):
-    """An objective's two forms, each a "module:Class" that is made from a `Brief`."""
+    """An objective's two forms, each a "module:Class" that is made from a `SearchSetup`."""
 
     plain: str  # for the gplearn engine
     compiled: str
@@ -110,14 +112,14 @@ class Variant(NamedTuple):
         return columns + created
 
 
-def _forms(folder: str, name: str, seconds: Callable[[int], float]) -> Forms:
-    home = f"featforge.augment.objectives.{folder}"
-    return Forms(f"{home}.plain:Plain{name}", f"{home}.compiled:Compiled{name}", seconds)
+def _forms(module: str, name: str, seconds: Callable[[int], float]) -> Forms:
+    home = f"featforge.augment.objectives.{module}"
+    return Forms(f"{home}:Plain{name}", f"{home}:Compiled{name}", seconds)
 
 
 _PAPERS = {
     "gpmvrfc": _forms("gpmvrfc", "GPMVRFC", costs.gpmvrfc)._replace(
-        sampled="featforge.augment.objectives.gpmvrfc.sampled:generations"
+        sampled="featforge.augment.objectives.gpmvrfc:sampled_generations"
     ),
     "gprfc": _forms("gprfc", "GPRFC", costs.gprfc),
 }
@@ -141,7 +143,7 @@ _OBJECTIVES = (
         version=1,
         reads_ranks=True,
         perfect=1.0,
-        aims="featforge.augment.objectives.adversarial.plain:set_aims",
+        aims="featforge.augment.objectives.adversarial:set_aims",
     ),
 )
 OBJECTIVES = {objective.name: objective for objective in _OBJECTIVES}
@@ -180,7 +182,7 @@ def _control(name: str, title: str, about: str, creates: bool = True) -> Variant
     # It reads these so as to be as wide as GPMVRFC's table.
     shape = ("fit_rows", "group_size", "n_trees", "max_groups")
     version = PREPARATION + (CONTROL if creates else 0)
-    make = f"featforge.augment.controls:{name}"
+    make = f"featforge.augment.variants:{name}"
     return Variant(name, title, about, make, version, shape, creates=creates)
 
 

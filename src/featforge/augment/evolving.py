@@ -1,4 +1,4 @@
-"""Evolving the created columns of every group of a table."""
+"""Evolving the created columns: one GP run for each group of a table's sources."""
 
 import sys
 import threading
@@ -12,17 +12,113 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from featforge._errors import InputError
+from featforge._errors import InputError, list_names
 from featforge._seeds import derive_seed
-from featforge.augment.catalogue import Objective
-from featforge.augment.parameters import MIN_ROWS
-from featforge.augment.recipe.created import Rows, TreeColumn
-from featforge.augment.recipe.group import Group, Jitter, prepare_rows
-from featforge.augment.recipe.hashing import row_keys, uniform
-from featforge.augment.recipe.scaling import MinMax, Scaling
+from featforge.augment.catalogue import OBJECTIVES, Objective
+from featforge.augment.objectives import Function, PlainFunction, SearchSetup
+from featforge.augment.parameters import ENGINES, MIN_ROWS
+from featforge.augment.recipe.groups import (
+    Group,
+    Jitter,
+    MinMax,
+    Rows,
+    Scaling,
+    TreeColumn,
+    prepare_rows,
+    row_keys,
+    uniform,
+)
 from featforge.data.roles import source_values
-from featforge.data.sheet import list_names
-from featforge.gp.settings import Evolved
+from featforge.gp.settings import Evolved, Generation, SearchSettings
+
+# --- One run, with any method, objective and engine ---
+
+# Ranks are negative on half the rows, so hardly any deeper random tree of theirs is valid.
+RANKS_INITIAL_DEPTH = 4
+# A budget that ends with no valid individual is stretched by up to this many generations.
+EXTRA_GENERATIONS = 200
+_FUNCTION = Objective("function", "Function", "a user's own", {})
+
+
+def find_objective(method: str, objective: str | Function, engine: str) -> Objective:
+    """Return an objective's declaration, or raise an InputError unless the three go together."""
+    if engine not in ENGINES:
+        raise InputError(f"engine must be one of {', '.join(ENGINES)}, not {engine!r}")
+    if callable(objective):
+        if engine != "gplearn":
+            raise InputError('a Python function as the objective needs engine="gplearn"')
+        return _FUNCTION
+    known = [name for name, declared in OBJECTIVES.items() if method in declared.forms]
+    if objective not in known:
+        names = ", ".join(known)
+        raise InputError(f"{method}'s objective must be one of {names}, not {objective!r}")
+    return OBJECTIVES[objective]
+
+
+def evolve_group(
+    sources: np.ndarray,
+    inputs: np.ndarray,
+    *,
+    method: str,
+    objective: str | Function,
+    engine: str,
+    settings: SearchSettings,
+    seed: int,
+    sample_rows: int | None = None,
+    labels: np.ndarray | None = None,
+    aim: Any = None,
+    progress: Callable[[], object] | None = None,
+) -> Evolved:
+    """Return the best individual of a run. Trees read `inputs`; fitness reads `sources`.
+
+    Only an objective with aims reads `labels` and `aim`. `progress` is called once for each
+    generation of the budget, even if the search ends sooner.
+    """
+    declared = find_objective(method, objective, engine)
+    if declared.reads_ranks:
+        depth = min(settings.initial_depth, RANKS_INITIAL_DEPTH)
+        least = min(settings.min_initial_depth, depth)
+        settings = replace(settings, min_initial_depth=least, initial_depth=depth)
+    X = np.ascontiguousarray(sources, dtype=np.float64)
+    setup = SearchSetup(X, settings, seed, declared.name, labels, aim)
+    # Each engine and objective is imported when it is used, so a job loads only its own kernels.
+    run = resolve_name(f"featforge.gp.{engine}_engine:generations")
+    if callable(objective):
+        generations = run(inputs, PlainFunction(X, objective), settings, seed)
+    elif sample_rows is not None and sample_rows < len(X):
+        generations = resolve_name(declared.forms[method].sampled)(inputs, setup, sample_rows)
+    else:
+        forms = declared.forms[method]
+        scorer = resolve_name(forms.compiled if engine == "compiled" else forms.plain)(setup)
+        generations = run(inputs, scorer, settings, seed)
+    return _best(generations, settings, declared.perfect, progress or (lambda: None))
+
+
+def _best(
+    generations: Iterator[Generation],
+    settings: SearchSettings,
+    perfect: float,
+    advance: Callable[[], object],
+) -> Evolved:
+    best = None
+    for done, found in enumerate(generations, 1):
+        if found is not None and (best is None or found.fitness > best.fitness):
+            best = found
+        if done <= settings.generations:
+            advance()
+        if best is not None and (done >= settings.generations or best.fitness >= perfect):
+            for _ in range(done, settings.generations):
+                advance()
+            return best
+        if done == settings.generations + EXTRA_GENERATIONS:
+            break
+    raise InputError(
+        f"no valid individual was found in {settings.generations + EXTRA_GENERATIONS} generations "
+        f"with a population of {settings.population_size}: use a larger population"
+    )
+
+
+# --- Every group of a table ---
 
 
 def fit_groups(
@@ -70,12 +166,12 @@ def aim_groups(
     objective: Objective,
     X: pd.DataFrame,
     sources: Sequence[tuple[str, ...]],
-    rivals: Sequence[str],
+    ungrouped: Sequence[str],
     labels: np.ndarray | None,
     max_rows: int | None,
     seed: int,
 ) -> list[Any]:
-    """Give each group its aim. `rivals` are in no group, and a label of -1 is missing."""
+    """Give each group its aim. `ungrouped` columns are ranked too. A label of -1 is missing."""
     needs = f"the {objective.name} objective needs"
     if labels is None:
         raise InputError(f"{needs} a class for each row: pass y, or name the --target")
@@ -86,7 +182,7 @@ def aim_groups(
             f"{n_classes} different value(s) in {n_rows} rows"
         )
     sample = draw_rows(labels >= 0, max_rows, seed)
-    *groups, others = (source_values(X, names)[sample] for names in (*sources, rivals))
+    *groups, others = (source_values(X, names)[sample] for names in (*sources, ungrouped))
     return resolve_name(objective.aims)(groups, others, labels[sample])
 
 
@@ -112,8 +208,10 @@ def evolve_groups(
 
     def evolve(index: int) -> Group:
         group, rows = prepared[index]
-        labelled = True if aims is None or labels is None else labels >= 0
-        sample = draw_rows(rows.complete & labelled, max_rows, seed)
+        usable = rows.complete
+        if aims is not None and labels is not None:
+            usable = usable & (labels >= 0)
+        sample = draw_rows(usable, max_rows, seed)
         inputs = rows.inputs[sample]
         with _naming_group(group.sources):
             if len(sample) < MIN_ROWS:
@@ -122,7 +220,7 @@ def evolve_groups(
                     f"and {MIN_ROWS} must"
                 )
             best = search(
-                # Whatever the trees read, fitness sees the sources' own shapes.
+                # Fitness always reads min-max scaled sources, even where the trees read ranks.
                 MinMax(group.scaling.low, group.scaling.high).scale(rows.held[sample]),
                 inputs,
                 seed=derive_seed(seed, "search", index),
@@ -167,7 +265,8 @@ def progress_bar(generations: int, shown: bool) -> Iterator[Callable[[], object]
         def advance() -> None:
             with lock:
                 # A search with no valid individual yet runs past its budget.
-                bar.update(int(bar.n < generations))
+                if bar.n < generations:
+                    bar.update()
 
         yield advance
         bar.update(generations - bar.n)

@@ -5,10 +5,10 @@ The config's check uses this too, so nothing heavy is imported here.
 
 from collections.abc import Mapping
 from dataclasses import asdict, fields
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any
 
-from featforge._errors import InputError
+from featforge._errors import InputError, is_whole, whole_number
 from featforge.gp.settings import SearchSettings
 
 #: Each method's published settings.
@@ -76,8 +76,7 @@ def default_group_size(n_columns: int) -> int:
 def check_parameters(parameters: Mapping[str, Any], method: str = "gpmvrfc") -> None:
     """Refuse a value that makes no sense, by its parameter's name. Any may be left out."""
     for name, value in parameters.items():
-        if expected := _unmet(name, value):
-            raise InputError(f"{name} must be {expected}, not {value!r}")
+        _check(name, value)
     if parameters.get("sample_rows") and not can_sample(parameters, method):
         raise InputError(
             "sample_rows is for GPMVRFC on the compiled engine, with the paper or release objective"
@@ -98,28 +97,22 @@ def search_settings(parameters: Mapping[str, Any], method: str) -> SearchSetting
     return SearchSettings(**chosen)
 
 
-def _unmet(name: str, value: Any) -> str | None:
+def _check(name: str, value: Any) -> None:
+    expected = None
     if name in _LEAST and not (value is None and name in _MAY_BE_NONE):
-        least, most = _LEAST[name], _MOST.get(name)
-        if not (_is_whole(value) and least <= value <= (most or value)):
-            span = f"from {least} to {most:,}" if most else f"of {least} or more"
-            return f"a whole number {span}"
-    elif name in _FRACTIONS:
-        if not _is_fraction(value):
-            return "a number from 0 to 1"
+        whole_number(name, value, _LEAST[name], _MOST.get(name))
+    elif name in _FRACTIONS and not _is_fraction(value):
+        expected = "a number from 0 to 1"
     elif name == "jitter":
         is_pair = isinstance(value, tuple | list) and len(value) == 2
         if not (is_pair and all(map(_is_fraction, value)) and value[0] <= value[1]):
-            return "a pair (low, high) with 0 <= low <= high <= 1"
-    elif name == "n_jobs" and value is not None and not (_is_whole(value) and value != 0):
-        return "None, a number of threads, or -1 for every core"
-    elif name == "random_state" and _is_whole(value) and abs(int(value)) >= 2**63:
-        return "a seed that fits in 64 bits"
-    return None
-
-
-def _is_whole(value: Any) -> bool:
-    return isinstance(value, Integral) and not isinstance(value, bool)
+            expected = "a pair (low, high) with 0 <= low <= high <= 1"
+    elif name == "n_jobs" and value is not None and not (is_whole(value) and value != 0):
+        expected = "None, a number of threads, or -1 for every core"
+    elif name == "random_state" and is_whole(value) and abs(int(value)) >= 2**63:
+        expected = "a seed that fits in 64 bits"
+    if expected:
+        raise InputError(f"{name} must be {expected}, not {value!r}")
 
 
 def _is_fraction(value: Any) -> bool:

@@ -5,11 +5,10 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from featforge._errors import InputError
+from featforge._errors import InputError, list_names
 from featforge._seeds import derive_seed
 from featforge.augment.parameters import MIN_ROWS, default_group_size
 from featforge.data.roles import Columns, non_sources
-from featforge.data.sheet import list_names
 
 # Why a column is not a source.
 REASONS = ("excluded", "not numeric", "nearly empty", "constant", "left over", "not chosen")

@@ -5,15 +5,16 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import softmax
 
-from featforge.classifiers.base import TableClassifier, check_count
-from featforge.classifiers.stumps import best_stump
-from featforge.classifiers.table import NUMERIC, Table
+from featforge._errors import whole_number
+from featforge._jit import inline, lean_kernel
+from featforge.classifiers.base import TableClassifier
+from featforge.classifiers.table import MISSING, NUMERIC, Table
 
 SMALL = 1e-6  # an error this close to 0 or to a half counts as that
 
 
-class Test(NamedTuple):
-    """A stump's question. Its three branches are yes, no and missing."""
+class Split(NamedTuple):
+    """A stump's test of one column. Its three branches are yes, no and missing."""
 
     column: int
     point: float
@@ -30,7 +31,7 @@ class Test(NamedTuple):
 class Stump(NamedTuple):
     """One round's classifier."""
 
-    test: Test
+    test: Split
     shares: np.ndarray  # (branches, classes)
     vote: float
 
@@ -60,7 +61,7 @@ class AdaBoostM1(TableClassifier):
     def _learn(self, table: Table) -> list[Stump]:
         weights = np.ones(len(table.labels))
         stumps: list[Stump] = []
-        for _ in range(check_count("n_estimators", self.n_estimators)):
+        for _ in range(whole_number("n_estimators", self.n_estimators)):
             test, shares = _fit_stump(table, weights)
             wrong = shares.argmax(axis=1)[test.branches(table.values)] != table.labels
             error = weights[wrong].sum() / weights.sum()
@@ -81,11 +82,75 @@ class AdaBoostM1(TableClassifier):
         return softmax(votes, axis=1)
 
 
-def _fit_stump(table: Table, weights: np.ndarray) -> tuple[Test, np.ndarray]:
+def _fit_stump(table: Table, weights: np.ndarray) -> tuple[Split, np.ndarray]:
     histogram = np.zeros((table.levels.shape[1], table.n_classes))
     column, point = best_stump(table, weights, histogram, np.zeros((3, table.n_classes)))
-    test = Test(column, point, column >= 0 and table.arity[column] == NUMERIC)
+    test = Split(column, point, column >= 0 and table.arity[column] == NUMERIC)
     cells = test.branches(table.values) * table.n_classes + table.labels
     counts = np.bincount(cells, weights, 3 * table.n_classes).reshape(3, -1)
     counts[~counts.any(axis=1)] = counts.sum(axis=0)
     return test, counts / counts.sum(axis=1, keepdims=True)
+
+
+# --- The search for the stump with the least entropy ---
+
+ROUNDING = 1e-10  # per row: entropies closer than this are tied, and the first stump wins
+
+
+@inline
+def _w_log_w(weight: float) -> float:
+    return weight * np.log(weight) if weight > 0 else 0.0
+
+
+@lean_kernel
+def stump_entropy(sides: np.ndarray) -> float:
+    """Return the entropy times the weight, given class weights: (first branch, known, missing)."""
+    entropy = first = second = missing = 0.0
+    for label in range(sides.shape[1]):
+        rest = sides[1, label] - sides[0, label]
+        entropy -= _w_log_w(sides[0, label]) + _w_log_w(rest) + _w_log_w(sides[2, label])
+        first += sides[0, label]
+        second += rest
+        missing += sides[2, label]
+    return entropy + _w_log_w(first) + _w_log_w(second) + _w_log_w(missing)
+
+
+@lean_kernel
+def best_stump(
+    table: Table, weights: np.ndarray, histogram: np.ndarray, sides: np.ndarray
+) -> tuple[int, float]:
+    """Return a column and its threshold, or the nominal value that it sets against the rest.
+
+    The column is -1 if none can be tested. `histogram` (levels, classes) and `sides`
+    (3, classes) are scratch space; the first is all zero before and after.
+    """
+    best, point, least = -1, 0.0, np.inf
+    for column in range(len(table.codes)):
+        numeric = table.arity[column] == NUMERIC
+        for label in range(table.n_classes):
+            sides[0, label] = sides[1, label] = sides[2, label] = 0.0
+        n_levels = 0 if numeric else table.arity[column]
+        for row in range(len(weights)):
+            code, label = table.codes[column, row], table.labels[row]
+            sides[2 if code == MISSING else 1, label] += weights[row]
+            if code != MISSING:
+                histogram[code, label] += weights[row]
+                n_levels = max(n_levels, code + 1)
+        previous = np.nan
+        for code in range(n_levels):
+            level, weight = table.levels[column, code], 0.0
+            for label in range(table.n_classes):
+                weight += histogram[code, label]
+                if not numeric:
+                    sides[0, label] = histogram[code, label]
+            candidate = previous / 2 + level / 2 if numeric else level
+            if not numeric or (weight > 0 and not np.isnan(previous)):
+                entropy = stump_entropy(sides)
+                if entropy < least - ROUNDING * len(weights):
+                    best, point, least = column, candidate, entropy
+            if weight > 0:
+                previous = level
+            for label in range(table.n_classes):
+                sides[0, label] += histogram[code, label]
+                histogram[code, label] = 0.0
+    return best, point

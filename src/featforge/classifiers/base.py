@@ -2,31 +2,15 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
-from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils import Tags, check_random_state
+from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from featforge._errors import InputError
 from featforge.classifiers.encoding import encode, encode_new
 from featforge.classifiers.table import Table, take_rows
-
-
-def check_count(name: str, value: Any, least: int = 1) -> int:
-    """Return a setting that must be a whole number of at least `least`."""
-    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
-        raise InputError(f"{name} must be a whole number of at least {least}, not {value!r}.")
-    return int(value)
-
-
-def integer_seed(random_state: Any) -> int:
-    """Return an integer `random_state` as it is, or draw one as scikit-learn would."""
-    if isinstance(random_state, Integral):
-        return int(random_state)
-    return int(check_random_state(random_state).randint(2**31 - 1))
 
 
 class TableClassifier(ClassifierMixin, BaseEstimator, ABC):

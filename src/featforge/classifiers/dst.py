@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 from scipy.special import entr
 
-from featforge.classifiers.base import TableClassifier, check_count
+from featforge._errors import whole_number
+from featforge.classifiers.base import TableClassifier
 from featforge.classifiers.c45 import C45Classifier
 from featforge.classifiers.naive_bayes import NaiveBayes
 from featforge.classifiers.table import NUMERIC, Table
@@ -36,7 +37,7 @@ class DSTClassifier(TableClassifier):
         self.n_neighbors = n_neighbors
 
     def _learn(self, table: Table) -> tuple[Table, Any, Any]:
-        check_count("n_neighbors", self.n_neighbors)
+        whole_number("n_neighbors", self.n_neighbors)
         return table, NaiveBayes()._learn(table), C45Classifier()._learn(table)
 
     def _probabilities(self, model: tuple[Table, Any, Any], values: np.ndarray) -> np.ndarray:

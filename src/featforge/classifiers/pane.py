@@ -1,15 +1,80 @@
 """A reconstruction of PANE: C4.5 on rows labelled by an ensemble of neural networks."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.special import softmax
 
-from featforge._seeds import derive_seed
-from featforge.classifiers.base import TableClassifier, check_count, integer_seed
+from featforge._errors import whole_number
+from featforge._jit import kernel
+from featforge._seeds import derive_seed, integer_seed
+from featforge.classifiers.base import TableClassifier
 from featforge.classifiers.c45 import C45Classifier, Model
-from featforge.classifiers.networks import Inputs, Network, respond, train
 from featforge.classifiers.table import NUMERIC, Table, make_table
+
+# --- Networks with one hidden layer, trained by stochastic gradient descent on cross-entropy ---
+
+
+class Inputs(NamedTuple):
+    """Sparse rows: each column feeds one input unit, so a category costs no more than a number."""
+
+    units: np.ndarray  # (rows, columns + 1): the last is the bias
+    signals: np.ndarray  # the same shape
+
+
+class Network(NamedTuple):
+    """The weights of a network with softsign hidden units and softmax outputs."""
+
+    hidden: np.ndarray  # (input units, hidden units)
+    output: np.ndarray  # (classes, hidden units + 1): the last is the bias
+
+
+def respond(network: Network, inputs: Inputs) -> np.ndarray:
+    """Return the outputs before the softmax, of shape (rows, classes)."""
+    sums = np.einsum("rc,rch->rh", inputs.signals, network.hidden[inputs.units])
+    active = sums / (1 + np.abs(sums))
+    return np.einsum("rh,kh->rk", active, network.output[:, :-1]) + network.output[:, -1]
+
+
+@kernel
+def train(
+    network: Network, inputs: Inputs, labels: np.ndarray, order: np.ndarray, rate: float
+) -> None:
+    """Take a step for each row in `order`, at a rate that falls in a straight line to 0."""
+    hidden, output = network
+    units, signals = inputs
+    n_hidden, n_classes = hidden.shape[1], len(output)
+    active, blame, odds = np.empty(n_hidden), np.empty(n_hidden), np.empty(n_classes)
+    for step in range(len(order)):
+        row, pace = order[step], rate * (1 - step / len(order))
+        for unit in range(n_hidden):
+            total = 0.0
+            for column in range(units.shape[1]):
+                total += signals[row, column] * hidden[units[row, column], unit]
+            active[unit], blame[unit] = total / (1 + abs(total)), 0.0
+        highest, all_odds = -np.inf, 0.0
+        for label in range(n_classes):
+            total = output[label, n_hidden]
+            for unit in range(n_hidden):
+                total += output[label, unit] * active[unit]
+            odds[label], highest = total, max(highest, total)
+        for label in range(n_classes):
+            odds[label] = np.exp(odds[label] - highest)
+            all_odds += odds[label]
+
+        for label in range(n_classes):
+            error = pace * (odds[label] / all_odds - (label == labels[row]))
+            output[label, n_hidden] -= error
+            for unit in range(n_hidden):
+                blame[unit] += error * output[label, unit]
+                output[label, unit] -= error * active[unit]
+        for unit in range(n_hidden):
+            change = blame[unit] * (1 - abs(active[unit])) ** 2
+            for column in range(units.shape[1]):
+                hidden[units[row, column], unit] -= change * signals[row, column]
+
+
+# --- The classifier ---
 
 RATE = 0.1
 FEWEST_STEPS = 3000  # a small table needs more epochs
@@ -59,7 +124,7 @@ class PANEClassifier(TableClassifier):
         values = np.hstack([table.values, _random_rows(table, random)])
         inputs, n_units = _inputs(table, values)
         votes = np.zeros((values.shape[1], table.n_classes))
-        for _ in range(check_count("n_estimators", self.n_estimators)):
+        for _ in range(whole_number("n_estimators", self.n_estimators)):
             network = self._bagged_network(table, inputs, n_units, random)
             votes += softmax(respond(network, inputs), axis=1)
         taught = make_table(values, table.arity, votes.argmax(axis=1), table.n_classes)
@@ -71,8 +136,8 @@ class PANEClassifier(TableClassifier):
     def _bagged_network(
         self, table: Table, inputs: Inputs, n_units: int, random: np.random.Generator
     ) -> Network:
-        n_rows, n_hidden = len(table.labels), check_count("hidden_units", self.hidden_units)
-        epochs = max(check_count("epochs", self.epochs), -(-FEWEST_STEPS // n_rows))
+        n_rows, n_hidden = len(table.labels), whole_number("hidden_units", self.hidden_units)
+        epochs = max(whole_number("epochs", self.epochs), -(-FEWEST_STEPS // n_rows))
         sample = random.integers(n_rows, size=n_rows)
         order = random.permuted(np.tile(sample, (epochs, 1)), axis=1).ravel()
         network = Network(

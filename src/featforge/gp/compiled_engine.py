@@ -7,11 +7,9 @@ import numpy as np
 
 from featforge._seeds import derive_seed
 from featforge.gp.contest import Contest, new_contest, ranking, winners
-from featforge.gp.outputs import Outputs, new_outputs
-from featforge.gp.population import INVALID, UNKNOWN, Population, trees_of
+from featforge.gp.outputs import Outputs, new_outputs, with_room
+from featforge.gp.population import INVALID, UNKNOWN, Breeder, Population, trees_of
 from featforge.gp.settings import Evolved, Generation, SearchSettings
-from featforge.gp.subtrees import with_room
-from featforge.gp.variation import Breeder
 
 
 class CompiledObjective(Protocol):

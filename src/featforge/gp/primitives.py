@@ -1,4 +1,4 @@
-"""Table 1's functions, unprotected, applied to whole columns."""
+"""Table 1's functions, unprotected, on whole columns, and running one tree with them."""
 
 import math
 
@@ -11,7 +11,9 @@ from featforge.gp.trees import (
     ADD,
     CUBE,
     EXP,
+    FIRST_SOURCE,
     IF,
+    LEVELS,
     LOG,
     MAX,
     MIN,
@@ -22,6 +24,8 @@ from featforge.gp.trees import (
     SQRT,
     TAN,
     TANH,
+    Tree,
+    arity,
 )
 
 # Columns are padded to a multiple of this many rows.
@@ -88,3 +92,23 @@ def apply(code: int, a: np.ndarray, b: np.ndarray, c: np.ndarray, out: np.ndarra
             else:
                 result = x * x
             store(out, i, result)
+
+
+def execute(tree: Tree, inputs: np.ndarray) -> np.ndarray:
+    """Return a tree's raw output for each row of `inputs`. It may be NaN or infinite."""
+    sources = as_columns(np.asarray(inputs, dtype=np.float64), spare=0)
+    stack = []
+    for code in reversed(tree):
+        if code >= FIRST_SOURCE:
+            stack.append(sources[code - FIRST_SOURCE])
+            continue
+        operands = [stack.pop() for _ in range(arity(code))]
+        a, b, c = (operands * 3)[:3]
+        stack.append(np.empty_like(a))
+        apply(int(code), a, b, c, stack[-1], len(a))
+    return stack.pop()[: len(inputs)]
+
+
+def to_unit(raw: np.ndarray, low: float, high: float) -> np.ndarray:
+    """Scale outputs from [low, high] to [0, 1], and round them half up to 5 decimals."""
+    return np.floor((raw - low) / (high - low) * LEVELS + 0.5) / LEVELS

@@ -1,4 +1,8 @@
-"""Kraskov's first estimator of mutual information, as JIDT computes it."""
+"""Kraskov's first estimator of mutual information, as JIDT computes it.
+
+`mutual_information` is the definition. `kraskov_groups` and `kraskov_pairs` are its compiled forms,
+for GPMVRFC and GPRFC.
+"""
 
 import warnings
 
@@ -7,8 +11,10 @@ from numpy.typing import ArrayLike
 from scipy.spatial import KDTree
 from scipy.special import digamma
 
-from featforge._errors import InputError
+from featforge._errors import InputError, whole_number
+from featforge._jit import inline, lean_kernel
 from featforge._seeds import derive_seed
+from featforge._simd import Lanes, larger, smaller
 
 # Ties may move the estimate by this many nats, or by this share of it, without a warning.
 _TIE_NATS, _TIE_SHARE = 0.15, 0.25
@@ -41,10 +47,8 @@ def mutual_information(X: ArrayLike, Y: ArrayLike, k: int = 4) -> float:
     x, y = _as_columns(X, "X"), _as_columns(Y, "Y")
     if len(x) != len(y):
         raise InputError(f"X has {len(x)} rows but Y has {len(y)}")
-    if not isinstance(k, int | np.integer) or not 0 < k < len(x):
-        raise InputError(
-            f"k must be a whole number from 1 to one less than the {len(x)} rows, not {k!r}"
-        )
+    if whole_number("k", k) >= len(x):
+        raise InputError(f"k must be less than the {len(x)} rows, not {k}")
     x, y = z_scores(_near_one(x)), z_scores(_near_one(y))
     value = estimate(x, y, k)
     if (np.diff(np.sort(np.hstack([x, y]), axis=0), axis=0) == 0).any():
@@ -98,3 +102,52 @@ def _as_columns(values: ArrayLike, name: str) -> np.ndarray:
     if not np.isfinite(columns).all():
         raise InputError(f"{name} has a missing or infinite value")
     return columns.reshape(len(columns), -1)
+
+
+# --- What the compiled forms share ---
+
+# The papers' number of neighbours. The kernels hold the nearest four in registers.
+K = 4
+# Digammas are summed as whole multiples of this, so that no sum depends on its order.
+UNIT = 2.0**-38
+
+Nearest = tuple[Lanes, Lanes, Lanes, Lanes]
+
+
+def digamma_table(n_rows: int) -> np.ndarray:
+    """Return psi(count + 1), in UNITs, for every count of neighbours."""
+    return np.rint(digamma(np.arange(n_rows) + 1.0) / UNIT).astype(np.int64)
+
+
+@inline
+def from_digammas(psi: np.ndarray, total: int, n_rows: int) -> float:
+    """Return the estimate, given the sum over `n_rows` rows of psi(nx + 1) + psi(ny + 1)."""
+    return (psi[K - 1] + psi[len(psi) - 1] - total / n_rows) * UNIT
+
+
+@inline
+def keep_nearest(nearest: Nearest, distance: Lanes) -> Nearest:
+    """Merge a distance into the four smallest so far, in each lane."""
+    a, b, c, d = nearest
+    return (
+        smaller(distance, a),
+        smaller(larger(distance, a), b),
+        smaller(larger(distance, b), c),
+        smaller(larger(distance, c), d),
+    )
+
+
+@lean_kernel
+def standardise(levels: np.ndarray, scale: float, out: np.ndarray) -> None:
+    """Write the z-scores of `levels / scale`, with the very roundings of `z_scores`."""
+    n, total, squares = len(out), 0.0, 0.0
+    for i in range(n):
+        out[i] = levels[i] / scale
+    for i in range(n):
+        total += out[i]
+    mean = total / n
+    for i in range(n):
+        squares += (out[i] - mean) * (out[i] - mean)
+    sd = np.sqrt(squares / (n - 1))
+    for i in range(n):
+        out[i] = (out[i] - mean) / sd

@@ -33,7 +33,7 @@ class BuiltIn(NamedTuple):
     #: It frames the scale, and is never ranked among the selectors. It may read `Given.answer`.
     baseline: bool = False
     #: The kinds of problem that it can run on.
-    problems: tuple[str, ...] = ("real", "planted", "judged")
+    problems: tuple[str, ...] = ("real", "planted", "judged", "real_track")
     #: A sentence that says what it is, for a reader who hasn't met the name.
     about: str = ""
     #: A sentence that readers of its score should see.
@@ -44,15 +44,14 @@ class BuiltIn(NamedTuple):
     memory: Callable[[int, int], float] = lambda rows, columns: 0.0
 
 
-def _declare(family: str, name: str, title: str, about: str, **traits: Any) -> BuiltIn:
-    """Declare the function `name` of a family's module, whose cost is `costs.name`."""
-    module = "filters.choose" if family == "filters" else f"built_in.{family}"
+def _declare(module: str, name: str, title: str, about: str, **traits: Any) -> BuiltIn:
+    """Declare the function `name` of a module of this package, whose cost is `costs.name`."""
     choose = f"featforge.selection.{module}:{name}"
     return BuiltIn(name, title, choose, getattr(costs, name), about=about, **traits)
 
 
 def _baseline(name: str, title: str, function: str, about: str, **traits: Any) -> BuiltIn:
-    choose = f"featforge.selection.built_in.baselines:{function}"
+    choose = f"featforge.selection.baselines:{function}"
     return BuiltIn(name, title, choose, costs.free, about=about, baseline=True, **traits)
 
 
@@ -66,22 +65,22 @@ _SPARSE: dict[str, Any] = {"default": True, "stochastic": True, "ranks": True}
 
 # fmt: off
 _SELECTORS = (
-    _declare("filters", "ranking", "Information gain",
+    _declare("information", "ranking", "Information gain",
              "Ranks each column alone by its information on the target.",
              default=True, curves=("knn", "naive_bayes", "tree"), **_RANKER),
-    _declare("searches", "sfs", "SFS",
+    _declare("search", "sfs", "SFS",
              "Sequential forward selection adds the column that most helps nearest neighbours.",
              default=True, **_RANKER),
-    _declare("searches", "sbs", "SBS",
+    _declare("search", "sbs", "SBS",
              "Sequential backward selection removes the column that nearest neighbours need least.",
              default=True, **_RANKER),
-    _declare("searches", "sffs", "SFFS",
+    _declare("search", "sffs", "SFFS",
              "Sequential floating forward selection adds columns, and may take earlier ones out.",
              default=True, **_KNN),
-    _declare("searches", "sfbs", "SFBS",
+    _declare("search", "sfbs", "SFBS",
              "Sequential floating backward selection removes columns, and may put some back.",
              default=True, **_KNN),
-    _declare("filters", "jmi", "JMI",
+    _declare("information", "jmi", "JMI",
              "Joint mutual information adds the column that says most in pairs with those taken.",
              default=True, **_RANKER),
     _declare("linear", "l1svc", "l1SVC",
@@ -112,28 +111,28 @@ _SELECTORS = (
              own_size=True,
              note="Boruta chooses its own size. It is meant to keep every relevant column, "
                   "redundant or not, so it scores low where a small subset is asked for."),
-    _declare("filters", "mrmr", "mRMR",
+    _declare("information", "mrmr", "mRMR",
              "Minimum redundancy, maximum relevance adds informative columns unlike those taken.",
              **_RANKER),
-    _declare("filters", "cmim", "CMIM",
+    _declare("information", "cmim", "CMIM",
              "Conditional mutual information maximisation adds the column that says most beyond "
              "each one taken.", **_RANKER),
-    _declare("filters", "cfs", "CFS",
+    _declare("information", "cfs", "CFS",
              "Correlation-based feature selection seeks columns related to the target but not to "
              "each other.", version=2, ranks=True),
-    _declare("filters", "fcbf", "FCBF",
+    _declare("information", "fcbf", "FCBF",
              "The fast correlation-based filter drops each column that a better one explains.",
              own_size=True, ranks=True,
              note="FCBF chooses its own size, so it may keep more or fewer columns than the "
                   "selectors that are told how many."),
-    _declare("filters", "hsic_lasso", "HSIC Lasso",
+    _declare("dependence", "hsic_lasso", "HSIC Lasso",
              "A lasso on the Hilbert-Schmidt independence criterion, a kernel measure of "
              "dependence.", **_RANKER | {"memory": costs.hsic_memory}),
-    _declare("filters", "foci", "FOCI",
+    _declare("dependence", "foci", "FOCI",
              "Feature ordering by conditional independence adds columns while neighbouring rows' "
              "targets grow more alike.",
-             version=2, ranks=True, warm_up="featforge.selection.filters.foci:load_kernels"),
-    _declare("panel", "panel", "Panel",
+             version=2, ranks=True, warm_up="featforge.selection.dependence:load_kernels"),
+    _declare("built_in.panel", "panel", "Panel",
              "Searches with unlike evaluators propose subsets, and one judge chooses among them.",
              warm_up="featforge.selection.panel.sampler:load_kernels", memory=costs.panel_memory,
              note="Panel is featforge's own. Its makers knew the suite's design, and its first "
@@ -148,7 +147,7 @@ _SELECTORS = (
               problems=("planted",)),
     _baseline("random", "k at random", "at_random",
               "Draws as many columns as were asked for, at random.",
-              problems=("planted", "judged")),
+              problems=("planted", "judged", "real_track")),
     _declare("combined", "combined", "Combined",
              "Keeps the columns that several searches with a decision tree choose most often.",
              tasks=("classification",), own_size=True),

@@ -1,11 +1,30 @@
-"""From a ranking to a selection."""
+"""From merits or a ranking to a selection, by the rules that all selectors share."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from featforge.selection.contract import Choice, Given
-from featforge.selection.search import Scorer, best_of, ranking_path
+
+Subset = tuple[int, ...]  # column indices, ascending
+
+
+class Scorer(Protocol):
+    """Gives the inner scores of the subsets one step from a subset."""
+
+    def adding(self, subset: Subset, columns: Sequence[int]) -> np.ndarray:
+        """Score `subset` with each of `columns` added in turn."""
+
+    def removing(self, subset: Subset, columns: Sequence[int]) -> np.ndarray:
+        """Score `subset` with each of `columns` removed in turn."""
+
+
+class Step(NamedTuple):
+    """A subset and its inner score."""
+
+    subset: Subset
+    score: float
 
 
 def depth(given: Given) -> int:
@@ -35,9 +54,27 @@ def kept_by_model(given: Given, kept: np.ndarray, merits: np.ndarray) -> Choice:
     return Choice(kept.tolist(), ranking.tolist() or None)
 
 
+def ranking_path(scorer: Scorer, ranking: Sequence[int]) -> dict[int, Step]:
+    """Return the top n columns of a ranking with their inner score, for every n."""
+    path = {}
+    subset: Subset = ()
+    for column in ranking:
+        score = float(scorer.adding(subset, [column])[0])
+        subset = tuple(sorted((*subset, column)))
+        path[len(subset)] = Step(subset, score)
+    return path
+
+
+def best_of(path: dict[int, Step]) -> Step:
+    """Return the step with the best inner score, the smallest on ties."""
+    # Means of the same fold scores in another order can differ in their last bit.
+    top = max(step.score for step in path.values())
+    return path[min(size for size in path if path[size].score >= top - 1e-12 * abs(top))]
+
+
 def knn_scorer(given: Given) -> Scorer:
     """Return the inner score of 3-NN: its accuracy, or its R2."""
-    from featforge.selection.knn.neighbours import KnnScorer
+    from featforge.selection.knn_search import KnnScorer
 
     return KnnScorer(given.X, given.y, given.folds, task=given.task)
 
@@ -47,3 +84,46 @@ def load_kernels() -> None:
     rows = np.arange(3)
     for task in ("classification", "regression"):
         knn_scorer(Given(np.eye(3), rows, [(rows, rows)], task)).adding((0,), [1])
+
+
+# --- Ties: the lowest index wins ---
+
+# Merits this close differ by rounding alone, as a column's and its mirror image's do.
+TIE = 1e-10
+
+
+def first_best(merits: np.ndarray) -> int:
+    """Return the position of the highest merit."""
+    return int(np.argmax(merits >= merits.max() - TIE))
+
+
+def highest_first(merits: np.ndarray, size: int | None = None) -> list[int]:
+    """Return the positions of the `size` highest merits, or of all, from the highest down."""
+    merits = merits.copy()
+    order = []
+    for _ in merits[:size]:
+        order.append(first_best(merits))
+        merits[order[-1]] = -np.inf
+    return order
+
+
+# --- Constant columns come last, whatever the selector ---
+# They say nothing, yet many selectors would take them early: they are redundant with no column, and
+# never lower an inner score. So a selector isn't shown them.
+
+
+def constants_last(choose: Callable[[Given], Choice], given: Given) -> Choice:
+    """Choose among the columns that vary. The others only make up k, or end a whole ranking."""
+    varies = np.ptp(given.X, axis=0) > 0
+    if varies.all() or not varies.any():
+        return choose(given)
+    shown, constant = np.flatnonzero(varies), np.flatnonzero(~varies).tolist()
+    X_test = None if given.X_test is None else given.X_test[:, shown]
+    choice = choose(given._replace(X=given.X[:, shown], X_test=X_test))
+    columns = shown[list(choice.columns)].tolist() + constant[: max(0, (given.k or 0) - len(shown))]
+    if choice.ranking is None:
+        return choice._replace(columns=columns)
+    ranking = shown[list(choice.ranking)].tolist()
+    if len(ranking) == len(shown):
+        ranking = (ranking + constant)[: depth(given)]
+    return choice._replace(columns=columns, ranking=ranking)

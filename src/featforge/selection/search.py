@@ -1,30 +1,20 @@
-"""Sequential searches, and the cut of a ranking, over any way of scoring subsets."""
+"""The sequential searches SFS, SBS, SFFS and SFBS, over any way of scoring subsets.
+
+With the default KNN they run without importing scikit-learn, which would take longer than most
+searches do.
+"""
 
 from collections.abc import Sequence
-from typing import NamedTuple, Protocol
+from functools import partial
+from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
 from featforge._errors import InputError
-
-Subset = tuple[int, ...]  # column indices, ascending
-
-
-class Scorer(Protocol):
-    """Gives the inner scores of the subsets one step from a subset."""
-
-    def adding(self, subset: Subset, columns: Sequence[int]) -> np.ndarray:
-        """Score `subset` with each of `columns` added in turn."""
-
-    def removing(self, subset: Subset, columns: Sequence[int]) -> np.ndarray:
-        """Score `subset` with each of `columns` removed in turn."""
-
-
-class Step(NamedTuple):
-    """A subset and its inner score."""
-
-    subset: Subset
-    score: float
+from featforge.selection.contract import Choice, Given
+from featforge.selection.cut import Scorer, Step, Subset, best_of, depth, knn_scorer
+from featforge.selection.knn_search import KnnScorer, Split
 
 
 def sequential_path(
@@ -97,19 +87,120 @@ def search(
     return chosen, path
 
 
-def ranking_path(scorer: Scorer, ranking: Sequence[int]) -> dict[int, Step]:
-    """Return the top n columns of a ranking with their inner score, for every n."""
-    path = {}
-    subset: Subset = ()
-    for column in ranking:
-        score = float(scorer.adding(subset, [column])[0])
-        subset = tuple(sorted((*subset, column)))
-        path[len(subset)] = Step(subset, score)
-    return path
+# --- The built-in selectors ---
 
 
-def best_of(path: dict[int, Step]) -> Step:
-    """Return the step with the best inner score, the smallest on ties."""
-    # Means of the same fold scores in another order can differ in their last bit.
-    top = max(step.score for step in path.values())
-    return path[min(size for size in path if path[size].score >= top - 1e-12 * abs(top))]
+def _sequential(
+    forward: bool,
+    floating: bool,
+    given: Given,
+    seed: int,
+    *,
+    estimator: Any = None,
+    scoring: Any = "accuracy",
+) -> Choice:
+    if estimator is None and scoring == "accuracy":
+        scorer = knn_scorer(given)
+    else:
+        estimator = default_estimator(estimator, given.task)
+        scorer = make_scorer(estimator, given.X, given.y, given.folds, scoring, given.task)
+    chosen, path = search(
+        scorer,
+        given.X.shape[1],
+        forward=forward,
+        floating=floating,
+        k=given.k,
+        max_features=given.max_features,
+    )
+    if floating or 1 not in path:
+        return Choice(chosen.subset)
+    # Each subset holds the one before it, which puts the columns in an order.
+    subsets = [set(), *(set(step.subset) for step in path.values())]
+    order = [(larger - smaller).pop() for smaller, larger in pairwise(subsets)]
+    return Choice(chosen.subset, order[: depth(given)])
+
+
+sfs = partial(_sequential, True, False)
+sbs = partial(_sequential, False, False)
+sffs = partial(_sequential, True, True)
+sfbs = partial(_sequential, False, True)
+
+
+# --- Inner scores for any scikit-learn estimator ---
+
+_COMPILED = {"classification": (None, "accuracy", "balanced_accuracy"), "regression": (None, "r2")}
+
+
+def default_estimator(estimator: Any, task: str = "classification") -> Any:
+    """Return `estimator`, or the paper's 3-NN in place of None."""
+    return _knn_class(task)(3) if estimator is None else estimator
+
+
+def make_scorer(
+    estimator: Any, X: Any, y: np.ndarray, splits: Sequence[Split], scoring: Any, task: str
+) -> Scorer:
+    """Return the compiled scorer where it computes the same thing, and else the general one."""
+    rows = np.arange(len(X))  # splits may be lists or masks
+    splits = [(rows[train], rows[test]) for train, test in splits]
+    if task == "regression" and scoring == "accuracy":
+        scoring = "r2"
+    if (
+        is_plain_knn(estimator, task)
+        and scoring in _COMPILED[task]
+        and all(len(train) >= estimator.n_neighbors and len(test) for train, test in splits)
+        and np.abs(X, dtype=float).max() < 1e150  # squares stay finite
+    ):
+        y = y if task == "regression" else np.unique(y, return_inverse=True)[1]
+        return KnnScorer(X, y, splits, estimator.n_neighbors, scoring == "balanced_accuracy", task)
+    return _FittingScorer(estimator, X, y, splits, scoring)
+
+
+def is_plain_knn(estimator: Any, task: str) -> bool:
+    """Say whether this is Euclidean KNN with uniform weights."""
+    return bool(
+        type(estimator) is _knn_class(task)
+        and isinstance(estimator.n_neighbors, int | np.integer)
+        and estimator.n_neighbors >= 1
+        and estimator.weights in ("uniform", None)
+        and not estimator.metric_params
+        and (
+            estimator.metric in ("euclidean", "l2")
+            or (estimator.metric == "minkowski" and estimator.p == 2)
+        )
+    )
+
+
+def _knn_class(task: str) -> Any:
+    from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
+
+    return KNeighborsRegressor if task == "regression" else KNeighborsClassifier
+
+
+class _FittingScorer:
+    """Cross-validates the estimator on each subset, once: floating searches meet some again."""
+
+    def __init__(
+        self, estimator: Any, X: Any, y: np.ndarray, splits: Sequence[Split], scoring: Any
+    ) -> None:
+        self._estimator, self._X, self._y = estimator, X, y
+        self._options = {"cv": splits, "scoring": scoring, "error_score": "raise"}
+        self._known: dict[bytes, float] = {}
+
+    def adding(self, subset: Subset, columns: Sequence[int]) -> np.ndarray:
+        return np.array([self._score({*subset, column}) for column in columns])
+
+    def removing(self, subset: Subset, columns: Sequence[int]) -> np.ndarray:
+        return np.array([self._score({*subset} - {column}) for column in columns])
+
+    def _score(self, columns: set[int]) -> float:
+        from sklearn.model_selection import cross_val_score
+
+        mask = np.zeros(self._X.shape[1], dtype=bool)
+        mask[list(columns)] = True
+        key = np.packbits(mask).tobytes()
+        if key not in self._known:
+            X = self._X.iloc[:, mask] if hasattr(self._X, "iloc") else self._X[:, mask]
+            folds = cross_val_score(self._estimator, X, self._y, **self._options)
+            defined = folds[~np.isnan(folds)]
+            self._known[key] = defined.mean() if defined.size else -np.inf
+        return self._known[key]

@@ -8,25 +8,20 @@ import pytest
 from twins.oracles import oracle
 
 from featforge import InputError, load_dataset
-from featforge.augment.objectives.brief import Brief
-from featforge.augment.objectives.gpmvrfc import sampled
-from featforge.augment.objectives.gpmvrfc.compiled import CompiledGPMVRFC
-from featforge.augment.objectives.gpmvrfc.plain import PlainGPMVRFC
-from featforge.augment.objectives.gprfc.compiled import CompiledGPRFC
-from featforge.augment.objectives.gprfc.plain import WORST, PlainGPRFC
-from featforge.augment.search import evolve_group
+from featforge.augment.evolving import evolve_group
+from featforge.augment.objectives import SearchSetup, gpmvrfc
+from featforge.augment.objectives.gpmvrfc import CompiledGPMVRFC, PlainGPMVRFC
+from featforge.augment.objectives.gprfc import WORST, CompiledGPRFC, PlainGPRFC
 from featforge.gp import outputs as outputs_module
 from featforge.gp.compiled_engine import populations
 from featforge.gp.contest import LOST, new_contest
-from featforge.gp.execute import execute, to_unit
-from featforge.gp.memo import new_memo
-from featforge.gp.outputs import count_invalid, fetch, new_outputs
+from featforge.gp.outputs import count_invalid, fetch, new_memo, new_outputs, with_room
 from featforge.gp.population import new_population, trees_of
+from featforge.gp.primitives import execute, to_unit
 from featforge.gp.settings import SearchSettings
-from featforge.gp.subtrees import with_room
 from featforge.gp.trees import EXP, FIRST_SOURCE, LOG, NEG
 from featforge.information.kraskov import z_scores
-from featforge.information.pairs import set_axis
+from featforge.information.kraskov_pairs import set_axis
 
 CASES = oracle("fitness")["cases"]
 MULTIVARIATE = SearchSettings(population_size=96, generations=12)
@@ -37,10 +32,10 @@ KINDS = ["paper", "release", "gprfc"]
 def objectives(kind, X, reuse=True):
     """Return the settings, the compiled objective and its plain twin."""
     if kind == "gprfc":
-        brief = Brief(X, UNIVARIATE, 0)
-        return UNIVARIATE, CompiledGPRFC(brief, reuse), PlainGPRFC(brief)
-    brief = Brief(X, MULTIVARIATE, 0, kind)
-    return MULTIVARIATE, CompiledGPMVRFC(brief, reuse), PlainGPMVRFC(brief)
+        setup = SearchSetup(X, UNIVARIATE, 0)
+        return UNIVARIATE, CompiledGPRFC(setup, reuse), PlainGPRFC(setup)
+    setup = SearchSetup(X, MULTIVARIATE, 0, kind)
+    return MULTIVARIATE, CompiledGPMVRFC(setup, reuse), PlainGPMVRFC(setup)
 
 
 def group(name, columns, kind, n_rows=120):
@@ -90,7 +85,7 @@ def test_both_engines_match_the_authors(case, objective):
 
 def test_an_exact_copy_of_a_tied_column_shares_about_everything():
     X = np.random.default_rng(0).integers(4, size=(400, 1)) / 3
-    plain = PlainGPRFC(Brief(X, UNIVARIATE, 0))
+    plain = PlainGPRFC(SearchSetup(X, UNIVARIATE, 0))
     # Each tree has MI near 1 with the source and with the others, so the two terms cancel.
     assert plain.valid(np.tile(X, 5)) == pytest.approx(0, abs=0.1)
     assert plain.base == pytest.approx(np.log(4), abs=0.1)
@@ -194,10 +189,12 @@ def test_a_sampled_search_improves_repeats_and_reports_its_exact_fitness(name, k
 
 def test_no_fitness_outlives_its_sample(monkeypatch):
     X, inputs = group("wine", [0, 1, 2], "paper")
-    score, samples = sampled.score, set()
+    score, samples = gpmvrfc.score, set()
 
     def checked(terms, outputs, population, contest):
         score(terms, outputs, population, contest)
+        if terms.fixed.n_scanned == len(X):  # the leader's exact fitness
+            return
         samples.add(terms.fixed.rows.tobytes())
         afresh = population._replace(fitness=np.full(len(population.fitness), np.nan))
         unbounded = new_contest(afresh.fitness, contest.entrants, 1, bounded=False)
@@ -205,6 +202,6 @@ def test_no_fitness_outlives_its_sample(monkeypatch):
         scored = population.fitness > LOST
         np.testing.assert_array_equal(population.fitness[scored], afresh.fitness[scored])
 
-    monkeypatch.setattr(sampled, "score", checked)
+    monkeypatch.setattr(gpmvrfc, "score", checked)
     evolve(X, inputs, "paper", "compiled", replace(MULTIVARIATE, generations=25), sample_rows=10)
     assert len(samples) == 3

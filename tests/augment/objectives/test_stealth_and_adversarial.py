@@ -10,23 +10,28 @@ from scipy.stats import rankdata, spearmanr
 from sklearn.neighbors import KNeighborsClassifier
 
 from featforge import GPMVRFC, GPRFC, InputError, Recipe, audit, load_dataset
-from featforge.augment.objectives.adversarial.compiled import CompiledAdversarial
-from featforge.augment.objectives.adversarial.gain import mdl_gain, new_classes
-from featforge.augment.objectives.adversarial.plain import Aim, PlainAdversarial, gain, set_aims
-from featforge.augment.objectives.brief import Brief
-from featforge.augment.objectives.stealth.compiled import CompiledStealth
-from featforge.augment.objectives.stealth.plain import PlainStealth
-from featforge.augment.recipe.scaling import MinMax, Ranks
+from featforge.augment.objectives import SearchSetup
+from featforge.augment.objectives.adversarial import (
+    Aim,
+    CompiledAdversarial,
+    PlainAdversarial,
+    gain,
+    mdl_gain,
+    new_classes,
+    set_aims,
+)
+from featforge.augment.objectives.stealth import CompiledStealth, PlainStealth
+from featforge.augment.recipe.groups import MinMax, Ranks
 from featforge.augment.variants import make_variant
-from featforge.evaluation.audit.criteria import is_stealthy
+from featforge.evaluation.audit import is_stealthy
 from featforge.gp import outputs as outputs_module
 from featforge.gp.compiled_engine import populations
 from featforge.gp.contest import LOST
-from featforge.gp.execute import execute, to_unit
 from featforge.gp.population import INVALID, trees_of
+from featforge.gp.primitives import execute, to_unit
 from featforge.gp.settings import SearchSettings
 from featforge.problems.splits.protocol import prepare, split_rows
-from featforge.selection.filters.gain import information_gain_ranking, mdl_information_gain
+from featforge.selection.information import information_gain_ranking, mdl_information_gain
 
 SETTINGS = SearchSettings(population_size=96, initial_depth=4)
 SMALL = {"population_size": 64, "generations": 8}
@@ -42,10 +47,10 @@ def problem(name, columns, kind, reuse=True):
     X, y = load_dataset(name)
     values, labels = X.to_numpy(float)[:, columns], pd.factorize(y)[0]
     X, inputs = MinMax.fit(values).scale(values), Ranks.fit(values).scale(values) + 0.001
-    brief = Brief(X, SETTINGS, 0, kind, labels, AIMS.get(kind))
+    setup = SearchSetup(X, SETTINGS, 0, kind, labels, AIMS.get(kind))
     if kind == "stealth":
-        return inputs, CompiledStealth(brief, reuse), PlainStealth(brief)
-    return inputs, CompiledAdversarial(brief, reuse), PlainAdversarial(brief)
+        return inputs, CompiledStealth(setup, reuse), PlainStealth(setup)
+    return inputs, CompiledAdversarial(setup, reuse), PlainAdversarial(setup)
 
 
 @pytest.mark.parametrize("kind", KINDS)

@@ -10,11 +10,8 @@ import pandas as pd
 import pytest
 
 from featforge import GPMVRFC, InputError, Recipe, load_dataset
-from featforge.augment.recipe import hashing
-from featforge.augment.recipe.created import TreeColumn
 from featforge.augment.recipe.format import content_checksum
-from featforge.augment.recipe.group import Group
-from featforge.augment.recipe.scaling import MinMax
+from featforge.augment.recipe.groups import Group, MinMax, TreeColumn, count_earlier, mix, row_keys
 from featforge.gp.trees import parse_tree
 
 STORED = Path(__file__).with_name("version_1.recipe.json")
@@ -197,9 +194,9 @@ def test_loading_imports_neither_numba_nor_scikit_learn():
 def test_the_hash_is_splitmix64():
     # The generator's first two outputs from the state 0.
     states = np.array([0, 0x9E3779B97F4A7C15], dtype=np.uint64)
-    assert hashing.mix(states).tolist() == [0xE220A8397B1DCDAF, 0x6E789E6AA1B965F4]
+    assert mix(states).tolist() == [0xE220A8397B1DCDAF, 0x6E789E6AA1B965F4]
 
 
 def test_equal_rows_are_counted_whatever_their_bits():
     rows = np.array([[0.0, np.nan], [1, 2], [-0.0, -np.nan], [2, 1], [0.0, np.nan]])
-    assert hashing.count_earlier(hashing.row_keys(rows)).tolist() == [0, 0, 1, 0, 2]
+    assert count_earlier(row_keys(rows)).tolist() == [0, 0, 1, 0, 2]

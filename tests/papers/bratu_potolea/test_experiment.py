@@ -10,7 +10,7 @@ from featforge.papers.bratu_potolea.experiment import select, validate
 from featforge.papers.bratu_potolea.names import LEARNERS, VALIDATION_VERSION
 from featforge.papers.bratu_potolea.results import paper_values
 from featforge.selection.catalogue import BUILT_IN
-from featforge.selection.combined.folds import JavaRandom, stratified_folds
+from featforge.selection.combined import JavaRandom, stratified_folds
 
 WEKA = pd.read_csv(Path(__file__).parents[2] / "oracles/weka_vs_paper.csv", index_col=[0, 1])
 SHORT = {"c45": "j48", "naive_bayes": "nb", "adaboost": "ada"}

@@ -7,13 +7,15 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 import pandas as pd
 
-from featforge._errors import InputError
+from featforge._errors import InputError, list_names
 from featforge._files import write_text
-from featforge.augment.recipe.created import Created
-from featforge.augment.recipe.group import Group, hold, prepare_rows
-from featforge.augment.recipe.hashing import checksum
+from featforge.augment.recipe.format import read_fields, to_json
+from featforge.augment.recipe.groups import Created, Group, checksum, hold, prepare_rows
 from featforge.data.roles import source_values
-from featforge.data.sheet import check_names, find_column, list_names
+from featforge.data.sheet import Sheet, check_names, find_column
+from featforge.data.tables import PathLike, naming_file, read_sheet
+from featforge.data.values import to_frame
+from featforge.data.writing import keep_as_text, with_users_text, write_table
 
 
 class Replay(NamedTuple):
@@ -79,14 +81,10 @@ class Recipe:
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
         """Read a recipe's JSON file. It runs no code, and raises `InputError` if damaged."""
-        from featforge.augment.recipe.format import read_fields
-
         return cls(**read_fields(path))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the recipe as JSON, whole or not at all."""
-        from featforge.augment.recipe.format import to_json
-
         write_text(path, to_json(vars(self)))
 
     def apply(self, X: pd.DataFrame | np.ndarray) -> pd.DataFrame:
@@ -174,3 +172,14 @@ def with_checksums(recipe: Recipe, X: pd.DataFrame) -> Recipe:
         groups.append(replace(group, created=tuple(created)))
     sources = source_values(X, recipe.sources)
     return replace(recipe, groups=tuple(groups), sources_checksum=checksum(sources))
+
+
+def apply_to_file(recipe: Recipe, table: PathLike, output: PathLike) -> tuple[Sheet, Replay]:
+    """Write a CSV of the table's own cells and then the created columns, whole or not at all."""
+    with naming_file(table):
+        sheet = read_sheet(table, augmented=True)
+        sources = find_sources(recipe, sheet.names)
+        keep_as_text(sheet, {name for name, why in recipe.unused.items() if why == "excluded"})
+        replay = recipe.replay(to_frame(sheet, numeric=sources))
+    write_table(with_users_text(sheet, replay.table), output)
+    return sheet, replay

@@ -1,4 +1,4 @@
-"""A recipe's fields as versioned JSON, and back."""
+"""A recipe's file: its JSON schema, and the way from a recipe's fields to it and back."""
 
 import hashlib
 import json
@@ -8,10 +8,16 @@ from pathlib import Path
 from typing import Any
 
 from featforge._errors import InputError
-from featforge.augment.recipe.created import Created, LinearColumn, ShuffledColumn, TreeColumn
-from featforge.augment.recipe.group import Group, Jitter
-from featforge.augment.recipe.scaling import SCALINGS
-from featforge.augment.recipe.schema import SCHEMA
+from featforge.augment.recipe.groups import (
+    SCALINGS,
+    Created,
+    Group,
+    Jitter,
+    LinearColumn,
+    ShuffledColumn,
+    TreeColumn,
+)
+from featforge.augment.sources import REASONS
 from featforge.data.sheet import MAX_BYTES
 from featforge.gp.trees import format_tree, parse_tree
 
@@ -19,6 +25,74 @@ FORMAT = "featforge recipe"
 VERSION = 1
 
 Json = dict[str, Any]
+
+
+def _record(**fields: Json) -> Json:
+    return {
+        "type": "object",
+        "properties": fields,
+        "required": list(fields),
+        "additionalProperties": False,
+    }
+
+
+def _one_kind(kinds: dict[str, dict[str, Json]]) -> Json:
+    """A record whose other fields depend on its `kind`."""
+    return {
+        "type": "object",
+        "required": ["kind"],
+        "properties": {"kind": {"enum": list(kinds)}},
+        "allOf": [
+            {"if": {"properties": {"kind": {"const": kind}}}, "then": _record(kind={}, **fields)}
+            for kind, fields in kinds.items()
+        ],
+    }
+
+
+_TEXT = {"type": "string"}
+_NUMBER = {"type": "number"}
+_FACTOR = {"type": "number", "minimum": -1e6, "maximum": 1e6}
+_SEED = {"type": "integer", "minimum": 0, "maximum": 2**32 - 1}
+_NAMES = {"type": "array", "items": _TEXT, "uniqueItems": True}
+_CHECKSUM = {"type": "string", "pattern": "^[0-9a-f]{16}$"}
+_COLUMN: dict[str, Json] = {"name": _TEXT, "reads": _NAMES, "checksum": _CHECKSUM}
+
+_CREATED = _one_kind(
+    {
+        "tree": {
+            **_COLUMN,
+            "formula": _TEXT,
+            "low": _NUMBER,
+            "high": _NUMBER,
+            "fill": {"type": "number", "minimum": 0, "maximum": 1},
+        },
+        "linear": {**_COLUMN, "source": _TEXT, "slope": _FACTOR, "intercept": _FACTOR},
+        "shuffled": {**_COLUMN, "source": _TEXT, "seed": _SEED},
+    }
+)
+_JITTER = _record(
+    offset=_NUMBER, low=_NUMBER, high=_NUMBER, seed=_SEED, key={"enum": ["group", "row"]}
+)
+_GROUP = _record(
+    sources=_NAMES | {"minItems": 1},
+    fitness={"type": ["number", "null"]},
+    scaling=_one_kind({kind: scaling.schema for kind, scaling in SCALINGS.items()}),
+    jitter=_JITTER | {"type": ["object", "null"]},
+    created={"type": "array", "items": _CREATED},
+)
+SCHEMA = _record(
+    format={"const": FORMAT},
+    version={"type": "integer"},
+    method=_TEXT,
+    seed={"type": "integer"},
+    settings={"type": "object"},
+    columns=_NAMES,
+    unused={"type": "object", "additionalProperties": {"enum": list(REASONS)}},
+    dropped=_NAMES,
+    sources_checksum=_CHECKSUM,
+    groups={"type": "array", "items": _GROUP, "minItems": 1},
+    checksum=_CHECKSUM,
+)
 
 
 def to_json(fields: dict[str, Any]) -> str:
@@ -93,7 +167,7 @@ def _write_column(column: Created) -> Json:
 def _read_recipe(document: Json) -> dict[str, Any]:
     from jsonschema import Draft202012Validator
 
-    for error in Draft202012Validator(SCHEMA).iter_errors(document):
+    if error := next(Draft202012Validator(SCHEMA).iter_errors(document), None):
         message = error.message if len(error.message) < 150 else f"...{error.message[-100:]}"
         raise InputError(f"at {error.json_path}: {message}")
     groups = []

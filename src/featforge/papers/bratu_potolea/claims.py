@@ -11,7 +11,7 @@ from featforge.papers.bratu_potolea.results import CombinedResults
 from featforge.papers.bratu_potolea.rules import ALL_DATASETS, IMPROVED, Finding
 from featforge.papers.claim import Claim, in_words
 from featforge.reporting.labels import count
-from featforge.selection.combined.votes import COMBINED
+from featforge.selection.combined import COMBINED
 
 _TOPICS = {"paper": "Selecting on all rows, as the paper does", "nested": "Under nested validation"}
 # The paper's repeats reshuffle fixed rows, and are independent. Nested folds share training rows.

@@ -14,9 +14,13 @@ from featforge._seeds import derive_seed
 from featforge.classifiers.encoding import encode
 from featforge.classifiers.table import Table, take_columns
 from featforge.papers.bratu_potolea.names import FOLDS, LEARNERS, SEARCHES
-from featforge.selection.combined.folds import JavaRandom, stratified_folds
-from featforge.selection.combined.selector import CombinedSelector
-from featforge.selection.combined.votes import COMBINED, above_average
+from featforge.selection.combined import (
+    COMBINED,
+    CombinedSelector,
+    JavaRandom,
+    above_average,
+    stratified_folds,
+)
 
 Rows = list[tuple[object, ...]]
 

@@ -1,1 +1,1 @@
-"""How each built-in selector chooses, one module a family. `catalogue.py` declares them."""
+# FORWARDER

@@ -1,1 +1,1 @@
-"""Compiled nearest neighbours, for scoring many subsets."""
+# FORWARDER

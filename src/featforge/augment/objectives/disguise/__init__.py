@@ -1,1 +1,0 @@
-"""The measures that the stealth and adversarial objectives share."""

@@ -1,1 +1,0 @@
-"""GPMVRFC's objective: redundancy times difference."""

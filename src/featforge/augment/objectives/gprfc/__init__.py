@@ -1,1 +1,0 @@
-"""GPRFC's objective: like the source, and unlike one another."""

@@ -1,1 +1,0 @@
-"""The objective that hides columns from any one source."""

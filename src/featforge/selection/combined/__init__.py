@@ -1,1 +1,0 @@
-"""The second paper's combination of wrapper searches."""
