@@ -7,11 +7,15 @@ import pandas as pd
 import pytest
 
 from featforge.evaluation.verdicts.statistics import TEST_RATIO
-from featforge.papers.bratu_potolea import rules
-from featforge.papers.bratu_potolea.claims import TEST_RATIOS
+from featforge.papers.bratu_potolea.claims import (
+    TEST_RATIOS,
+    above_zero,
+    against_all,
+    improved,
+    no_winner,
+)
 from featforge.papers.bratu_potolea.results import CombinedResults
-from featforge.papers.lensen.claims import GENERAL, PARTICULAR
-from featforge.papers.lensen.judging import outcome
+from featforge.papers.lensen.claims import GENERAL, PARTICULAR, outcome
 
 REFERENCE = Path(__file__).parents[2] / "results/reference"
 BARELY = 1e-3
@@ -77,32 +81,32 @@ def test_the_rules_on_the_audits_means(random):
 def test_a_mean_over_the_eleven_datasets(random, stored, protocol):
     # The datasets are fixed. Of a population with rare outliers, no rule can promise this.
     drawn = worlds(random, stored, protocol, [BARELY] * 11, runs=400)
-    assert contradicted(rules.above_zero(gains.mean(axis=1)).outcome for gains in drawn) <= 0.05
+    assert contradicted(above_zero(gains.mean(axis=1)).outcome for gains in drawn) <= 0.05
 
 
 def test_a_margin_over_three_rivals(random):
     margins = random.normal(BARELY, 1, (600, 11, 3))
-    assert contradicted(rules.against_all(pd.DataFrame(m))[1].outcome for m in margins) <= 0.05
+    assert contradicted(against_all(pd.DataFrame(m))[1].outcome for m in margins) <= 0.05
 
 
 @PROTOCOLS
 @pytest.mark.parametrize("gain", [0.5, BARELY])
 def test_nine_small_gains_and_two_plain_losses(random, stored, protocol, gain):
     drawn = worlds(random, stored, protocol, [gain] * 9 + [-50] * 2, runs=400)
-    assert contradicted(rules.improved(g, TEST_RATIOS[protocol]).outcome for g in drawn) <= 0.05
+    assert contradicted(improved(g, TEST_RATIOS[protocol]).outcome for g in drawn) <= 0.05
 
 
 @PROTOCOLS
 def test_a_search_that_is_best_on_all_but_one_dataset(random, stored, protocol):
     drawn = worlds(random, stored, protocol, [-BARELY] + [50] * 10, runs=400)
     trials = (np.array([lead, 0 * lead]) for lead in drawn)
-    assert contradicted(rules.no_winner(t, TEST_RATIOS[protocol]).outcome for t in trials) <= 0.05
+    assert contradicted(no_winner(t, TEST_RATIOS[protocol]).outcome for t in trials) <= 0.05
 
 
 @PROTOCOLS
 def test_plainly_false_claims_are_still_contradicted(random, stored, protocol):
     ratio = TEST_RATIOS[protocol]
     for gains in worlds(random, stored, protocol, [50] * 8 + [-50] * 3, runs=10):
-        assert rules.improved(gains, ratio).outcome == "contradicted"
+        assert improved(gains, ratio).outcome == "contradicted"
         trials = np.array([np.abs(gains), 0 * gains])
-        assert rules.no_winner(trials, ratio).outcome == "contradicted"
+        assert no_winner(trials, ratio).outcome == "contradicted"

@@ -14,8 +14,8 @@ from twins.selections import score, select
 from featforge import load_dataset
 from featforge._seeds import derive_seed
 from featforge.augment.variants import make_variant
-from featforge.evaluation.runner.entries import Entry
-from featforge.evaluation.runner.isolation import Worker
+from featforge.evaluation.entries import Entry
+from featforge.evaluation.worker import Worker
 from featforge.problems.splits.protocol import (
     column_order,
     inner_folds,

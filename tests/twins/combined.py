@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from featforge.data.catalogue import DATASETS
-from featforge.papers.bratu_potolea.names import METHODS
+from featforge.papers.bratu_potolea import METHODS
 
 NAMES = [name for name, dataset in DATASETS.items() if dataset.paper == 2]
 

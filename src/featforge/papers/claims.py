@@ -1,113 +1,93 @@
-"""Both papers' claims on a run, as a table and as lists to read."""
+"""One claim and what a run says of it, for either paper."""
 
-from collections.abc import Iterator, Sequence
+import math
+from typing import NamedTuple
 
-import pandas as pd
+from featforge.reporting.formats import number
 
-from featforge.papers.bratu_potolea.claims import combined_claims
-from featforge.papers.bratu_potolea.results import CombinedResults
-from featforge.papers.claim import PAPERS, Claim
-from featforge.papers.lensen.judging import lensen_claims
-from featforge.reporting import labels
-from featforge.reporting.blocks import Chapter, Links, Part, Section, Statements
-from featforge.reporting.formats import Output, ShownTable
-from featforge.reporting.results import Results
-
-_STEM = "tables/claims"
-_ABOUT = (
-    "Each claim has a fixed rule, and no interval is adjusted for their number. The files have the "
-    "rules, and also the claims that this run can't test."
-)
-_OUTCOMES = ("supported", "contradicted", "undecided", "measured")
-# The title and the introduction of each list, in reading order.
-_LISTS = {
-    1: (
-        f"The claims of {PAPERS[1]}",
-        "GPMVRFC evolves redundant columns from groups of a table's columns, its sources, and the "
-        "older GPRFC from one source at a time. GPMVRFC's tables drop the leftover columns that "
-        "fill no group. Points are percentage points of test accuracy. A claim is supported when "
-        "its whole 95% interval is on its side. To contradict one about selectors takes the 99% "
-        "interval. Both allow for the rows that splits share. The paper doesn't give its split or "
-        "its nearest-neighbour classifier (KNN): we chose 70% training rows, min-max scaling and "
-        "3 neighbours.",
-    ),
-    2: (
-        f"The claims of {PAPERS[2]}",
-        "Four searches select columns for the decision tree C4.5, and the combination lets three "
-        "of them vote. The paper selects on all rows and then tests on the same rows. We also "
-        "judge its claims under nested validation, which keeps the test rows out of the "
-        "selection. Support takes a 95% interval, and contradiction a 99% one. The paper gives no "
-        "seeds and no number of repeats, so those are our choice.",
-    ),
-    "ours": ("Our own tests", "Neither paper claims these, so they are no verdict on either."),
-    "cost": (
-        "The cost of our two implementations",
-        "The first paper says that GPMVRFC is cheaper than GPRFC. We sped the two up unequally, "
-        "so these times are no verdict on the authors' programs.",
-    ),
-}
+PAPERS = {1: "Lensen, Xue and Zhang (2018)", 2: "Bratu and Potolea"}
+# The p that contradicts a claim. Scores are few and skewed, so p < 0.05 would contradict a true one
+# up to 7% of the time. tests/papers/test_error_rates.py holds every rule to 5%.
+STRICT = 0.01
 
 
-def claims_part(results: Results) -> Part:
-    """Return the claims' section and table."""
+class Claim(NamedTuple):
+    """A statement, and what a run says of it. The fields are the columns of tables/claims.csv.
 
-    def tables() -> dict[str, Output]:
-        claims = all_claims(results)
-        frame = pd.DataFrame(claims, columns=list(Claim._fields)).astype({"agreeing": "Int64"})
-        return {_STEM: Output(frame, show_claims(claims))}
+    Attributes
+    ----------
+    paper : int
+        A key of `PAPERS`: the paper whose experiment tests it.
+    topic : str
+        The dataset, or the way of validating.
+    claim, rule : str
+        The statement as a full sentence, and how it is decided.
+    outcome : {"supported", "contradicted", "undecided", "measured"}
+        A cost is only measured, never judged.
+    estimate, low, high : float
+        The estimate and its 95% interval, in `unit`; NaN where the run has none.
+    seeds : int
+        How many seeds the estimate rests on.
+    agreeing : int or None
+        How many of those seeds fall on the claim's side.
+    note : str
+        Why it is undecided, or how the run departs from the paper.
+    leftover, leftover_low, leftover_high : float
+        The part of the estimate that dropping the leftover columns causes by itself.
+    same_rows_outcome, same_rows_low, same_rows_high
+        The same rule by Student's t, where `outcome` uses the corrected one. This speaks of more
+        seeds on this very table, and not of other rows like it.
+    kind : {"paper", "ours", "cost"}
+        The paper's own claim, a test that we added, or a timing of our implementations.
+    evidence : str
+        The figures above, in sentences.
+    choices : str
+        The settings that the outcome rests on, which we chose where the paper is silent.
+    """
 
-    return Part(lambda: _chapter(all_claims(results)), tables)
+    paper: int
+    topic: str
+    claim: str
+    rule: str
+    outcome: str = "undecided"
+    estimate: float = math.nan
+    low: float = math.nan
+    high: float = math.nan
+    unit: str = ""
+    seeds: int = 0
+    agreeing: int | None = None
+    note: str = ""
+    leftover: float = math.nan
+    leftover_low: float = math.nan
+    leftover_high: float = math.nan
+    same_rows_outcome: str = ""
+    same_rows_low: float = math.nan
+    same_rows_high: float = math.nan
+    kind: str = "paper"
+    evidence: str = ""
+    choices: str = ""
+
+    @property
+    def tested(self) -> bool:
+        """Whether the run has anything to say of it."""
+        return self.seeds > 0
+
+    @property
+    def details(self) -> str:
+        """All that a reader needs beside the claim and its outcome."""
+        return " ".join(part for part in (self.evidence, self.note, self.choices) if part)
 
 
-def all_claims(results: Results) -> list[Claim]:
-    """Return every claim and test, whether or not the run can decide it."""
-    combined = CombinedResults.load(results.folder) if results.folder else None
-    return lensen_claims(results) + combined_claims(combined)
+def outcome_of(*, supported: bool, contradicted: bool) -> str:
+    """Name an outcome."""
+    return "supported" if supported else "contradicted" if contradicted else "undecided"
 
 
-def claim_lists(claims: Sequence[Claim]) -> Iterator[Section]:
-    """List the tested claims by paper and outcome, with our own tests and the costs apart."""
-    for key, (title, about) in _LISTS.items():
-        members = _members(claims, key)
-        tested = [claim for claim in members if claim.tested]
-        lists = [
-            Section(outcome.capitalize(), [Statements(found)])
-            for outcome in _OUTCOMES
-            if (found := [(c.claim, c.details) for c in tested if c.outcome == outcome])
-        ]
-        if lacking := len(members) - len(tested):
-            about += f" The run lacks the data for {lacking} more."
-        if tested:
-            yield Section(title, [about, *lists])
-
-
-def show_claims(claims: Sequence[Claim]) -> list[ShownTable]:
-    """Lay out each list's findings, and then all the rules."""
-    findings = [
-        ShownTable(
-            f"{title}. {about}", pd.DataFrame(rows, columns=["Claim", "Outcome", "Evidence"])
-        )
-        for key, (title, about) in _LISTS.items()
-        if (rows := [(c.claim, c.outcome, c.details) for c in _members(claims, key)])
-    ]
-    rules = pd.DataFrame([(c.claim, c.rule) for c in claims], columns=["Claim", "Rule"])
-    return [*findings, ShownTable("How each is decided.", rules)]
-
-
-def _chapter(claims: Sequence[Claim]) -> Chapter:
-    lists = list(claim_lists(claims))
-    outcomes = [claim.outcome for claim in claims if claim.tested and claim.kind == "paper"]
-    counts = [f"{outcomes.count(each)} {each}" for each in _OUTCOMES if each in outcomes]
-    tally = (
-        f"The run also tests {labels.count(len(outcomes), 'claim')} of the papers that featforge "
-        f"reproduces: {labels.listed(counts)}."
+def in_words(estimate: float, low: float, high: float, unit: str) -> str:
+    """Write a difference as "+1.0 points (95% interval +0.5 to +1.5)", or alone if it has none."""
+    counted = unit in ("points", "columns")
+    middle, start, end = (
+        number(x, 1 if counted else 2, signed=True) for x in (estimate, low, high)
     )
-    for claim in claims:
-        if claim.kind == "paper" and claim.outcome == "contradicted":
-            tally += f' It contradicts the claim "{claim.claim}"'
-    sections = [Section("The papers' claims", [Links(_ABOUT, _STEM), *lists])] if lists else []
-    return Chapter(sections=sections, findings=[tally] if outcomes else [])
-
-
-def _members(claims: Sequence[Claim], key: object) -> list[Claim]:
-    return [c for c in claims if key == (c.paper if c.kind == "paper" else c.kind)]
+    amount = f"{middle} {unit}" if counted else middle
+    return f"{amount} (95% interval {start} to {end})" if start else amount

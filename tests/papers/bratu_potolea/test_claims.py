@@ -2,8 +2,8 @@ import pytest
 from twins.combined import NAMES, as_claimed, store
 
 from featforge import InputError
+from featforge.papers.bratu_potolea import SEARCHES
 from featforge.papers.bratu_potolea.claims import combined_claims
-from featforge.papers.bratu_potolea.names import SEARCHES
 from featforge.papers.bratu_potolea.results import CombinedResults
 
 

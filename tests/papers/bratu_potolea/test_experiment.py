@@ -6,8 +6,8 @@ import pandas as pd
 import pytest
 
 from featforge import classifiers, load_dataset
+from featforge.papers.bratu_potolea import LEARNERS, VALIDATION_VERSION
 from featforge.papers.bratu_potolea.experiment import select, validate
-from featforge.papers.bratu_potolea.names import LEARNERS, VALIDATION_VERSION
 from featforge.papers.bratu_potolea.results import paper_values
 from featforge.selection.catalogue import BUILT_IN
 from featforge.selection.combined import JavaRandom, stratified_folds

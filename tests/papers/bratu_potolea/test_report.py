@@ -2,10 +2,10 @@ import pandas as pd
 import pytest
 from twins.combined import as_claimed, store
 
+from featforge.papers.bratu_potolea import combined_table_files
 from featforge.papers.bratu_potolea import section as combined
-from featforge.papers.bratu_potolea.figure import worths_figure
-from featforge.papers.bratu_potolea.outputs import combined_table_files
 from featforge.papers.bratu_potolea.results import CombinedResults
+from featforge.papers.bratu_potolea.section import worths_figure
 from featforge.reporting.style import Style
 
 

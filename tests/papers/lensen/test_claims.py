@@ -3,8 +3,8 @@ import pytest
 from scipy import stats
 from twins.tidy import make_results, make_run
 
-from featforge.papers.claims import all_claims, claim_lists, show_claims
-from featforge.papers.lensen.judging import lensen_claims
+from featforge.papers.lensen.claims import lensen_claims
+from featforge.papers.report import all_claims, claim_lists, show_claims
 from featforge.reporting.results import Results
 
 VARIANTS = ("original", "gpmvrfc", "gprfc", "trimmed", "linear")

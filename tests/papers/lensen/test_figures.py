@@ -10,8 +10,7 @@ from PIL import Image
 from twins.tidy import fail, make_results, make_run
 
 from featforge import InputError
-from featforge.papers.lensen.figures import main_figure, mappings_figure, supplement_figure
-from featforge.papers.lensen.panels import RED
+from featforge.papers.lensen.figures import RED, main_figure, mappings_figure, supplement_figure
 from featforge.papers.report import run_report
 from featforge.reporting import outputs
 from featforge.reporting.results import Results

@@ -1,17 +1,111 @@
-"""The second paper's claims, each about its eleven datasets together."""
+"""The second paper's claims, each about its eleven datasets together, and the rules for them."""
 
+import math
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
-from featforge.papers.bratu_potolea import rules
-from featforge.papers.bratu_potolea.names import FOLDS, LEARNERS, SEARCHES
+from featforge.evaluation.verdicts.statistics import ALPHA, corrected_t, holm
+from featforge.papers.bratu_potolea import FOLDS, LEARNERS, SEARCHES
 from featforge.papers.bratu_potolea.results import CombinedResults
-from featforge.papers.bratu_potolea.rules import ALL_DATASETS, IMPROVED, Finding
-from featforge.papers.claim import Claim, in_words
+from featforge.papers.claims import STRICT, Claim, in_words, outcome_of
 from featforge.reporting.labels import count
 from featforge.selection.combined import COMBINED
+
+# --- The statistical rules. A trial that wasn't run is NaN ---
+
+ALL_DATASETS = 11
+IMPROVED = 9
+FEWEST_DATASETS = 5
+FEWEST_TRIALS = 5
+TIE = 1e-6  # in points; stored accuracies are rounded
+
+
+class Decision(NamedTuple):
+    """An estimate from `n` datasets, and what its rule makes of it."""
+
+    estimate: float = math.nan
+    low: float = math.nan
+    high: float = math.nan
+    n: int = 0
+    outcome: str = "undecided"
+    note: str = ""
+
+
+def above_zero(values: pd.Series) -> Decision:
+    """Judge that the mean of one value for each dataset is above 0."""
+    mean, low, high, p, n = corrected_t(values, test_ratio=0)
+    if n < FEWEST_DATASETS:
+        return Decision(mean, low, high, n, note=_needs(FEWEST_DATASETS, n))
+    outcome = outcome_of(supported=low > 0, contradicted=mean < 0 and p < STRICT)
+    return Decision(mean, low, high, n, outcome)
+
+
+def against_all(margins: pd.DataFrame) -> tuple[str, Decision]:
+    """Judge that every column's mean is above 0, and return the rival that decides it."""
+    findings = {rival: above_zero(values) for rival, values in margins.items()}
+    worst_first = ["contradicted", "undecided", "supported"]
+    return min(
+        findings.items(), key=lambda item: (worst_first.index(item[1].outcome), item[1].estimate)
+    )
+
+
+def no_winner(accuracy: NDArray[np.float64], test_ratio: float) -> Decision:
+    """Judge that no search is the best on every dataset, from accuracy by search, dataset, trial.
+
+    A search can lead everywhere by luck, so only a lead beyond the noise contradicts the claim.
+    """
+    n = accuracy.shape[1]
+    if not n:
+        return Decision(note=_needs(ALL_DATASETS, n))
+    means = np.nanmean(accuracy, axis=2)
+    wins = np.sum(means >= means.max(axis=0) - TIE, axis=1)
+    if wins.max() < n:
+        return Decision(float(wins.max()), n=n, outcome="supported")
+    leads = np.concatenate(accuracy[wins.argmax()] - accuracy)
+    certain = all(
+        np.nanmax(np.abs(lead)) < TIE or corrected_t(lead, test_ratio).p < STRICT for lead in leads
+    )
+    note = _too_few(accuracy[0])
+    outcome = outcome_of(supported=False, contradicted=certain and not note)
+    return Decision(float(n), n=n, outcome=outcome, note=note)
+
+
+def improved(gains: NDArray[np.float64], test_ratio: float) -> Decision:
+    """Judge that `IMPROVED` datasets or more have a true gain, from gains by dataset and trial.
+
+    A small true gain often looks like a loss, so the count of apparent gains is too low. The
+    interval runs from the datasets that surely gain to all but those that surely lose.
+    """
+    n = len(gains)
+    if not n:
+        return Decision(note=_needs(ALL_DATASETS, n))
+    means = np.nanmean(gains, axis=1)
+    p = holm([corrected_t(trials, test_ratio).p for trials in gains])
+    low = float(np.sum((means > TIE) & (p < ALPHA)))
+    high = float(n - np.sum((means < -TIE) & (p < STRICT)))
+    note = _too_few(gains)
+    outcome = outcome_of(supported=low >= IMPROVED, contradicted=high < IMPROVED)
+    return Decision(
+        float(np.sum(means > TIE)), low, high, n, "undecided" if note else outcome, note
+    )
+
+
+def _needs(datasets: int, n: int) -> str:
+    return f"An outcome needs {datasets} datasets, and this run has {n}."
+
+
+def _too_few(trials: NDArray[np.float64]) -> str:
+    if len(trials) < ALL_DATASETS:
+        return _needs(ALL_DATASETS, len(trials))
+    fewest = np.isfinite(trials).sum(axis=1).min()
+    return f"An outcome needs {FEWEST_TRIALS} repeats." if fewest < FEWEST_TRIALS else ""
+
+
+# --- The claims ---
 
 _TOPICS = {"paper": "Selecting on all rows, as the paper does", "nested": "Under nested validation"}
 # The paper's repeats reshuffle fixed rows, and are independent. Nested folds share training rows.
@@ -44,7 +138,7 @@ def _searches(results: CombinedResults, protocol: str) -> Iterator[Claim]:
     searches = list(SEARCHES)
     trials = results.trials(protocol)
     accuracy = np.array([trials[search].unstack() for search in searches])
-    found = rules.no_winner(accuracy, TEST_RATIOS[protocol])
+    found = no_winner(accuracy, TEST_RATIOS[protocol])
     yield _claim(
         protocol,
         "no one search gives C4.5 its best accuracy on every dataset",
@@ -58,7 +152,7 @@ def _searches(results: CombinedResults, protocol: str) -> Iterator[Claim]:
     sizes = results.sizes(protocol)[searches]
     for search, extreme, sign in (("gsf", "fewest", 1), ("gsb", "most", -1)):
         margins = sign * sizes.drop(columns=search).sub(sizes[search], axis=0)
-        rival, found = rules.against_all(margins)
+        rival, found = against_all(margins)
         yield _claim(
             protocol,
             f"{_SEARCHES[search]} keeps the {extreme} columns",
@@ -91,7 +185,7 @@ def _learners(results: CombinedResults, protocol: str) -> Iterator[Claim]:
 
 def _combination(results: CombinedResults, protocol: str) -> Iterator[Claim]:
     gains = _gains(results.trials(protocol))["combination"]
-    found = rules.improved(gains.unstack().to_numpy(), TEST_RATIOS[protocol])
+    found = improved(gains.unstack().to_numpy(), TEST_RATIOS[protocol])
     trials = "t over its repeats" if protocol == "paper" else "corrected t over its folds"
     yield _claim(
         protocol,
@@ -136,7 +230,7 @@ def _flattered(results: CombinedResults) -> Claim:
 def _above_zero(
     protocol: str, statement: str, what: str, values: pd.Series, unit: str = "points"
 ) -> Claim:
-    found = rules.above_zero(values)
+    found = above_zero(values)
     rule = (
         f"Supported if the 95% t interval over datasets of {what} is above 0, "
         "contradicted if the 99% interval is below."
@@ -144,13 +238,13 @@ def _above_zero(
     return _claim(protocol, statement, rule, found, unit, _mean_is(what, found, unit))
 
 
-def _mean_is(what: str, found: Finding, unit: str) -> str:
+def _mean_is(what: str, found: Decision, unit: str) -> str:
     amount = in_words(found.estimate, found.low, found.high, unit)
     return f"Over {count(found.n, 'dataset')}, {what} averages {amount}."
 
 
 def _claim(
-    protocol: str, statement: str, rule: str, found: Finding, unit: str, evidence: str
+    protocol: str, statement: str, rule: str, found: Decision, unit: str, evidence: str
 ) -> Claim:
     opening = "Under the paper's validation" if protocol == "paper" else _TOPICS[protocol]
     return Claim(

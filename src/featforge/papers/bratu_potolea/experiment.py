@@ -13,7 +13,7 @@ from featforge import classifiers
 from featforge._seeds import derive_seed
 from featforge.classifiers.encoding import encode
 from featforge.classifiers.table import Table, take_columns
-from featforge.papers.bratu_potolea.names import FOLDS, LEARNERS, SEARCHES
+from featforge.papers.bratu_potolea import FOLDS, LEARNERS, SEARCHES
 from featforge.selection.combined import (
     COMBINED,
     CombinedSelector,

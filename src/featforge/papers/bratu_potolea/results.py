@@ -10,7 +10,7 @@ import pandas as pd
 
 from featforge._errors import InputError
 from featforge.evaluation.verdicts.statistics import stability
-from featforge.papers.bratu_potolea.names import FORMAT, METHODS
+from featforge.papers.bratu_potolea import FORMAT, METHODS
 
 
 def paper_values() -> pd.DataFrame:

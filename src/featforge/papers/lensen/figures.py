@@ -5,28 +5,30 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from matplotlib import rcParams
 from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure, SubFigure
 from matplotlib.lines import Line2D
+from matplotlib.ticker import MaxNLocator
 
+from featforge._seeds import derive_seed
 from featforge.evaluation.verdicts.splits import finished
-from featforge.papers.lensen import panels
 from featforge.problems.tasks import MODEL_TITLES
-from featforge.reporting import labels
-from featforge.reporting.labels import Cast
-from featforge.reporting.real import context
+from featforge.reporting import labels, notes
+from featforge.reporting.labels import Selectors, shortened
 from featforge.reporting.results import Results
 from featforge.reporting.style import Look, Style, blank, looks, notice, sheet
 
 
-class Panel(NamedTuple):
+class Subplot(NamedTuple):
     """A selector's points or, if a classifier is named, its ranking curves."""
 
     selector: str
     classifier: str | None = None
 
 
-_PAPER = (Panel("ranking", "knn"), *map(Panel, ("tree", "sffs", "sfbs", "l1svc", "jmi")))
+_PAPER = (Subplot("ranking", "knn"), *map(Subplot, ("tree", "sffs", "sfbs", "l1svc", "jmi")))
 _ACROSS = 3
 
 
@@ -40,20 +42,24 @@ def supplement_figure(results: Results, dataset: str, style: Style) -> Figure:
     return _figure(results, dataset, choose_panels(results, dataset)[1], style, supplement=True)
 
 
-def choose_panels(results: Results, dataset: str) -> tuple[list[Panel], list[Panel]]:
+def choose_panels(results: Results, dataset: str) -> tuple[list[Subplot], list[Subplot]]:
     """Return the panels of the figure and of its supplement.
 
     The figure has the paper's six and one for each of the user's selectors. If that makes fewer
     than six, other selectors move up from the supplement. That has the curves of the ranking and of
-    the user's selectors; `reporting.real.curves` draws everyone's.
+    the user's selectors; `reporting.real_labels` draws everyone's.
     """
-    cast = Cast.of(results, dataset)
-    selectors, users = list(cast.roles), cast.having("user")
+    listed = Selectors.of(results, dataset)
+    selectors, users = list(listed.roles), listed.having("user")
     curves = results.rows("curves", dataset)[["selector", "classifier"]].drop_duplicates()
-    drawn = {Panel(*row) for row in curves.itertuples(index=False) if row[0] in ("ranking", *users)}
-    main = [panel for panel in _PAPER if cast.roles.get(panel.selector) == "built-in"]
-    main += map(Panel, users)
-    others = [Panel(name) for name in selectors if name != "ranking" and Panel(name) not in main]
+    drawn = {
+        Subplot(*row) for row in curves.itertuples(index=False) if row[0] in ("ranking", *users)
+    }
+    main = [panel for panel in _PAPER if listed.roles.get(panel.selector) == "built-in"]
+    main += map(Subplot, users)
+    others = [
+        Subplot(name) for name in selectors if name != "ranking" and Subplot(name) not in main
+    ]
     room = max(0, len(_PAPER) - len(main))
     rest = sorted(drawn - set(main), key=lambda panel: (selectors.index(panel.selector), panel))
     return main + others[:room], rest + others[room:]
@@ -86,11 +92,11 @@ def mappings_figure(style: Style) -> Figure:
 
 
 def _figure(
-    results: Results, dataset: str, chosen: list[Panel], style: Style, *, supplement: bool
+    results: Results, dataset: str, chosen: list[Subplot], style: Style, *, supplement: bool
 ) -> Figure:
     variants = looks(results.variants(dataset))
     name = labels.shortened(results.title(dataset), style.characters // 2)
-    seeds = context.seed_count(results.rows("scores", dataset))
+    seeds = notes.seed_count(results.rows("scores", dataset))
     title = f"{name}{', supplement' if supplement else ''}: {seeds}"
     down = math.ceil(len(chosen) / _ACROSS)
     heights = [down * (style.width * 0.2 + 4.5 * style.line)] if chosen else []
@@ -103,8 +109,8 @@ def _figure(
     keys_across = max(1, min(len(entries), style.characters // 19))
     keys_height = style.line * 1.5 * math.ceil(len(entries) / keys_across)
     with style.applied():
-        notes = context.footer(results, dataset)
-        figure, body = sheet(style, sum(heights) + keys_height, title, notes)
+        footer = notes.footer(results, dataset)
+        figure, body = sheet(style, sum(heights) + keys_height, title, footer)
         spacing = {"ncols": keys_across, "handletextpad": 0.3, "columnspacing": 1.2}
         body.legend(list(entries.values()), list(entries), loc="outside upper left", **spacing)
         parts = body.subfigures(len(heights), 1, height_ratios=heights, squeeze=False)[:, 0]
@@ -112,15 +118,15 @@ def _figure(
         for i, panel in enumerate(chosen):
             axes = parts[0].add_subplot(grid[i])
             words = _draw_panel(axes, results, dataset, panel, variants)
-            panels.entitle(axes, i, *words, room=style.characters // 4)
+            _set_title(axes, i, *words, room=style.characters // 4)
             if i % _ACROSS == 0:
-                axes.set_ylabel(f"Test {context.metric_title(results, dataset)}")
+                axes.set_ylabel(f"Test {notes.metric_title(results, dataset)}")
         if has_overview:
             _draw_overview(parts[-1], results, dataset, len(chosen), style)
     return figure
 
 
-def _legend(variants: dict[str, Look], chosen: list[Panel]) -> dict[str, Line2D]:
+def _legend(variants: dict[str, Look], chosen: list[Subplot]) -> dict[str, Line2D]:
     entries = {
         labels.variant_title(name): Line2D(
             [], [], color=look.colour, marker=look.marker, ms=5 * look.scale, mew=0, ls="none"
@@ -128,22 +134,22 @@ def _legend(variants: dict[str, Look], chosen: list[Panel]) -> dict[str, Line2D]
         for name, look in variants.items()
     }
     if "original" in variants and any(panel.classifier for panel in chosen):
-        entries["Original, mean curve"] = Line2D([], [], color=panels.RED, marker="o", ms=2.5)
+        entries["Original, mean curve"] = Line2D([], [], color=RED, marker="o", ms=2.5)
     return entries
 
 
 def _draw_panel(
-    axes: Axes, results: Results, dataset: str, panel: Panel, variants: dict[str, Look]
+    axes: Axes, results: Results, dataset: str, panel: Subplot, variants: dict[str, Look]
 ) -> tuple[str, str]:
     """Draw a panel, and return its selector's name and the rest of its title."""
     scores = results.rows("scores", dataset)
     rows = scores[scores["selector"] == panel.selector]
     done = rows[rows["status"] == "ok"]
-    name = Cast.of(results, dataset).marked(panel.selector, 60)
+    name = Selectors.of(results, dataset).marked(panel.selector, 60)
     detail = f", {MODEL_TITLES.get(panel.classifier, panel.classifier)}" if panel.classifier else ""
     if done.empty:
-        skipped = panel.selector in context.skipped(results, dataset)
-        failed = context.failures(rows)
+        skipped = panel.selector in notes.skipped(results, dataset)
+        failed = notes.failures(rows)
         notice(axes, f"Failed: {failed}" if failed else "Skipped" if skipped else "No result", 24)
         return name, detail
     if panel.classifier:
@@ -154,32 +160,144 @@ def _draw_panel(
         # The paper leaves GPRFC out of these, and its wide tables would squeeze the other curves.
         present = set(curves["variant"])
         shown = present - {"gprfc"} if "gpmvrfc" in present else present
-        panels.ranking(axes, curves, {v: look for v, look in variants.items() if v in shown})
+        _draw_curves(axes, curves, {v: look for v, look in variants.items() if v in shown})
     else:
-        panels.points(axes, done, variants)
+        _draw_points(axes, done, variants)
     fewer = done["seed"].nunique() < scores.loc[scores["status"] == "ok", "seed"].nunique()
-    return name, f"{detail} ({context.seed_count(done)})" if fewer else detail
+    return name, f"{detail} ({notes.seed_count(done)})" if fewer else detail
 
 
 def _draw_overview(
     part: SubFigure, results: Results, dataset: str, first: int, style: Style
 ) -> None:
-    trio, cast = part.subplots(1, 3), Cast.of(results, dataset)
+    trio, listed = part.subplots(1, 3), Selectors.of(results, dataset)
     variants = looks(results.variants(dataset))
     scores = results.rows("scores", dataset)
     augmented = {name: look for name, look in variants.items() if name != "original"}
     done = pd.concat([finished(scores[scores["variant"] == name]) for name in augmented])
     measures = {
-        "accuracy_change": (f"Change in {context.metric_title(results, dataset)}", "the original"),
+        "accuracy_change": (f"Change in {notes.metric_title(results, dataset)}", "the original"),
         "surplus_avoided": ("Surplus avoided", "random subsets"),
         "recovery_gain": ("Recovery gain", "random subsets"),
     }
     for i, (axes, measure) in enumerate(zip(trio, measures, strict=True)):
         means = done.groupby(["selector", "variant"])[measure].mean().unstack()
         means = means.reindex(index=results.selectors(dataset), columns=list(augmented))
-        panels.overview(axes, means, augmented)
+        _draw_means(axes, means, augmented)
         title, baseline = measures[measure]
-        panels.entitle(axes, first + i, title, "", room=style.characters // 5)
+        _set_title(axes, first + i, title, "", room=style.characters // 5)
         axes.set_xlabel(f"Against {baseline}")
-    names = [cast.marked(name, style.characters // 4) for name in results.selectors(dataset)]
+    names = [listed.marked(name, style.characters // 4) for name in results.selectors(dataset)]
     trio[0].set_yticks(range(len(names)), names)
+
+
+# --- The kinds of panel ---
+
+RED = "#D7191C"
+# In columns, and as a share of the metric. The second is under a test row of the smaller datasets.
+_JITTER = (0.25, 0.002)
+_SMALLEST_TITLE = 0.75
+
+
+def _set_title(axes: Axes, index: int, name: str, detail: str, room: int) -> None:
+    """Give a panel its letter and title. A long one is set smaller, and then its name is cut.
+
+    `room` is how many characters fit at full size.
+    """
+    letter = f"({chr(ord('a') + index % 26) * (index // 26 + 1)}) "
+    name = shortened(name, max(8, int(room / _SMALLEST_TITLE) - len(letter + detail)))
+    title = letter + name + detail
+    # With y given, Matplotlib doesn't measure the whole panel to place the title.
+    axes.set_title(title, y=1, size=rcParams["font.size"] * min(1, room / len(title)))
+
+
+def _draw_curves(axes: Axes, curves: pd.DataFrame, looks: dict[str, Look]) -> None:
+    """Draw each variant's mean accuracy against n, the original's in red.
+
+    As in the paper, GPMVRFC (or else the first variant) also has a faint line per seed.
+    """
+    augmented = [variant for variant in looks if variant != "original"]
+    spread = "gpmvrfc" if "gpmvrfc" in looks else next(iter(augmented), None)
+    for variant, look in looks.items():
+        by_seed = curves[curves["variant"] == variant].pivot_table("accuracy", "n", "seed")
+        by_seed = by_seed.dropna()  # an order may stop sooner in some seeds
+        if variant == spread and by_seed.shape[1] > 1:
+            lines = [np.column_stack([by_seed.index, by_seed[seed]]) for seed in by_seed]
+            alpha = min(0.4, 1.1 / np.sqrt(len(lines)))
+            axes.add_collection(
+                LineCollection(lines, colors=look.colour, linewidths=0.4, alpha=alpha)
+            )
+        axes.plot(
+            by_seed.mean(axis=1),
+            color=RED if variant == "original" else look.colour,
+            linewidth=1.2,
+            marker=look.marker,
+            markersize=2.8,
+            markeredgewidth=0,
+            markevery=0.15 if len(by_seed) > 1 else None,
+            zorder=4 if variant == "original" else 3,
+        )
+    _finish(axes, "Top n columns")
+
+
+def _draw_points(axes: Axes, scores: pd.DataFrame, looks: dict[str, Look]) -> None:
+    """Draw accuracy against subset size, one jittered point per variant and seed."""
+    few = scores["seed"].nunique() <= 10
+    for variant, look in looks.items():
+        rows = scores[scores["variant"] == variant].sort_values("seed")
+        jitter = np.random.default_rng(derive_seed(0, "jitter", variant))
+        shift = jitter.uniform(-1, 1, (len(rows), 2)) * _JITTER
+        axes.plot(
+            rows["n_selected"].to_numpy() + shift[:, 0],
+            rows["accuracy"].to_numpy() * (1 + shift[:, 1]),
+            linestyle="none",
+            marker=look.marker,
+            markersize=(4.6 if few else 3.4) * look.scale,
+            markerfacecolor=look.colour,
+            markeredgecolor="white",
+            markeredgewidth=0.25,
+            alpha=0.85,
+            zorder=3 if variant == "original" else 2,
+        )
+    # Keep the jitter small, when every selection has one size.
+    low, high = axes.get_xlim()
+    axes.set_xlim(
+        min(low, scores["n_selected"].min() - 0.9), max(high, scores["n_selected"].max() + 0.9)
+    )
+    _finish(axes, "Columns chosen")
+
+
+def _draw_means(axes: Axes, means: pd.DataFrame, looks: dict[str, Look]) -> None:
+    """Draw a row of dots for each selector, from a table of selectors by variants."""
+    rows = np.arange(len(means))
+    for row in rows[::2]:
+        axes.axhspan(row - 0.5, row + 0.5, color="#F3F3F3", linewidth=0, zorder=0)
+    axes.axvline(0, color="#555555", linewidth=0.6)
+    step = min(0.25, 0.7 / len(looks))
+    for i, (variant, look) in enumerate(looks.items()):
+        axes.plot(
+            means[variant].to_numpy(),
+            rows + step * (i - (len(looks) - 1) / 2),
+            linestyle="none",
+            marker=look.marker,
+            markersize=4 * look.scale,
+            markeredgewidth=0,
+            color=look.colour,
+        )
+    axes.set_ylim(len(means) - 0.5, -0.5)
+    axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
+    axes.set_yticks([])
+    axes.tick_params(axis="y", length=0)
+    axes.spines["left"].set_visible(False)
+
+
+def _finish(axes: Axes, label: str) -> None:
+    axes.set_xlabel(label)
+    low, high = axes.get_ylim()
+    # A narrower range would magnify the jitter into a difference.
+    spare = max(0, 0.03 * abs(high) - (high - low)) / 2
+    axes.set_ylim(low - spare, high + spare)
+    axes.xaxis.set_major_locator(MaxNLocator(4, integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))
+    axes.yaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
+    axes.grid(axis="y", color="#E8E8E8", linewidth=0.5)
+    axes.set_axisbelow(True)
