@@ -55,7 +55,7 @@ def test_a_table_saved_by_a_spreadsheet_gives_the_same_audit(folder):
         (["plain.csv"], "name it with --recipe"),
         (["plain.csv", "--recipe", "out.recipe.json"], "gpmvrfc_1_1"),
         (["out.csv", "-o", "out.csv"], "the output is the input"),
-        (["out.csv", "--max-rows", 3], "max_rows must be 10 or more"),
+        (["out.csv", "--max-rows", 3], "max_rows must be a whole number of 10 or more"),
     ],
 )
 def test_bad_input_is_refused_and_nothing_is_written(folder, arguments, message):

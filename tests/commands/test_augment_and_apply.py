@@ -75,7 +75,7 @@ def test_the_users_cells_come_out_as_they_went_in():
         "30 rows, 11 of your columns and 20 created from 4 sources in 2 groups",
         "target: 'class'",
         "excluded: 'id'",
-        "nominal: 'zip', 'day', 'note'",
+        "nominal: 'zip', 'day' and 'note'",
         "constant: 'same'",
         "last full group: 'e'",
         "1 row lacked a source",
@@ -155,7 +155,7 @@ def test_sampling_is_suggested_before_a_search_that_it_would_shorten_much(
     def interrupt(*args, **kwargs):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr("featforge.augment.transformer.evolve_groups", interrupt)
+    monkeypatch.setattr("featforge.augment.estimators.evolve_groups", interrupt)
     said = refused("augment", *arguments, "-o", "out.csv")
     assert "Aborted" in said
     assert ("--sample-rows 128) would save" in said) == suggested
@@ -210,7 +210,7 @@ def test_apply_warns_of_a_column_that_misses_its_checksum():
         ([[*HEADER[:-1], "a"], *rows()], "columns 3 and 11 repeat the name 'a'"),
         ([row[:3] + row[4:] for row in (HEADER, *rows())], "target 'CLASS' is not in the table"),
         ([row[1:] for row in (HEADER, *rows())], "excluded column 'ID' is not in the table"),
-        ([[f"c{i}" for i in range(10_002)], ["1"] * 10_002], "the limit is 10,000"),
+        ([[f"c{i}" for i in range(100_002)], ["1"] * 100_002], "the limit is 100,000"),
         ([["gene", *"abcd"], ["class", *"0101"], ["id", *"1234"]], "the table looks transposed"),
     ],
 )
@@ -221,7 +221,7 @@ def test_bad_tables_are_refused_and_nothing_is_written(table, message):
 
 def test_a_row_of_units_is_named_as_the_cause():
     write("in.csv", [["a", "b"], ["cm", "kg"], *([i, i * i] for i in range(12))])
-    assert "line 2, column 'a': 'cm' is not a number" in refused("augment", "in.csv", "-o", "o.csv")
+    assert "line 2 looks like units" in refused("augment", "in.csv", "-o", "o.csv")
 
 
 @pytest.mark.parametrize(
@@ -285,7 +285,7 @@ def test_words_and_units_among_numbers_are_sources_and_keep_their_cells():
     for row in table:
         row[8] += " mg"
     write("in.csv", [HEADER, *table])
-    assert "'n.d.', at line" in run(*AUGMENT).stdout
+    assert ": 'n.d.'." in run(*AUGMENT).stdout
     assert Recipe.load("out.recipe.json").sources == ("a", "count", "c", "d")
     assert [row[:11] for row in read("out.csv")[1:]] == table
     run("apply", "out.recipe.json", "in.csv", "-o", "again.csv")

@@ -17,9 +17,8 @@ from scipy.sparse import csc_array
 from twins.frames import read_frame
 
 from featforge import InputError, read_table
-from featforge.data import sheet, tables
-from featforge.data.formats import delimited, parquet, workbook
-from featforge.data.tables import read_sheet
+from featforge.data import formats, layout, reading, sheet, workbook
+from featforge.data.reading import read_sheet
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -136,7 +135,7 @@ def test_matlab(tmp_path, variables, target):
         ({"A": np.eye(2)}, "a matrix X and a target Y, but has 'A'"),
         ({"X": np.ones((3, 2)), "Y": [1, 2]}, "samples are in columns, so transpose X"),
         ({"X": np.ones((3, 4)), "Y": [1, 2]}, "one value for each row$"),
-        ({"X": csc_array((2, 20_000)), "Y": [1, 2]}, "the limit is 10,000"),
+        ({"X": csc_array((2, 200_000)), "Y": [1, 2]}, "the limit is 100,000"),
         ({"X": [[1, 2], [np.inf, 3]], "Y": [1, 2]}, "row 2, column 'x1': 'inf' is an infinity"),
     ],
 )
@@ -186,12 +185,12 @@ def test_placeholder_zeros_are_refused_and_computed_ones_are_not(tmp_path):
 
 
 def test_a_worksheet_is_measured_by_its_values_before_it_is_parsed(tmp_path, monkeypatch):
-    monkeypatch.setattr(sheet, "MAX_CELLS", 400)
+    monkeypatch.setattr(sheet, "MAX_CELLS", 200)
     monkeypatch.setattr(workbook, "_CHUNK", 3000)
     rows = [["a", "b"], *[[1, "x"]] * 200]
     assert len(read_frame(saved_book(tmp_path / "t.xlsx", rows))) == 200
     monkeypatch.delattr(workbook._Page, "read")
-    with pytest.raises(InputError, match="limit of 400 cells"):
+    with pytest.raises(InputError, match="limit of 200 cells"):
         read_frame(saved_book(tmp_path / "t.xlsx", [*rows, [2, "y"]]))
 
 
@@ -213,7 +212,7 @@ def test_parquet_numbers_never_become_text(tmp_path, monkeypatch):
     single = np.random.default_rng(0).normal(size=3).astype(np.float32)
     columns = {"a": [0.1, None, 1e300], "b": single, "c": [1, None, 3], "d": np.int8([1, 2, 3])}
     pq.write_table(pa.table(columns), tmp_path / "t.parquet")
-    monkeypatch.setattr(parquet, "_cells", lambda column: pytest.fail("spelled out"))
+    monkeypatch.setattr(formats, "_cells", lambda column: pytest.fail("spelled out"))
     X, y = read_table(tmp_path / "t.parquet")
     expected = columns | {"b": [float(str(value)) for value in single], "d": [1, 2, 3]}
     pd.testing.assert_frame_equal(X.join(y), pd.DataFrame(expected), check_exact=True)
@@ -222,25 +221,26 @@ def test_parquet_numbers_never_become_text(tmp_path, monkeypatch):
 @pytest.mark.parametrize("encode", [lambda column: column, pa.Array.dictionary_encode])
 def test_parquet_text_that_unpacks_past_the_limit(tmp_path, monkeypatch, encode):
     pq.write_table(pa.table({"a": encode(pa.array(["x" * 100] * 1000))}), tmp_path / "t.parquet")
-    monkeypatch.setattr(parquet, "_MAX_TEXT", 50_000)
+    monkeypatch.setattr(formats, "_MAX_TEXT", 50_000)
     with pytest.raises(InputError, match="its text unpacks past the limit"):
         read_frame(tmp_path / "t.parquet")
 
 
 def test_a_packed_file_is_measured_unpacked(saved, monkeypatch):
-    monkeypatch.setattr(tables, "MAX_BYTES", 1000)
+    monkeypatch.setattr(reading, "MAX_BYTES", 1000)
     with pytest.raises(InputError, match="past the limit"):
         read_frame(saved(gzip.compress(b"a,b\n" + b"1,2\n" * 250), "t.csv.gz"))
 
 
 @pytest.mark.parametrize(
     ("header", "row", "rows"),
-    [("a\n", "1\n\n", 600), ("a b\n", "1   2\n", 300), ("a,b\r", "1,2\r", 300)],
+    [("a\n", "1\n\n", 600), ("a b c\n", "1   2 3\n", 300), ("a,b,c\r", "1,2,3\r", 300)],
 )
 def test_long_text_is_refused_before_it_is_parsed(saved, monkeypatch, header, row, rows):
     monkeypatch.setattr(sheet, "MAX_CELLS", 600)
     assert len(read_frame(saved(header + row * rows))) == rows
-    monkeypatch.delattr(delimited, "from_rows")
+    monkeypatch.delattr(layout, "_parse_regular")
+    monkeypatch.delattr(layout, "_parse_rows")
     with pytest.raises(InputError, match="limit of 600 cells"):
         read_frame(saved(header + row * (rows + 1)))
 

@@ -51,7 +51,7 @@ def test_what_only_resembles_values_or_units_is_read(saved, text):
 
 @pytest.mark.parametrize("units", [",-,-,", "---,---,---,---", ",,mg/kg,", "text,cm,%,text"])
 def test_a_row_of_units_is_refused(saved, units):
-    with pytest.raises(InputError, match=r"line 2, column .* looks like units"):
+    with pytest.raises(InputError, match="line 2 looks like units"):
         read_table(saved(f"site,a,b,class\n{units}\nP,1,2,x\nQ,3,4,y\n"))
 
 
@@ -163,7 +163,7 @@ def spectra(second=None, names=range(1000, 1120, 10), slope=0):
     ids=["wavenumbers", "over rising rows", "within the values' range"],
 )
 def test_a_second_header_of_numbers_is_refused(saved, text):
-    with pytest.raises(InputError, match="line 2 looks like a second header"):
+    with pytest.raises(InputError, match="line 2 looks like units or a second header"):
         read_table(saved(text), "nm")
 
 
@@ -178,7 +178,7 @@ def test_a_first_sample_may_run_in_order(saved, slope):
         ("probe,1,call,3,call,2,call\np0,-4,P,7,A,9,P\np1,5,A,8,P,2,P\n", "repeat the name 'call'"),
         (("a,b,kind\n" + "1,2,x\n3,4,y\n" * 5) * 2, "line 12 repeats the header"),
         ("n,a,kind\nAnn,1,x\nBo,2,y\nMean,1.5,\n", "line 4 looks like a row of totals"),
-        ("a,b,c,kind\ncm,kg,1,\n1,2,3,x\n4,5,6,y\n", "line 2, .* looks like units"),
+        ("a,b,c,kind\ncm,kg,1,\n1,2,3,x\n4,5,6,y\n", "line 2 looks like units"),
     ],
 )
 def test_a_row_that_is_no_sample_is_named(saved, text, message):

@@ -2,10 +2,11 @@
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 
 from featforge import InputError, read_table
-from featforge.data.values import as_numbers
+from featforge.data.encoding import typed_frame
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -22,6 +23,9 @@ NUMBERS = {
     "a unit": (["lost", *(f"{cell} mg/L" for cell in TEXT)], [np.nan, *VALUES]),
     "accounts": (["(1,250.50)", "3.25-", "7"], [-1250.5, -3.25, 7]),
     "full width": (["\uff16\uff0e\uff15", "lost", *TEXT], [6.5, np.nan, *VALUES]),
+    "a bare zero": (["0", *(f"{cell} bhp" for cell in TEXT)], [0, *VALUES]),
+    "rupees": (["Rs45200", "Rs 1,11,850", "Rs7"], [45200, 111850, 7]),
+    "a currency's code": (["USD 4.50", "USD 12", "USD7"], [4.5, 12, 7]),
     "money": (["$1,250.50", "-$3.00", "$7"], [1250.5, -3, 7]),
 }
 CATEGORIES = {
@@ -29,10 +33,15 @@ CATEGORIES = {
     "a rare open class": [*"012" * 4, "3+"],
     "doses": ["0.5", "1.5", "control"] * 4,
     "ranges": [f"{i}-{i + 4}" for i in range(0, 60, 5)],
-    "dates": [f"2024-01-{day}" for day in range(10, 25)],
+    "versions": [f"1.{minor}.10" for minor in range(12)],
     "names": [f"P{i}" for i in range(12)],
     "codes": [*map(str, range(10)), *"abcdefghijkl"],
 }
+
+
+def as_numbers(column):
+    frame, notes = typed_frame(column.to_frame(column.name or "a"))
+    return frame.iloc[:, 0].set_axis(column.index).rename(column.name), " ".join(notes) or None
 
 
 def table(saved, cells, name="a"):
@@ -75,7 +84,8 @@ def test_a_value_that_a_gap_would_lose_is_kept_and_then_refused(saved, word):
 def test_the_dtype_does_not_make_text_of_numbers():
     for given in (
         pd.Series([*VALUES, None], dtype=object),
-        pd.Series([*TEXT, None], dtype="category"),
+        pd.Series([*TEXT, None], dtype="str"),
+        pd.Series([*TEXT, None], dtype=pd.ArrowDtype(pa.string())),
     ):
         column, note = as_numbers(given)
         pd.testing.assert_series_equal(column, pd.Series([*VALUES, np.nan]))

@@ -10,8 +10,8 @@ import pytest
 from twins.frames import read_frame
 
 from featforge import InputError, read_table
-from featforge.data import sheet, tables
-from featforge.data.writing import write_table
+from featforge.data import reading, sheet
+from featforge.data.reading import write_table
 
 pytestmark = pytest.mark.filterwarnings(
     "ignore:.*'007' has a leading zero", "ignore:.*(Skipped the title|Read the worksheet)"
@@ -126,7 +126,7 @@ def test_a_list_beside_decimal_points_stays_text(saved):
 def test_the_exact_target_wins_over_another_case(saved):
     path = saved("Class,class,b\n1,2,3\n")
     assert read_table(path, "Class")[1].tolist() == [1]
-    with pytest.raises(InputError, match="could be any of 'Class', 'class'"):
+    with pytest.raises(InputError, match="could be any of 'Class' and 'class'"):
         read_table(path, "CLASS")
 
 
@@ -152,7 +152,7 @@ def test_arff_ignores_spaces_and_quotes_and_keeps_declared_values(saved):
     np.testing.assert_array_equal(X["leaf size"], [1.5, np.nan, 3, 0])
     assert list(X["colour"].cat.categories) == ["red", "dark green", "it's", "5%, or so", "unused"]
     assert X["colour"].cat.codes.tolist() == [1, 2, 0, 3]
-    assert X["seen"].dropna().tolist() == ["2024-01-02", "2024-01-03"]
+    assert X["seen"].dropna().dt.strftime("%F").tolist() == ["2024-01-02", "2024-01-03"]
     assert X["note"].tolist() == ["a, b", "007", "it's", "x"]
     assert list(y.cat.categories) == ["NA", "b", "a"]
     assert y.tolist() == ["a", "NA", "b", "NA"]
@@ -237,7 +237,7 @@ def test_bad_files_are_refused_with_the_place(saved, name, content, message):
 
 
 @pytest.mark.parametrize(
-    ("module", "limit"), [(tables, "MAX_BYTES"), (sheet, "MAX_CELLS"), (sheet, "MAX_COLUMNS")]
+    ("module", "limit"), [(reading, "MAX_BYTES"), (sheet, "MAX_CELLS"), (sheet, "MAX_COLUMNS")]
 )
 def test_a_table_past_a_limit_is_refused(saved, monkeypatch, module, limit):
     monkeypatch.setattr(module, limit, 4)
@@ -248,7 +248,7 @@ def test_a_table_past_a_limit_is_refused(saved, monkeypatch, module, limit):
 
 
 def test_a_table_at_the_limit_is_read_despite_quoted_separators_and_empty_rows(saved, monkeypatch):
-    monkeypatch.setattr(sheet, "MAX_CELLS", 600)
+    monkeypatch.setattr(sheet, "MAX_CELLS", 300)
     row = '1,"a,b,c"\n'
     assert len(read_frame(saved("a,b\n" + row * 300 + ",\n" * 900))) == 300
     with pytest.raises(InputError, match="limit"):

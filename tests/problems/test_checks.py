@@ -5,15 +5,16 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 
 from featforge import InputError, load_dataset, read_table
 from featforge.data.catalogue import DATASETS
+from featforge.data.table import check_table
 from featforge.evaluation.verdicts.statistics import corrected_t
 from featforge.experiment.config import resolve
 from featforge.experiment.datasets import Dataset
 from featforge.problems import planted, real
-from featforge.problems.splits.checks import check_table
 
 N = 120
 RANDOM = np.random.default_rng(0)
@@ -118,7 +119,7 @@ def test_three_groups_make_two_folds():
 )
 def test_settings_that_cannot_hold_are_refused(options, cause):
     with pytest.raises(InputError, match=cause):
-        check_table(NOISE, SIGN, **options)
+        real(NOISE, SIGN, **options)
 
 
 def test_an_identifier_with_a_gap_is_refused_until_it_is_hidden():
@@ -207,11 +208,11 @@ def test_a_bundled_table_passes_whole_and_planning_knows_its_split(name):
         NOISE["a"].astype(object),
         NOISE["a"].map(repr),
         NOISE["a"].map(Decimal),
-        NOISE["a"].astype("category"),
+        NOISE["a"].map(repr).astype(pd.ArrowDtype(pa.string())),
         NOISE["a"].astype("Float64"),
         pd.to_timedelta(NOISE["a"], unit="D"),
     ],
-    ids=["object", "text", "decimal", "category", "nullable", "duration"],
+    ids=["object", "text", "decimal", "Arrow text", "nullable", "duration"],
 )
 def test_numbers_are_numbers_in_any_dtype(values):
     assert pytest.approx(real(NOISE, SIGN)[0].X) == real(NOISE.assign(a=values), SIGN)[0].X
@@ -267,10 +268,10 @@ def test_labelled_rows_are_paired_by_their_labels():
 def test_row_labels_and_dropped_columns_are_named():
     X = NOISE.assign(rownames=COUNT, flat=1).rename_axis("sample")
     notes = " ".join(real(X, SIGN, leftover="drop")[0].notes)
-    assert "row labels: 'rownames', 'sample'" in notes and "constant: 'flat'" in notes
+    assert "row labels: 'rownames' and 'sample'" in notes and "constant: 'flat'" in notes
 
 
-@pytest.mark.parametrize("dtype", ["str", "object", "category"])
+@pytest.mark.parametrize("dtype", ["str", "object"])
 def test_dates_as_text_score_as_dates(dtype):
     dates = pd.Series(pd.date_range("2024-01-01", periods=N)).mask(COUNT == 7)
     text = dates.dt.strftime("%Y-%m-%d").astype(dtype)

@@ -5,8 +5,8 @@ from sklearn.datasets import load_diabetes
 from sklearn.preprocessing import MinMaxScaler
 
 from featforge import InputError, load_dataset
+from featforge.data.targets import infer_task
 from featforge.problems.splits.protocol import inner_folds, prepare, split_rows
-from featforge.problems.splits.targets import default_task
 
 LABELS = np.arange(10) % 2
 SPLIT = (np.arange(7), np.arange(7, 10))
@@ -48,7 +48,8 @@ def test_scaling_is_fitted_on_the_training_rows():
     ("values", "expected"),
     [
         ([0, 1, 1, 2, 8, None, 4, None, 80, 80], [0, 1, 1, 2, 8, 1.5, 4, 1.5, 80, 80]),
-        ([*"cabb", None, *"ba", "ab", "c", None], [8, 0, 4, 4, 4, 4, 0, 4, 8, 4]),
+        ([*"bbab", None, *"ba", "ab", "a", None], [4, 4, 0, 4, 8, 4, 0, 4, 0, 8]),
+        ([1, None, 1, 1, None, 1, 1, None, 1, 1], [8, 0, 8, 8, 0, 8, 8, 0, 8, 8]),
         (
             pd.Categorical([*"lmhhhlmxlm"], categories=[*"lxmh"]),
             [0, 4, 8, 8, 8, 0, 4, 8, 0, 4],
@@ -62,7 +63,17 @@ def test_scaling_is_fitted_on_the_training_rows():
         ([None] * 7 + [1.0, 2.0, 3.0], [0] * 10),
         ([None] * 7 + [*"abc"], [0] * 10),
     ],
-    ids=["median", "text", "declared", "boolean", "date", "constant", "no numbers", "no text"],
+    ids=[
+        "median",
+        "text",
+        "ticks",
+        "declared",
+        "boolean",
+        "date",
+        "constant",
+        "no numbers",
+        "no text",
+    ],
 )
 def test_encoding_and_filling_use_the_training_rows(values, expected):
     data = prepare(pd.DataFrame({"column": values}), LABELS, SPLIT)
@@ -127,7 +138,7 @@ def test_a_regression_split_reads_no_value_and_keeps_the_units():
     [
         ([*range(11), "<0.5"], "data row 12 has '<0.5'"),
         ([*range(11), np.inf], "data row 12 has 'inf'"),
-        ([2.5] * 12, "one value only"),
+        ([2.5] * 12, "one class or value only"),
         ([*range(11), None], "missing in 1 rows"),
         (np.ones((12, 2)), "one column"),
     ],
@@ -147,9 +158,8 @@ def test_regression_targets_that_cannot_be_evaluated(y, cause):
     ],
     ids=["diabetes", "tenths", "years", "counts"],
 )
-def test_a_plainly_continuous_target_needs_a_task(y):
-    with pytest.raises(InputError, match="task: regression"):
-        default_task(y)
+def test_a_plainly_continuous_target_holds_amounts(y):
+    assert infer_task(y) == "regression"
     assert len(split_rows(y, 0, "classification")[0]) > 0.69 * len(y)
 
 
@@ -164,5 +174,5 @@ def test_a_plainly_continuous_target_needs_a_task(y):
     ],
     ids=["faces", "half stars", "rare classes", "declared", "booleans"],
 )
-def test_numbered_classes_need_none(y):
-    assert default_task(y) == "classification"
+def test_numbered_classes_are_classes(y):
+    assert infer_task(y) == "classification"

@@ -11,7 +11,7 @@ from twins.selections import score, select
 
 from featforge import GPMVRFC, InputError, load_dataset
 from featforge.benchmarking.run import rows_of
-from featforge.evaluation.runner.entries import Entry
+from featforge.evaluation.entries import Entry
 from featforge.problems.splits import sequence
 from featforge.problems.splits.problem import Before
 from featforge.problems.splits.protocol import row_order, split_rows
@@ -98,12 +98,11 @@ def test_a_created_columns_missing_share_is_known():
     assert truth.missing[X.columns[-1]] == 0
 
 
-def test_the_task_is_known_or_must_be_named():
+def test_the_task_is_known_or_inferred():
     X, y = load_dataset("concrete")
     assert (real(X, y)[0].task, real(X, y)[0].metric) == ("regression", "r2")
     assert real(X, (y > 35) * 1)[0].task == "classification"
-    with pytest.raises(InputError, match="task='regression'"):
-        real(X.to_numpy(), y)
+    assert real(X.to_numpy(), y)[0].task == "regression"
     with pytest.raises(InputError, match="adversarial is not for regression"):
         real(X, y, variants=["adversarial"])
 
@@ -114,7 +113,7 @@ def test_the_task_is_known_or_must_be_named():
         ({"seeds": 0}, "seeds"),
         ({"seeds": 2.5}, "seeds"),
         ({"variants": ["gpmvfrc"]}, "no variant is called"),
-        ({"task": "ranking"}, "no task is called"),
+        ({"task": "ranking"}, "classification or regression"),
         ({"metric": "rmse"}, "'rmse' for classification"),
         ({"generation": 3}, "unknown setting 'generation'"),
         ({"n_trees": 1}, "n_trees must be"),

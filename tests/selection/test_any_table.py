@@ -6,8 +6,8 @@ import pytest
 from twins.given import make_given
 
 from featforge import InputError, selection
-from featforge.evaluation.runner.chooser import chooser
-from featforge.evaluation.runner.entries import Entry
+from featforge.evaluation.calling import chooser
+from featforge.evaluation.entries import Entry
 from featforge.selection.catalogue import BUILT_IN
 
 SMALL = {"n_estimators": 10}
@@ -69,7 +69,7 @@ def mixed():
 @pytest.mark.parametrize("name", EXPORTED)
 def test_text_and_missing_values_are_as_if_coded_and_filled(name):
     table, y = mixed()
-    soil = table["soil"].fillna(table["soil"].mode()[0]).map({"clay": 0, "loam": 1, "sand": 2})
+    soil = table["soil"].map({"clay": 0, "loam": 1, "sand": 2}).fillna(3)
     depth = table["depth"].fillna(table["depth"].median())
     coded = np.column_stack([table["noise"], soil, depth, table["site"] == "s"])
     kind = getattr(selection, name)

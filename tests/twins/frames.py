@@ -1,4 +1,5 @@
-from featforge.data.tables import naming_file, read_sheet
+from featforge.data.reading import read_sheet
+from featforge.data.sheet import naming_file
 from featforge.data.values import to_frame
 
 

@@ -6,20 +6,24 @@ from typing import Any
 
 import pandas as pd
 
-from featforge._errors import InputError
+from featforge._errors import InputError, list_names
 from featforge._files import whole_file
 from featforge.augment.catalogue import reads_labels
 from featforge.augment.parameters import check_parameters
 from featforge.augment.recipe import Recipe, Replay
 from featforge.augment.sources import by_reason
 from featforge.commands import _tables
-from featforge.data.doubts import doubts
+from featforge.data.layout import refuse_transposed
+from featforge.data.reading import (
+    add_warnings,
+    keep_as_text,
+    read_sheet,
+    with_users_text,
+    write_table,
+)
 from featforge.data.roles import row_labels
-from featforge.data.sheet import find_column, list_names
-from featforge.data.tables import naming_file, read_sheet
-from featforge.data.transposed import refuse_transposed
+from featforge.data.sheet import find_column, naming_file
 from featforge.data.values import to_frame
-from featforge.data.writing import keep_as_text, with_users_text, write_table
 
 _LIKELY_TARGETS = ("class", "label", "target", "y", "outcome")
 _WORDING = {
@@ -57,7 +61,8 @@ def augment_file(
         excluded |= {*row_labels(sheet), *([] if target is None else [target])}
         keep_as_text(sheet, excluded)
         X = to_frame(sheet)
-        notes = [*sheet.notes, *(f"Note {doubt}." for doubt in doubts(sheet, X, target))]
+        add_warnings(sheet, X, target)
+        notes = sheet.cautions()
 
         from featforge.augment.estimators import GPMVRFC, GPRFC
 

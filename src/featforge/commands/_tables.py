@@ -1,18 +1,19 @@
 """What commands share: finding the input, guarding the output, and reporting."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from featforge._errors import InputError
-from featforge.augment.recipe import Recipe, Replay
+from featforge._errors import InputError, list_names
 from featforge.data.catalogue import DATASETS
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from featforge.augment.recipe import Recipe, Replay
 
 _OTHER_FORMATS = {".arff", ".json", ".mat", ".parquet", ".pq", ".tsv", ".xls", ".xlsx"}
 _OTHER_FORMATS |= {".bz2", ".gz", ".xz", ".zip"}
@@ -29,23 +30,55 @@ def locate(table: str) -> tuple[Path, bool]:
     return path, False
 
 
+def table_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Give a command the options that say what a table's columns are."""
+    repeated: dict[str, Any] = {"multiple": True, "metavar": "COL"}
+    options = (
+        click.option("--target", metavar="COL", help="The column to predict."),
+        click.option(
+            "--task",
+            type=click.Choice(["classification", "regression"], case_sensitive=False),
+            help="[default: regression if the target's numbers are amounts]",
+        ),
+        click.option("--group", "groups", metavar="COL", help="Rows of one value stay together."),
+        click.option("--hide", **repeated, help="A column never to choose, such as an identifier."),
+        click.option(
+            "--as-feature", "as_features", **repeated, help="A real feature that was refused."
+        ),
+        click.option(
+            "--category", "categories", **repeated, help="A column of categories, such as codes."
+        ),
+        click.option(
+            "--missing", multiple=True, metavar="CODE", help="Means no data, as -999 may."
+        ),
+    )
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
 def read_input(
-    table: str, target: str | None, *, needs_target: bool = False
+    table: str,
+    target: str | None,
+    *,
+    needs_target: bool = False,
+    categories: Sequence[str] = (),
+    missing: Sequence[str] = (),
+    groups: str | None = None,
 ) -> "tuple[pd.DataFrame, pd.Series | None]":
     """Read a file or a bundled dataset. The target is never guessed, which could drop a feature.
 
     ``X.attrs`` holds a title, and the notes on what was skipped or assumed.
     """
-    from featforge.data.datasets import load_dataset
-    from featforge.data.sheet import list_names
-    from featforge.data.tables import read_columns
+    from featforge.data.reading import load_dataset, read_columns
 
     path, bundled = locate(table)
     if bundled:
         own = load_dataset(table)
         if target is None or target.casefold() == str(own[1].name).casefold():
             return own
-    X, y, _ = read_columns(path, target)
+    # The column of groups keeps its text, as one of categories does.
+    X, y, _ = read_columns(path, target, [*categories, *([groups] if groups else [])], missing)
     X.attrs["title"] = path.name.partition(".")[0] or path.name
     if y is None and needs_target:
         raise InputError(
@@ -82,7 +115,7 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def describe_table(output: Path, recipe: Recipe, replay: Replay) -> str:
+def describe_table(output: Path, recipe: "Recipe", replay: "Replay") -> str:
     """Say what was written."""
     (rows, columns), created = replay.table.shape, len(recipe.created)
     return (
@@ -92,14 +125,14 @@ def describe_table(output: Path, recipe: Recipe, replay: Replay) -> str:
     )
 
 
-def describe_gaps(recipe: Recipe, replay: Replay) -> Iterable[str]:
+def describe_gaps(recipe: "Recipe", replay: "Replay") -> Iterable[str]:
     """Say how many rows have missing created values, if any do."""
     gaps = replay.table[[column.name for column in recipe.created]].isna().any(axis=1).sum()
     if gaps:
         yield f"{count(gaps, 'row')} lacked a source, and got missing values from its group."
 
 
-def describe_repairs(replay: Replay) -> str:
+def describe_repairs(replay: "Replay") -> str:
     """Say how many created values were held or replaced."""
     return (
         f"Held {count(replay.created_held, 'created value')} to [0, 1], and replaced "

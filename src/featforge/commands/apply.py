@@ -22,10 +22,9 @@ def command(recipe_path: Path, table: str, output: Path) -> None:
     INPUT is a file or a bundled dataset: the table that RECIPE was made from, or new rows with the
     same sources in any order.
     """
-    from featforge.augment.applying import apply_to_file
-    from featforge.augment.recipe import Recipe
+    from featforge._errors import list_names
+    from featforge.augment.recipe import Recipe, apply_to_file
     from featforge.commands import _tables
-    from featforge.data.sheet import list_names
 
     path, _ = _tables.locate(table)
     _tables.check_output(output, path, recipe_path)

@@ -50,11 +50,10 @@ def command(
     from featforge.augment.recipe import Recipe
     from featforge.commands import _tables
     from featforge.data.csv_text import compose_csv
-    from featforge.data.sheet import find_column
-    from featforge.data.tables import naming_file, read_sheet
+    from featforge.data.reading import read_sheet
+    from featforge.data.sheet import find_column, naming_file
     from featforge.data.values import to_frame
-    from featforge.evaluation.audit.columns import audit
-    from featforge.evaluation.audit.criteria import caught, is_stealthy
+    from featforge.evaluation.audit import audit, caught, is_stealthy
     from featforge.reporting.audit import STEALTHY, audit_figure, column_table
     from featforge.reporting.style import Style, save
 

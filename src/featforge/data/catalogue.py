@@ -3,12 +3,16 @@
 from pathlib import Path
 from typing import NamedTuple
 
+# Raise it when a table's columns are typed, filled or grouped in another way.
+TABLE_VERSION = 2
+# The values of `split`. The first keeps replicates and groups together.
+SPLITS = ("grouped", "random")
+
 
 class Dataset(NamedTuple):
     """A bundled dataset. `columns` doesn't count the target, which comes last in the file.
 
-    `paper` is 1 or 2 if that paper uses it. `leak` says why a random split of its rows may
-    flatter a model. `note` keeps it from being mistaken for another table.
+    `paper` is 1 or 2 if that paper uses it. `note` keeps it from being mistaken for another table.
     """
 
     title: str
@@ -19,7 +23,8 @@ class Dataset(NamedTuple):
     doi: str | None
     paper: int | None
     task: str = "classification"
-    leak: str | None = None
+    repeated_rows: int = 0
+    dependence: str | None = None  # why rows that differ are not independent either
     note: str = ""
 
     @property
@@ -29,8 +34,13 @@ class Dataset(NamedTuple):
 
     @property
     def repeats_rows(self) -> bool:
-        """Whether its leak is that some rows are identical."""
-        return "repeat" in (self.leak or "")
+        """Whether some rows are identical."""
+        return self.repeated_rows > 0
+
+    @property
+    def leak(self) -> str | None:
+        """Why a random split of its rows may flatter a model."""
+        return say_repeats(self.repeated_rows) if self.repeats_rows else self.dependence
 
     @property
     def leak_note(self) -> str:
@@ -38,6 +48,11 @@ class Dataset(NamedTuple):
         return (
             f"The split takes the rows as independent, but {self.leak}, which flatters the scores."
         )
+
+
+def say_repeats(rows: int) -> str:
+    """Say how many rows are copies."""
+    return "1 row repeats another" if rows == 1 else f"{rows} rows repeat another"
 
 
 _LJUBLJANA = "Zwitter and Soklic, Institute of Oncology, Ljubljana"
@@ -85,20 +100,12 @@ _REGRESSION = (
     ("Energy efficiency", "energy.csv.gz", 768, 8, "Tsanas and Xifara", "C51307"),
     ("Tecator", "tecator.csv.gz", 215, 100, "Tecator AB (Infratec Food and Feed Analyzer)", None),
 )
-_LEAKS = {
-    "iris": "3 rows repeat another",
-    "wdbc": "234 rows repeat another",
-    "segmentation": "224 rows repeat another",
-    "libras": "30 rows repeat another",
-    "breast-cancer": "14 rows repeat another",
-    "ionosphere": "1 row repeats another",
-    "spambase": "391 rows repeat another",
-    "qsar_biodeg": "3 rows repeat another",
+_REPEATED_ROWS = {"iris": 3, "wdbc": 234, "segmentation": 224, "libras": 30, "breast-cancer": 14}
+_REPEATED_ROWS |= {"ionosphere": 1, "spambase": 391, "qsar_biodeg": 3, "concrete": 25}
+_REPEATED_ROWS |= {"wine_quality_white": 937, "tecator": 22}
+_DEPENDENCE = {
     "parkinsons": "each person has about 6 rows",
     "satimage": "rows are overlapping patches of one image",
-    "concrete": "25 rows repeat another",
-    "wine_quality_white": "937 rows repeat another",
-    "tecator": "22 rows repeat another",
 }
 _NOTES = {
     "wdbc": "WDBC is the first paper's name for the original Wisconsin breast cancer table, with 9 "
@@ -110,18 +117,8 @@ def _catalogue(entries: tuple, paper: int | None, task: str) -> dict[str, Datase
     found = {}
     for title, file, rows, columns, credit, record in entries:
         name, doi = file.partition(".")[0], record and f"10.24432/{record}"
-        found[name] = Dataset(
-            title,
-            file,
-            rows,
-            columns,
-            credit,
-            doi,
-            paper,
-            task,
-            _LEAKS.get(name),
-            _NOTES.get(name, ""),
-        )
+        about = _REPEATED_ROWS.get(name, 0), _DEPENDENCE.get(name), _NOTES.get(name, "")
+        found[name] = Dataset(title, file, rows, columns, credit, doi, paper, task, *about)
     return found
 
 

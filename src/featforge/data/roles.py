@@ -13,11 +13,13 @@ import numpy as np
 import pandas as pd
 from pandas.api import types
 
-from featforge._errors import InputError
+from featforge._errors import InputError, is_whole
 from featforge.data.sheet import Sheet, check_names, find_column
 
 # Columns as a user gives them: by name, in any letter case, or by position.
 Columns = str | int | Iterable[str | int] | None
+# Numbers or words that mean no data.
+Codes = str | float | Iterable[str | float] | None
 
 # No name, or the name that pandas, Arrow, readr or R then makes up.
 _ROW_LABEL = re.compile(r"|Unnamed: \d+(\.\d+)*|__index_level_\d+__|\.\.\.1|[Rr]ow\.?names")
@@ -80,24 +82,36 @@ def source_values(X: pd.DataFrame, names: Sequence[Any]) -> np.ndarray:
 
 
 def find_columns(X: pd.DataFrame, wanted: Columns, role: str = "column") -> list[Any]:
-    """Return the names of the columns that a user means. Naming the row labels does no harm."""
-    names = {str(name): name for name in X.columns}
-    check_names([str(name) for name in X.columns])
-    if wanted is None:
-        return []
+    """Return the names of the columns that a user means. Naming the row labels does no harm.
+
+    A whole number is a position, unless the table's names could be taken for positions too.
+    """
+    labels = list(X.columns)
+    names = {str(name): name for name in labels}
+    check_names([str(name) for name in labels])
+    places = range(-len(labels), len(labels))
+    by_position = not any(is_whole(name) and name in places for name in labels)
     found = []
-    for entry in [wanted] if isinstance(wanted, str) or not np.iterable(wanted) else wanted:
-        if types.is_integer(entry) and -len(names) <= int(entry) < len(names):
-            found.append(X.columns[entry])
+    for entry in [wanted] if isinstance(wanted, tuple) and wanted in labels else as_list(wanted):
+        if by_position and is_whole(entry) and entry in places:
+            found.append(labels[entry])
         elif str(entry) in names:
             found.append(names[str(entry)])
         elif not isinstance(entry, str):
-            raise InputError(f"{role}s are given by their names or positions, not {entry!r}")
+            ways = "names or positions" if by_position else "names, as those are numbers"
+            raise InputError(f"each {role} is given by one of the table's {ways}, not {entry!r}")
         elif not is_row_label(entry):
-            labels = [name for name in X.index.names if isinstance(name, str)]
-            name = find_column(list(dict.fromkeys([*names, *labels])), entry, role)
+            levels = [name for name in X.index.names if isinstance(name, str)]
+            name = find_column(list(dict.fromkeys([*names, *levels])), entry, role)
             found += [names[name]] if name in names else []
     return found
+
+
+def as_list(given: Any) -> list[Any]:
+    """Return an option that may be None, one value or several, as a list."""
+    if given is None:
+        return []
+    return [given] if isinstance(given, str) or not np.iterable(given) else list(given)
 
 
 def _holds_numbers(column: pd.Series) -> bool:

@@ -1,20 +1,23 @@
 """A table as the text of its cells, which is what every file format is read into."""
 
 import unicodedata
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from difflib import get_close_matches
-from functools import cache
-from typing import TYPE_CHECKING, Any, Literal
+from functools import cached_property
+from itertools import chain, islice
+from typing import Any, Literal
 
-from featforge._errors import InputError
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
-if TYPE_CHECKING:
-    import numpy as np
+from featforge._errors import InputError, list_names
 
-MAX_BYTES = 100_000_000
-MAX_CELLS = 10_000_000
-MAX_COLUMNS = 10_000
+MAX_BYTES = 300_000_000
+MAX_CELLS = 30_000_000
+MAX_COLUMNS = 100_000
 
 # What a file says that a column holds: numbers, text, or one of some nominal values.
 Declared = Literal["number", "text"] | list[str]
@@ -32,21 +35,53 @@ class Stored(str):
     """The text of a cell that its workbook stores as a number, so that a point is a decimal one."""
 
 
-class Numbers(Sequence[str]):
+class Cells(Sequence[str]):
+    """A column's cells. Arrow holds their text, so that it can be typed in one call."""
+
+    def __init__(self, text: pa.Array, *, stored: bool = False) -> None:
+        self.text = text
+        self.stored = stored  # whether any cell is `Stored`
+
+    def __len__(self) -> int:
+        return len(self.text)
+
+    def __getitem__(self, rows: Any) -> Any:
+        return self.text[rows].to_pylist() if isinstance(rows, slice) else self.text[rows].as_py()
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.text.to_pylist())
+
+    def stripped(self) -> pa.Array:
+        """Return the text without the spaces around each cell."""
+        stripped = pc.utf8_trim_whitespace(self.text)
+        return self.text if stripped.equals(self.text) else stripped
+
+
+class Numbers(Cells):
     """A column that its file stores as numbers. Its text is made only if it is asked for."""
 
-    def __init__(self, values: "np.ndarray", spell: Callable[[], Sequence[str]]) -> None:
-        self.values = values
-        self._spell = cache(spell)
+    def __init__(self, values: np.ndarray, spell: Callable[[], pa.Array]) -> None:
+        self.values, self._spell, self.stored = values, spell, False
 
     def __len__(self) -> int:
         return len(self.values)
 
-    def __getitem__(self, row: Any) -> Any:
-        return self._spell()[row]
+    @cached_property
+    def text(self) -> pa.Array:
+        return self._spell()
 
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._spell())
+
+def as_text(cells: Iterable[str]) -> pa.Array:
+    """Return strings as Arrow holds them."""
+    return pa.array(list(cells), pa.large_string())
+
+
+def to_columns(rows: Iterable[list[str]], width: int) -> list[Cells]:
+    """Turn rows of one width into columns, with few of their cells in Python at a time."""
+    cells = chain.from_iterable(rows)
+    batches = iter(lambda: list(islice(cells, 2**20)), [])
+    flat = pa.concat_arrays([as_text([]), *map(as_text, batches)])
+    return [Cells(flat.take(np.arange(first, len(flat), width))) for first in range(width)]
 
 
 @dataclass
@@ -54,7 +89,7 @@ class Sheet:
     """Named columns of text, in which an empty cell is a missing value."""
 
     names: list[str]
-    columns: list[Sequence[str]]
+    columns: list[Cells]
     # Each row's place in the file, counted in `unit`s, for messages.
     places: Sequence[int]
     unit: str = "line"
@@ -62,6 +97,10 @@ class Sheet:
     declared: dict[str, Declared] = field(default_factory=dict)
     # What the reader passed over or decided, for the user to see.
     notes: list[str] = field(default_factory=list)
+    # What was read in one way, but may have been meant in another.
+    warnings: list[str] = field(default_factory=list)
+    # The columns that stay plain text since their numbers or dates can't be read, with the cause.
+    unread: dict[str, str] = field(default_factory=dict)
     # The columns that the file itself calls its row labels.
     index: Sequence[str] = ()
     # The column that the file itself calls its target.
@@ -77,9 +116,23 @@ class Sheet:
         others = [name for name in self.names if name not in self.index]
         return (others or self.names)[-1]
 
+    def cautions(self) -> list[str]:
+        """Return all that may mean a mistake in the file, as sentences."""
+        doubtful = [*self.warnings, *self.unread.values()]
+        return [*self.notes, *(f"Note {caution}." for caution in doubtful)]
+
     def place(self, row: int, name: str) -> str:
         """Say where a cell is."""
         return f"{self.unit} {self.places[row]}, column {name!r}"
+
+
+@contextmanager
+def naming_file(place: object) -> Iterator[None]:
+    """Put a place, such as a file's name, before the message of any `InputError`."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from None
 
 
 def check_size(rows: int, columns: int, room: int = 1) -> None:
@@ -88,7 +141,7 @@ def check_size(rows: int, columns: int, room: int = 1) -> None:
         raise InputError(
             f"the table has {columns:,} columns; the limit is {room * MAX_COLUMNS:,} and a target"
         )
-    if rows * columns > room * MAX_CELLS:
+    if rows * (columns - 1 or 1) > room * MAX_CELLS:
         raise InputError(f"the table is past the limit of {room * MAX_CELLS:,} cells")
 
 
@@ -117,10 +170,10 @@ def find_column(names: Sequence[str], wanted: str, role: str = "column") -> str:
     raise InputError(f"the {role} {wanted!r} is not in the table; {hint}")
 
 
-def list_names(names: Sequence[str], most: int = 12) -> str:
-    """Quote names for a message, and count those that don't fit."""
-    more = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(map(repr, names[:most])) + more
+def listing(what: str, names: Iterable[Any]) -> list[str]:
+    """Return a note that names some columns, or no note if there are none."""
+    shown = list_names(names)
+    return [f"{what}: {shown}."] if shown else []
 
 
 def _folded(name: str) -> str:

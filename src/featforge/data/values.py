@@ -1,53 +1,192 @@
-"""Turning the text of cells into numbers and categories."""
+"""Turning the text of cells into numbers, categories and dates."""
 
 import re
-import unicodedata
-from collections.abc import Collection, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+from warnings import catch_warnings
 
 import numpy as np
 import pandas as pd
-from pandas.api import types
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from featforge._errors import InputError
-from featforge.data.numerals import (
-    COMMA,
-    IDENTIFIER,
-    MANY_NUMBERS,
-    POINT,
-    Mixture,
-    Notation,
-    find_numbers,
+from featforge._errors import InputError, list_names
+from featforge.data.roles import is_row_label
+from featforge.data.sheet import BLANK, NO_NUMBER, Cells, Numbers, Sheet, as_text
+
+_GROUPING = " '\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{RIGHT SINGLE QUOTATION MARK}"
+_MINUS = "\N{MINUS SIGN}"
+_SYMBOLS = "$\N{CENT SIGN}-\N{YEN SIGN}\N{THAI CURRENCY SYMBOL BAHT}\u20a0-\u20c0"
+# Other letters before a number make a name, such as P12.
+_CODES = "AUD|BRL|CAD|CHF|CNY|DKK|EUR|GBP|INR|JPY|KES|MXN|NGN|NOK|NZD|PLN|RMB|SEK|USD|ZAR"
+_CURRENCY = rf"[A-Z]{{0,2}}[{_SYMBOLS}]|(?:Rs|Rp|Ksh|[Kk]r)\.?|{_CODES}"
+# Leading zeros and more digits than an int64 holds are marks of an identifier.
+_IDENTIFIER = re.compile(r"0[0-9]+|[0-9]{20,}")
+_WITH_UNIT = re.compile(
+    rf"([-+{_MINUS}]?)({_CURRENCY})?\s*+(.*[0-9])\s*((?:[^\W\d_]|[%‰°{_SYMBOLS}])[^\d\s]*)?"
 )
-from featforge.data.sheet import BLANK, NO_NUMBER, Numbers, Sheet, Stored, list_names
-
-_WHOLE = re.compile(r"[+-]?[0-9]+")
+# As accounts write it.
+_NEGATIVE = re.compile(r"\((.+)\)|(.*[0-9])-")
+_FULL_WIDTH = dict(zip(range(0xFF01, 0xFF5F), range(ord("!"), ord("~") + 1), strict=True))
+_LONGEST_NUMBER = 60
 _EXACT_IN_FLOAT = 2**53
-# Accents, and characters that can't be seen.
-_SLIGHT = re.compile("[\u0300-\u036f\u00ad\u200b-\u200f\u2060\ufeff]")
+# Fewer different numbers than this may be categories, such as 2, 4 and "more".
+_MANY_NUMBERS, _MANY_FOR_TARGET = 10, 30
+_RARE = 0.1
+
+_BLANK = as_text(BLANK)
+_NO_NUMBER = as_text({"NaN", *(case(c) for c in NO_NUMBER for case in (str, str.upper, str.title))})
+
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_DAY = r"\d\d?(?:st|nd|rd|th)?"
+# Here the first two numbers may be the day and the month, in either order.
+_DAY_AND_MONTH = r"(\d\d?)(?:[-/]|\.(?=\d\d|\d\.\d{4}))(\d\d?)[-/.](?:\d{4}|\d\d)"
+_DATE = re.compile(
+    rf"(?:[a-z]{{3,9}},? )?(?:{_DAY_AND_MONTH}|\d{{4}}[-/.](?:\d\d?|{_MONTH})[-/.]\d\d?"
+    rf"|(?:{_DAY}\W*{_MONTH}|{_MONTH}\W*{_DAY}\W)\W*(?:\d{{4}}|\d\d))(?:[T ,].*)?"
+    rf"|(?:19|20)\d\d(?:[-/]\d\d|-?Q[1-4])|(?:\d\d?[-/]|{_MONTH}\W+)(?:19|20)\d\d",
+    re.IGNORECASE,
+)
+
+
+class _Notation:
+    """A way to write numbers: a decimal mark, and perhaps marks between thousands."""
+
+    def __init__(self, decimal: str, thousands: str) -> None:
+        self._decimal, self._marks = decimal, f"[{thousands}{_GROUPING}]"
+        lakhs = "[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3}|" if thousands == "," else ""
+        grouped = rf"{lakhs}[1-9][0-9]{{0,2}}(?:{self._marks}[0-9]{{3}})+"
+        digits = rf"(?:{grouped}|[0-9]+)(?:[{decimal}][0-9]*)?|[{decimal}][0-9]+"
+        self._pattern = rf"(?i)^[-+{_MINUS}]?(?:(?:{digits})(?:e[+-]?[0-9]+)?|inf|infinity)$"
+        self.reads = re.compile(self._pattern).match
+
+    def reads_all(self, cells: pa.Array) -> bool:
+        """Return whether each cell that isn't null is a number."""
+        return pc.all(pc.match_substring_regex(cells, self._pattern), min_count=0).as_py()
+
+    def plain(self, cells: pa.Array) -> pa.Array:
+        """Return numbers with a decimal point and no other marks."""
+        bare = pc.replace_substring_regex(cells, self._marks, "")
+        return pc.replace_substring(pc.replace_substring(bare, self._decimal, "."), _MINUS, "-")
+
+
+_POINT, _COMMA = _Notation(".", ","), _Notation(",", ".")
+
+
+@dataclass(frozen=True)
+class Mixture:
+    """The different cells of a column that holds numbers, but not only plain ones."""
+
+    # Each cell that holds a number, with the number's text.
+    numbers: dict[str, str]
+    # What those cells have besides, such as % or mg.
+    unit: str
+    words: list[str]
+
+    def inexact(self) -> str | None:
+        """Return a word such as <0.01 or 12a, whose value a gap would lose."""
+        short = (word for word in self.words if len(word.split()) <= 3)
+        return next((word for word in short if any(map(str.isdigit, word))), None)
 
 
 class _Text:
     """A column's cells, and the notations in which they can be read as numbers."""
 
-    def __init__(
-        self, sheet: Sheet, name: str, column: Sequence[str], *, is_target: bool, required: bool
-    ) -> None:
-        self.required = required
-        self.stored = Stored in map(type, column)
-        # `bare` has the cells without their units, and with gaps for words.
-        self.cells = self.bare = [cell.strip() for cell in column]
+    def __init__(self, sheet: Sheet, position: int, *, is_target: bool, required: bool) -> None:
+        self.sheet, self.name, self.required = sheet, sheet.names[position], required
+        self.cells, self.stored = sheet.columns[position].stripped(), sheet.columns[position].stored
         self.mixture: Mixture | None = None
-        self.readings = _readings(sheet, name, self.cells, BLANK if is_target else NO_NUMBER)
-        if not self.readings and name and name not in sheet.declared:
-            mixture = find_numbers(self.cells, target=is_target)
-            if mixture and not mixture.inexact():
-                self.mixture = mixture
-                self.bare = [mixture.numbers.get(cell, "") for cell in self.cells]
-                self.readings = _readings(sheet, name, self.bare, BLANK)
-        if required:
-            self.readings = _required_readings(sheet, name, self.bare)
-        if self.stored and POINT in self.readings:
-            self.readings = [POINT]
+        self.readings: list[_Notation] = []
+        if self.name in sheet.declared and not required:
+            return
+        self._read(_without(self.cells, _BLANK if is_target and not required else _NO_NUMBER))
+        if not self.readings and self.name and self.name not in sheet.declared:
+            self.mixture = find_numbers(self.cells.to_pylist(), target=is_target)
+            if self.mixture and not self.mixture.inexact():
+                self._read(_mapped(self.cells, self.mixture.numbers))
+        if required and not self.readings:
+            self._refuse_words()
+        if (self.stored or self.name in sheet.declared) and _POINT in self.readings:
+            self.readings = [_POINT]
+
+    def _read(self, numerals: pa.Array) -> None:
+        """Find the notations of `numerals`: the cells without their units, and null for gaps."""
+        self.numerals = numerals
+        first = numerals.drop_null()[:8].to_pylist()
+        possible = [notation for notation in (_POINT, _COMMA) if all(map(notation.reads, first))]
+        if self.name in self.sheet.declared:
+            possible = [notation for notation in possible if notation is _POINT]
+        # Most numbers need no respelling, and converting them is quicker than any pattern.
+        self.values = _to_numbers(numerals) if _POINT in possible else None
+        whole = self.values is not None and not np.any(self.values % 1 > 0)
+        if self.values is not None and self.values.dtype.kind == "i":
+            self.readings = possible
+        else:
+            plain = [_POINT] if self.values is not None else []
+            self.readings = [n for n in possible if n in plain or n.reads_all(numerals)]
+        only_marks = not first and _without(self.cells, _BLANK).null_count < len(numerals)
+        named = self.readings and (whole or self.values is None) and _identifier(numerals)
+        if not self.required and (only_marks or named):
+            self.readings = []
+
+    def _refuse_words(self) -> None:
+        readings = [_POINT] if self.name in self.sheet.declared else [_POINT, _COMMA]
+        for cell in self.numerals.unique().drop_null().to_pylist():
+            readings = [notation for notation in readings if notation.reads(cell)]
+            if not readings:
+                raise InputError(f"{self.quote(cell)} is not a number like the others")
+
+    def quote(self, cell: str) -> str:
+        """Say where a cell first is, and what it holds."""
+        row = max(self.cells.index(cell).as_py(), self.numerals.index(cell).as_py())
+        return f"{self.sheet.place(row, self.name)}: {cell[:40]!r}"
+
+    def notation(self, certain: set[_Notation]) -> _Notation | None:
+        """Settle the notation, by the rest of the file where 1,234 could be either."""
+        separator = self.sheet.separator
+        # Beside decimal points, "1,2" in a comma file is a list.
+        is_list = self.readings == [_COMMA] and _POINT in certain and separator == ","
+        if len(self.readings) < 2:
+            return (
+                None if not self.readings or (is_list and not self.required) else self.readings[0]
+            )
+        if self.values is not None and self.values.dtype.kind == "i":
+            return _POINT
+        marked = next(iter(_matching(self.numerals, "[.,]")[:1].to_pylist()), None)
+        if marked is None:
+            return _POINT
+        if len(certain) == 1:
+            return next(iter(certain))
+        if "," in marked and separator == ";":
+            return _COMMA
+        beside_hundreds = len(_matching(self.numerals, "^[0-9]{3}$")) > 0
+        if "." in marked and not (beside_hundreds and separator in (";", None)):
+            return _POINT
+        raise InputError(
+            f"{self.quote(marked)} may have a decimal mark or a thousands mark; save the numbers "
+            "with decimal points and no thousands marks"
+        )
+
+    def numbers(self, notation: _Notation) -> tuple[Any, pa.Array]:
+        """Return the numbers, and the cells with a decimal point and no thousands marks."""
+        values, plain, cells = self.values, self.numerals, self.cells
+        if values is None or notation is _COMMA:
+            plain = notation.plain(self.numerals)
+            values, cells = _to_numbers(plain), pc.coalesce(plain, cells)
+        assert values is not None
+        if self.mixture:
+            written = self.mixture.numbers
+            respelled = notation.plain(as_text(written.values())).to_pylist()
+            pairs = zip(written.items(), respelled, strict=True)
+            with_units = {cell: cell.replace(old, new) for (cell, old), new in pairs}
+            cells = pc.coalesce(_mapped(self.cells, with_units), self.cells)
+        _check_finite(self.sheet, self.name, values, Cells(self.cells))
+        if values.dtype.kind == "f" and (np.abs(values) >= _EXACT_IN_FLOAT).any():
+            return _long_integers(plain, values), cells
+        return values, cells
 
 
 def to_frame(
@@ -55,171 +194,249 @@ def to_frame(
 ) -> pd.DataFrame:
     """Type each column, and respell the sheet's numbers with a point and no thousands marks.
 
-    The columns in `numeric`, and those that the file declares so, must hold numbers. The sheet's
-    notes gain the words that were read as gaps, and the units that were left off.
+    The columns in `numeric`, and those that the file declares so, must hold numbers. The target's
+    classes stay plain text, and so do numbers among which a cell such as <0.01 can't be read. The
+    sheet records what was passed over.
     """
     typed, texts, wanted = {}, {}, set(numeric)
-    for name, column in zip(sheet.names, sheet.columns, strict=True):
-        if isinstance(column, Numbers) and sheet.declared[name] == "number":
+    for position, (name, column) in enumerate(zip(sheet.names, sheet.columns, strict=True)):
+        required = name in wanted or sheet.declared.get(name) == "number"
+        if isinstance(column, Numbers) and required:
             _check_finite(sheet, name, column.values, column)
-            typed[name] = pd.Series(column.values)
+            typed[name] = column.values
         else:
-            required = name in wanted or sheet.declared.get(name) == "number"
-            texts[name] = _Text(sheet, name, column, is_target=name == target, required=required)
+            texts[position] = _Text(sheet, position, is_target=name == target, required=required)
     # A workbook's stored numbers have points however its text is written.
     certain = {t.readings[0] for t in texts.values() if len(t.readings) == 1 and not t.stored}
-    stored = any(text.stored for text in texts.values())
-    for position, name in enumerate(sheet.names):
-        if (text := texts.get(name)) is None:
-            continue
+    only_stored = not certain and any(text.stored for text in texts.values())
+    mixed = []
+    for position, text in texts.items():
         # Failing other text, stored fractions make 1,250 a thousand, as points do in a CSV.
-        beside_points = stored and not certain and any("," in cell for cell in text.bare)
-        notation = _choose(
-            sheet, name, text.bare, text.readings, {POINT} if beside_points else certain
-        )
-        # Beside decimal points, "1,2" in a comma file is a list.
-        is_list = text.readings == [COMMA] and POINT in certain and sheet.separator == ","
-        if notation is None or (is_list and not text.required):
-            typed[name] = _categories(sheet, name, text.cells, is_target=name == target)
-            del texts[name]
-            continue
-        plain = {c: notation.plain(c) for c in set(text.bare) if c.lower() not in NO_NUMBER}
-        typed[name] = _numbers(sheet, name, [plain.get(cell) for cell in text.bare])
-        if text.mixture:
-            plain = {c: c.replace(n, plain[n]) for c, n in text.mixture.numbers.items()}
-        sheet.columns[position] = [plain.get(cell, cell) for cell in text.cells]
-    sheet.notes += _describe(sheet, texts)
+        beside_points = only_stored and text.readings and len(_matching(text.numerals, ","))
+        if notation := text.notation({_POINT} if beside_points else certain):
+            typed[text.name], respelled = text.numbers(notation)
+            sheet.columns[position] = Cells(respelled)
+            mixed += [text] if text.mixture else []
+        else:
+            typed[text.name] = _categories(text, is_target=text.name == target)
+    sheet.notes += _describe(mixed)
     return pd.DataFrame({name: typed[name] for name in sheet.names})
 
 
-def as_numbers(column: pd.Series, *, target: bool = False) -> tuple[pd.Series, str | None]:
-    """Return a column as numbers if that is what it holds, with a note of what was passed over.
+def to_typed(
+    sheet: Sheet, target: str | None, categories: Collection[str], missing: Collection[Any]
+) -> pd.DataFrame:
+    """Do as `to_frame`, and read dates too. The user declares `categories` and `missing` codes."""
+    _declare(sheet, categories, missing)
+    frame = without_codes(to_frame(sheet, target), missing)
+    for name in frame.columns[frame.dtypes == "category"].difference(list(categories), sort=False):
+        if name == target or is_row_label(name) or isinstance(sheet.declared.get(name), list):
+            continue
+        try:
+            if (read := _to_dates(sheet, name, frame[name])) is not None:
+                frame[name] = read
+        except InputError as error:
+            sheet.unread[name] = str(error)
+            frame[name] = frame[name].astype(frame[name].cat.categories.dtype)
+    return frame
 
-    The rule is that of a file's columns. Numbers that would have to stay text are refused.
+
+def _declare(sheet: Sheet, categories: Iterable[str], missing: Collection[Any]) -> None:
+    """Keep the text of the columns in `categories`, and empty the cells that are in `missing`."""
+    for name in categories:
+        if not isinstance(sheet.declared.get(name), list):
+            sheet.declared[name] = "text"
+    codes = as_text({str(code).strip() for code in missing})
+    for position, column in enumerate(sheet.columns if missing else ()):
+        if not isinstance(column, Numbers):
+            text = pc.if_else(pc.is_in(column.stripped(), codes), "", column.text)
+            sheet.columns[position] = Cells(text, stored=column.stored)
+
+
+def without_codes(frame: pd.DataFrame, missing: Collection[Any]) -> pd.DataFrame:
+    """Put gaps where a typed table has one of the codes for no data, as a number or as text."""
+    if not missing:
+        return frame
+    numbers = pd.to_numeric(pd.Series(list(missing), dtype=object), errors="coerce").dropna()
+    codes = [*numbers, *np.float32(numbers).tolist(), *map(str, missing)]
+    return frame.mask(frame.isin(codes))
+
+
+def find_numbers(cells: Iterable[str], *, target: bool = False) -> Mixture | None:
+    """Return the numbers among stripped cells, or None if the column is one of categories.
+
+    It is one of numbers if it has many different ones, or if its words are rare. A target needs
+    more, since its numbers may be classes.
     """
-    is_category = isinstance(column.dtype, pd.CategoricalDtype)
-    if not (is_category or column.dtype == object or isinstance(column.dtype, pd.StringDtype)):
-        return column, None
-    if types.infer_dtype(column) in ("integer", "floating", "mixed-integer-float", "decimal"):
-        return pd.to_numeric(column.where(column.notna(), np.nan)), None
-    cells = [str(cell).strip() for cell in column.astype(object).where(column.notna(), "")]
-    mixture = find_numbers(cells, target=target)
-    if mixture is None:
-        return column, None
-    codes = not mixture.words and all(map(_WHOLE.fullmatch, mixture.numbers))
-    if is_category and (codes or len(mixture.numbers) < MANY_NUMBERS):
-        return column, None
-    name = "y" if column.name is None and target else str(column.name)
-    sheet = Sheet([name], [cells], range(1, len(cells) + 1), unit="row", separator=",")
-    if word := mixture.inexact():
-        raise InputError(
-            f"{sheet.place(cells.index(word), name)}: {word[:40]!r} is not a number like the "
-            "others; write a number or leave the cell empty, or else hide the column"
-        )
-    numbers = to_frame(sheet, numeric=[name])[name].set_axis(column.index)
-    return numbers.rename(column.name), " ".join(sheet.notes) or None
+    counts = Counter({c: n for c, n in Counter(cells).items() if c.lower() not in NO_NUMBER})
+    by_unit: dict[str, dict[str, str]] = defaultdict(dict)
+    for cell in counts:
+        number, unit = _without_unit(cell)
+        if number:
+            by_unit[unit][cell] = number
+    unit = max(by_unit, key=lambda unit: len(by_unit[unit]), default="")
+    # Zero is the same in any unit, so it often goes without.
+    numbers = by_unit[unit] | {c: n for c, n in by_unit[""].items() if not n.strip("0.,")}
+    found = Mixture(numbers, unit, [cell for cell in counts if cell not in numbers])
+    if any(map(_IDENTIFIER.fullmatch, numbers.values())):
+        return None
+    outnumber = len(numbers) > len(found.words)
+    if len(numbers) >= (_MANY_FOR_TARGET if target else _MANY_NUMBERS):
+        # Whole numbers among as many words are codes, but fractions are measurements.
+        fractions = sum("." in number or "," in number for number in numbers.values())
+        return found if outnumber or fractions >= _MANY_NUMBERS else None
+    rare = sum(counts[word] for word in found.words) <= _RARE * counts.total()
+    return found if outnumber and rare and not (target or found.inexact()) else None
 
 
-def plainest(spelling: str) -> str:
-    """Return what is left of a class without its letter case, accents, spacing and full stop."""
-    letters = _SLIGHT.sub("", unicodedata.normalize("NFKD", spelling)).casefold()
-    return " ".join(letters.replace("_", " ").split()).rstrip(" .,;\N{IDEOGRAPHIC FULL STOP}")
-
-
-def _describe(sheet: Sheet, texts: dict[str, _Text]) -> list[str]:
-    """Say what was passed over, in one note of each kind however wide the table is."""
-    notes = []
-    mixtures = {name: text.mixture for name, text in texts.items() if text.mixture}
-    if words := {name: found.words for name, found in mixtures.items() if found.words}:
-        count = sum(sum(map(set(words[name]).__contains__, texts[name].cells)) for name in words)
-        name, (word, *_) = next(iter(words.items()))
-        notes.append(
-            f"Read {count:,} word(s) among the numbers of {list_names(list(words))} as missing. "
-            f"The first is {word[:40]!r}, at {sheet.place(texts[name].cells.index(word), name)}."
-        )
-    if units := {name: found.unit for name, found in mixtures.items() if found.unit}:
-        shown = list_names(list(dict.fromkeys(units.values())))
-        notes.append(f"Read {list_names(list(units))} as numbers, without {shown}.")
-    signed = [
-        name
-        for name, found in mixtures.items()
-        if any(cell.endswith((")", "-")) and n[0] == "-" for cell, n in found.numbers.items())
-    ]
-    if signed:
-        notes.append(f"Read numbers such as (5) or 5- as negative in {list_names(signed)}.")
-    return notes
-
-
-def _readings(sheet: Sheet, name: str, cells: list[str], gaps: frozenset[str]) -> list[Notation]:
-    """Return the notations in which every cell is a number."""
-    present = [cell for cell in set(cells) if cell.lower() not in gaps]
-    if name in sheet.declared or any(map(IDENTIFIER.fullmatch, present)):
-        return []
-    if not present and set(cells) - BLANK:
-        return []
-    return [notation for notation in (POINT, COMMA) if all(map(notation.reads, present))]
-
-
-def _required_readings(sheet: Sheet, name: str, cells: list[str]) -> list[Notation]:
-    """Do as `_readings` does, but refuse the first cell that leaves no notation."""
-    readings = [POINT] if name in sheet.declared else [POINT, COMMA]
-    for cell in dict.fromkeys(cells):
-        if cell.lower() not in NO_NUMBER:
-            readings = [notation for notation in readings if notation.reads(cell)]
-        if not readings:
-            where = sheet.place(cells.index(cell), name)
-            raise InputError(f"{where}: {cell[:40]!r} is not a number like the others")
-    return readings
-
-
-def _choose(
-    sheet: Sheet, name: str, cells: list[str], readings: list[Notation], certain: set[Notation]
-) -> Notation | None:
-    """Settle a column's notation, by the rest of the file where 1,234 could be either."""
-    if len(readings) < 2:
-        return readings[0] if readings else None
-    marked = next((c for c in cells if ("," in c or "." in c) and POINT.reads(c)), None)
-    if marked is None:
-        return POINT
-    if len(certain) == 1:
-        return next(iter(certain))
-    if "," in marked and sheet.separator == ";":
-        return COMMA
-    beside_hundreds = any(len(cell) == 3 and cell.isdigit() for cell in cells)
-    if "." in marked and not (beside_hundreds and sheet.separator in (";", None)):
-        return POINT
+def _to_dates(sheet: Sheet, name: str, column: pd.Series) -> pd.Series | None:
+    """Return a column of categories as dates, or None if it holds none. A rare word is a gap."""
+    counts = column.value_counts(sort=False)
+    cells = [cell for cell in counts.index if any(map(str.isdigit, cell))]
+    words = [cell for cell in counts.index.difference(cells) if cell.lower() not in NO_NUMBER]
+    if not any(map(_DATE.fullmatch, cells[:3] + cells[-3:])):
+        return None
+    found = {cell: match for cell in cells if (match := _DATE.fullmatch(cell))}
+    pairs = np.array([match.groups() for match in found.values() if match[1]], int).reshape(-1, 2)
+    day_first, month_first = (pairs > 12).any(axis=0)
+    dates = _parse_dates(list(found), day_first).reindex(cells)
+    unread = dates.index[dates.isna()]
+    if counts[[*words, *unread]].sum() > _RARE * counts.sum():
+        return None
+    if len(unread):
+        cell, cause = unread[0], "is not a date like the others"
+    elif day_first == month_first and (pairs[:, 0] != pairs[:, 1]).any():
+        cell = next(cell for cell, match in found.items() if match[1] != match[2])
+        cause = "may have the day or the month first, and its column doesn't settle which"
+    else:
+        return dates.reindex(column.astype(object)).set_axis(column.index)
     raise InputError(
-        f"{sheet.place(cells.index(marked), name)}: {marked!r} may have a decimal mark or a "
-        "thousands mark; save the numbers with decimal points and no thousands marks"
+        f"{sheet.place(int((column == cell).argmax()), name)}: {cell[:40]!r} {cause}; write dates "
+        "as 2024-05-31, or name the column in `categories` (--category) or `hide` (--hide)"
     )
 
 
-def _check_finite(sheet: Sheet, name: str, values: np.ndarray, cells: Sequence[str | None]) -> None:
+def _parse_dates(cells: list[str], day_first: bool) -> pd.Series:
+    """Read as many as can be as ISO 8601, then in the first one's format, and then one by one."""
+    dates = pd.Series(pd.NaT, cells, dtype="datetime64[us]")
+    for form in ("ISO8601", None, "mixed"):
+        left = dates.index[dates.isna()]
+        with catch_warnings(action="ignore", category=UserWarning):
+            read = pd.to_datetime(left, format=form, dayfirst=day_first, errors="coerce", utc=True)
+        dates[left] = read.tz_localize(None).as_unit("us")
+    return dates
+
+
+def _without(cells: pa.Array, gaps: pa.Array) -> pa.Array:
+    is_gap = pc.is_in(cells, gaps)
+    return pc.if_else(is_gap, None, cells) if is_gap.true_count else cells
+
+
+def _matching(cells: pa.Array, pattern: str) -> pa.Array:
+    return cells.filter(pc.match_substring_regex(cells, pattern))
+
+
+def _mapped(cells: pa.Array, new: dict[str, str]) -> pa.Array:
+    """Return what `new` has for each cell, or else null."""
+    return as_text(new.values()).take(pc.index_in(cells, as_text(new.keys())))
+
+
+def _identifier(cells: pa.Array) -> str | None:
+    """Return a cell whose digits are a name, and no amount."""
+    return next(iter(_matching(cells.unique(), f"^(?:{_IDENTIFIER.pattern})$").to_pylist()), None)
+
+
+def _to_numbers(numerals: pa.Array) -> np.ndarray | None:
+    """Return plain numerals as floats, or as integers if all are; or None if one isn't plain."""
+    values = None
+    with suppress(pa.ArrowInvalid):
+        values = numerals.cast(pa.float64()).to_numpy(zero_copy_only=False)
+        if not (values[:100] != np.trunc(values[:100])).any():
+            values = pc.utf8_ltrim(numerals, "+").cast(pa.int64()).to_numpy(zero_copy_only=False)
+    return values
+
+
+def _long_integers(numerals: pa.Array, values: np.ndarray) -> Any:
+    """Keep every digit of whole numbers that a float would round."""
+    if len(_matching(numerals, "[.eE]")):
+        return values
+    try:
+        return pd.array(numerals.cast(pa.int64()).to_pylist(), dtype="Int64")
+    except pa.ArrowInvalid:
+        return pd.Categorical(numerals.to_pylist())
+
+
+def _check_finite(sheet: Sheet, name: str, values: np.ndarray, cells: Cells) -> None:
     if np.isinf(values).any():
         row = int(np.isinf(values).argmax())
         raise InputError(f"{sheet.place(row, name)}: {cells[row]!r} is an infinity")
 
 
-def _numbers(sheet: Sheet, name: str, cells: list[str | None]) -> pd.Series:
-    values = np.array([np.nan if cell is None else float(cell) for cell in cells])
-    _check_finite(sheet, name, values, cells)
-    if not all(cell is None or _WHOLE.fullmatch(cell) for cell in cells):
-        return pd.Series(values)
-    if not (np.abs(values) >= _EXACT_IN_FLOAT).any():
-        return pd.Series(values if None in cells else values.astype(np.int64))
-    whole = [None if cell is None else int(cell) for cell in cells]
-    if all(value is None or -(2**63) <= value < 2**63 for value in whole):
-        return pd.Series(whole, dtype="Int64" if None in cells else "int64")
-    return pd.Series(cells, dtype="category")
+def _without_unit(cell: str) -> tuple[str, str]:
+    """Return a cell's number and its unit, or nothing if it is a word."""
+    if len(cell) > _LONGEST_NUMBER:
+        return "", ""
+    cell = cell.translate(_FULL_WIDTH)
+    if negative := _NEGATIVE.fullmatch(cell):
+        cell = f"-{negative[1] or negative[2]}"
+    if _is_number(cell):
+        return cell, ""
+    if parts := _WITH_UNIT.fullmatch(cell):
+        sign, currency, digits, unit = parts.groups("")
+        if (currency or unit) and _is_number(sign + digits):
+            return sign + digits, currency + unit
+    return "", ""
 
 
-def _categories(sheet: Sheet, name: str, cells: list[str], is_target: bool) -> pd.Series:
-    declared = sheet.declared.get(name)
+def _is_number(cell: str) -> bool:
+    return bool(_POINT.reads(cell) or _COMMA.reads(cell))
+
+
+def _categories(text: _Text, *, is_target: bool) -> pd.Series:
+    sheet, name, declared = text.sheet, text.name, text.sheet.declared.get(text.name)
     if isinstance(declared, list):
-        unknown = set(cells) - set(declared) - {""}
-        if unknown:
-            row = min(map(cells.index, unknown))
-            raise InputError(f"{sheet.place(row, name)}: {cells[row]!r} is not a declared value")
-        return pd.Series(pd.Categorical([cell or None for cell in cells], categories=declared))
-    words = pd.Series([None if cell in BLANK else cell for cell in cells])
-    return words if is_target else words.astype("category")
+        unknown = pc.invert(pc.is_in(text.cells, as_text([*declared, ""])))
+        if (row := unknown.index(True).as_py()) >= 0:
+            cell = text.cells[row].as_py()
+            raise InputError(f"{sheet.place(row, name)}: {cell!r} is not a declared value")
+        codes = pc.index_in(text.cells, as_text(declared)).fill_null(-1)
+        return pd.Series(pd.Categorical.from_codes(codes.to_numpy(), declared))
+    words = _without(text.cells, _BLANK).to_pandas()
+    if is_target:
+        return words
+    if word := text.mixture and text.mixture.inexact():
+        sheet.unread[name] = (
+            f"{text.quote(word)} is not a number like the others; write a number, or name it in "
+            "`missing` (--missing), or name the column in `categories` (--category) or `hide`"
+        )
+        return words
+    expected = declared or is_row_label(name)
+    numerals = () if expected else text.numerals.unique().drop_null().to_pylist()
+    if numerals and all(map(_is_number, numerals)) and (cell := _identifier(text.numerals)):
+        cause = "has a leading zero" if cell[0] == "0" else "has 20 digits or more"
+        sheet.warnings.append(f"{text.quote(cell)} {cause}, so the column is text")
+    return words.astype("category")
+
+
+def _describe(texts: list[_Text]) -> list[str]:
+    """Say what was passed over, in one note of each kind however wide the table is."""
+    notes = []
+    mixtures = {text: text.mixture for text in texts if text.mixture}
+    if words := {text: found.words for text, found in mixtures.items() if found.words}:
+        count = sum(pc.is_in(text.cells, as_text(own)).true_count for text, own in words.items())
+        first, (word, *_) = next(iter(words.items()))
+        notes.append(
+            f"Read {count:,} word(s) among the numbers of {list_names(t.name for t in words)} as "
+            f"missing. The first is at {first.quote(word)}."
+        )
+    if units := {text.name: found.unit for text, found in mixtures.items() if found.unit}:
+        shown = list_names(dict.fromkeys(units.values()))
+        notes.append(f"Read {list_names(units)} as numbers, without {shown}.")
+    signed = [
+        text.name
+        for text, found in mixtures.items()
+        if any(cell.endswith((")", "-")) and n[0] == "-" for cell, n in found.numbers.items())
+    ]
+    if signed:
+        notes.append(f"Read numbers such as (5) or 5- as negative in {list_names(signed)}.")
+    return notes

@@ -11,8 +11,6 @@ class Metric(NamedTuple):
 
     name: str
     title: str
-    #: "module:function", of the truth and the predictions, to a number.
-    compute: str
     better: str = "higher"  # or "lower"
     bounds: tuple[float, float] = (0.0, 1.0)
 
@@ -30,15 +28,14 @@ class Task(NamedTuple):
     """A kind of target. Its first model and its first metric are the defaults."""
 
     name: str
-    #: "module:function", of a target to numbers. It refuses a target that doesn't suit the task.
-    encode: str
-    #: The target is classes, and the split and the folds give each its share.
-    stratified: bool
-    #: "module:function", of the training target, to the best prediction that reads no column.
-    constant: str
+    #: The best prediction that reads no column.
     constant_title: str
     models: dict[str, Model]
     metrics: dict[str, Metric]
+
+    @property
+    def encode(self) -> str:  # FORWARDER
+        return f"featforge.problems.splits.targets:{self.name}"
 
     @property
     def default_metric(self) -> str:
@@ -51,40 +48,40 @@ class Task(NamedTuple):
         return next(iter(self.models))
 
 
-_TARGETS = "featforge.problems.splits.targets"
 _KNN = Model("knn", "KNN")
+_BLEND = "boosted trees with kernel ridge"
 _CLASSIFIERS = (
     _KNN,
     Model("naive_bayes", "naive Bayes", "sklearn.naive_bayes.GaussianNB"),
     Model("tree", "decision tree", "sklearn.tree.DecisionTreeClassifier"),
+    Model("blend", _BLEND, "featforge.problems.learner.BlendClassifier"),
 )
-_REGRESSORS = (_KNN, Model("tree", "decision tree", "sklearn.tree.DecisionTreeRegressor"))
+_REGRESSORS = (
+    _KNN,
+    Model("tree", "decision tree", "sklearn.tree.DecisionTreeRegressor"),
+    Model("blend", _BLEND, "featforge.problems.learner.BlendRegressor"),
+)
 _OF_CLASSES = (
-    Metric("accuracy", "accuracy", f"{_TARGETS}:accuracy"),
-    Metric("balanced_accuracy", "balanced accuracy", "sklearn.metrics:balanced_accuracy_score"),
-    Metric("f1_macro", "macro F1", f"{_TARGETS}:f1_macro"),
-    Metric("matthews_corrcoef", "MCC", "sklearn.metrics:matthews_corrcoef", bounds=(-1.0, 1.0)),
+    Metric("accuracy", "accuracy"),
+    Metric("balanced_accuracy", "balanced accuracy"),
+    Metric("f1_macro", "macro F1"),
+    Metric("matthews_corrcoef", "MCC", bounds=(-1.0, 1.0)),
+    Metric("roc_auc", "ROC AUC"),
 )
 _OF_NUMBERS = (
-    Metric("r2", "R²", f"{_TARGETS}:r2", bounds=(-math.inf, 1.0)),
-    Metric("rmse", "RMSE", f"{_TARGETS}:rmse", better="lower", bounds=(0.0, math.inf)),
+    Metric("r2", "R²", bounds=(-math.inf, 1.0)),
+    Metric("rmse", "RMSE", better="lower", bounds=(0.0, math.inf)),
 )
 
 _TASKS = (
     Task(
         "classification",
-        encode=f"{_TARGETS}:class_numbers",
-        stratified=True,
-        constant=f"{_TARGETS}:majority",
         constant_title="the majority class",
         models={model.name: model for model in _CLASSIFIERS},
         metrics={metric.name: metric for metric in _OF_CLASSES},
     ),
     Task(
         "regression",
-        encode=f"{_TARGETS}:measurements",
-        stratified=False,
-        constant="numpy:mean",
         constant_title="the training mean",
         models={model.name: model for model in _REGRESSORS},
         metrics={metric.name: metric for metric in _OF_NUMBERS},

@@ -6,13 +6,14 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator
 from sklearn.feature_selection import SelectorMixin
-from sklearn.utils import check_array, check_consistent_length, column_or_1d
+from sklearn.utils import _safe_indexing, check_array, check_consistent_length, column_or_1d
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from featforge._errors import InputError
-from featforge.classifiers.encoding import as_array
-from featforge.problems.splits.cleaning import cleaned_features
-from featforge.selection.encoding import as_numbers
+from featforge.classifiers.table import as_array, is_frame
+from featforge.data.encoding import as_frame
+from featforge.data.roles import Columns, find_columns
+from featforge.data.table import Table, join_replicates, make_table, with_groups
 
 
 class TableSelector(SelectorMixin, BaseEstimator):
@@ -21,37 +22,65 @@ class TableSelector(SelectorMixin, BaseEstimator):
     support_: np.ndarray
     _NUMBERS = "biuf"  # the kinds of dtype
 
-    def _checked(self, X: Any, y: Any) -> tuple[pd.DataFrame, np.ndarray]:
-        """Record the columns, and return the table as a DataFrame and the target as an array."""
-        table = X if isinstance(X, pd.DataFrame) else pd.DataFrame(as_array(X))
+    def _table(
+        self, X: Any, y: Any, task: str = "auto", groups: Any = None, *, replicates: bool = False
+    ) -> Table:
+        """Record the columns, and return the typed table, without the rows that have no target.
+
+        With `replicates`, its groups also join repeated rows. A `Table` is taken as it is.
+        """
+        if isinstance(X, Table):
+            self.n_features_in_, self._names = len(X.names), X.names
+            return X
+        if task not in ("auto", "classification", "regression"):
+            raise InputError(f"`task` must be auto, classification or regression, not {task!r}")
+        frame = self._frame(X, y)
+        if not frame.columns.is_unique:
+            frame = frame.set_axis(range(frame.shape[1]), axis=1)
+        if np.ndim(np.asarray(y)) == 2:
+            y = column_or_1d(y, warn=True)
+        table = with_groups(make_table(frame, y, None if task == "auto" else task), groups)
+        return join_replicates(table) if replicates else table
+
+    def _positions(self, columns: Columns, option: str) -> list[int]:
+        """Return the positions of columns that a user gives by name or by position."""
+        names = pd.Index(self._names, tupleize_cols=False)
+        found = find_columns(pd.DataFrame(columns=names), columns, f"column in `{option}`")
+        return sorted({names.get_loc(name) for name in found})
+
+    def _frame(self, X: Any, y: Any) -> pd.DataFrame:
+        """Record the columns, and return them as they are in a pandas frame."""
+        table = as_frame(X if is_frame(X) else as_array(X))
         validate_data(self, X, y, skip_check_array=True)
+        self._names = list(table.columns)
         if len(table) < 2 or table.empty:
             rows, columns = table.shape
             raise InputError(
                 f"X has {rows} sample(s) and {columns} column(s), and needs at least 2 and 1"
             )
+        return table
+
+    def _checked(self, X: Any, y: Any) -> tuple[pd.DataFrame, np.ndarray]:  # FORWARDER
+        table = self._frame(X, y)
         y = column_or_1d(y, warn=True)
         if missing := np.count_nonzero(pd.isna(y)):
             raise InputError(f"y is missing (NaN) in {missing} rows. Remove them first")
         check_consistent_length(table, y)
         return table, check_array(y, ensure_2d=False, dtype=None, input_name="y")
 
-    def _numbers(self, X: Any, y: Any) -> tuple[np.ndarray, np.ndarray]:
-        """Do as `_checked`, with the table as finite floats: one column for each of its own."""
-        table, y = self._checked(X, y)
-        if not table.columns.is_unique:
-            table = table.set_axis(range(table.shape[1]), axis=1)
-        return as_numbers(cleaned_features(table)[0], np.arange(len(table))), y
+    def _numbers(self, X: Any, y: Any) -> tuple[np.ndarray, np.ndarray]:  # FORWARDER
+        y = self._checked(X, y)[1]
+        return self._table(X, np.arange(len(y))).filled(), y
 
     def transform(self, X: Any) -> Any:
-        """Return the chosen columns as they are. A DataFrame stays one unless it is all numbers."""
+        """Return the chosen columns as they are. A frame stays one unless it is all numbers."""
         if isinstance(X, list | tuple):
             X = pd.DataFrame(as_array(X)).infer_objects().to_numpy()
-        if not isinstance(X, pd.DataFrame) or all(d.kind in self._NUMBERS for d in X.dtypes):
+        if not is_frame(X) or all(dtype.kind in self._NUMBERS for dtype in as_frame(X).dtypes):
             return super().transform(X)
-        support = self.get_support()
+        support = self.get_support(indices=True)
         validate_data(self, X, reset=False, skip_check_array=True)
-        return X.iloc[:, support]
+        return _safe_indexing(X, support, axis=1)
 
     def _get_support_mask(self) -> np.ndarray:
         check_is_fitted(self, "support_")

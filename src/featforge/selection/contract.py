@@ -17,6 +17,13 @@ class Given(NamedTuple):
     max_features: int | None = None  # where rankings and forward searches stop
     X_test: np.ndarray | None = None  # for a selector that is scored by its own predictions
     answer: Sequence[int] | None = None  # the sources or the parents, for baselines alone
+    gaps: np.ndarray | None = None  # flags the cells of `X` that were filled, if any were
+    unordered: np.ndarray | None = None  # flags the columns of categories that have no order
+
+    def take(self, columns: Sequence[int] | np.ndarray) -> "Given":
+        """Return the same rows with only some of the columns. `answer` is left as it is."""
+        arrays = {name: getattr(self, name) for name in ("X", "X_test", "gaps", "unordered")}
+        return self._replace(**{n: a[..., columns] for n, a in arrays.items() if a is not None})
 
 
 class Choice(NamedTuple):

@@ -69,7 +69,7 @@ def _at_random(name: str, title: str, bounds: tuple[float, float] = (0.0, 1.0)) 
 
 
 def _of_numbers(name: str, meaning: str) -> Measure:
-    _, title, _, better, bounds = METRICS[name]
+    _, title, better, bounds = METRICS[name]
     compute = f"{_PREDICTION}:{name}"
     return Measure(
         name,

@@ -124,7 +124,8 @@ class JudgedProblem:
     @cached_property
     def _data(self) -> Prepared:
         X, y = _independent_rows(self.table)
-        data = prepare(X.iloc[:, self.origins], y, _split(y, Draws(self.stream, "rows")))
+        split = _split(y, Draws(self.stream, "rows"))
+        data = prepare(X.iloc[:, self.origins], y, split, fill_blanks=True)
         check_sum(self, self.checksum, data)
         return data
 

@@ -6,7 +6,6 @@ import json
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
-from pkgutil import resolve_name
 from types import SimpleNamespace
 from typing import Any, ClassVar, NamedTuple
 
@@ -14,6 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from featforge._errors import InputError
+from featforge.data.encoding import kinds_of, unordered
 from featforge.problems.measures import SCORES_VERSION, measures_of
 from featforge.problems.splits import PROTOCOL_VERSION
 from featforge.problems.splits.performance import Classifier, Performance
@@ -26,8 +26,7 @@ from featforge.problems.splits.protocol import (
     row_order,
     split_rows,
 )
-from featforge.problems.splits.redundancy import Redundancy
-from featforge.problems.splits.truth import VariantTable
+from featforge.problems.splits.truth import Redundancy, VariantTable
 from featforge.problems.tasks import find_task
 from featforge.selection.contract import Choice, Given
 
@@ -96,7 +95,9 @@ class SplitProblem:
         """A short digest of everything that decides what a selector is given."""
         given = self.given()
         plain = [self.names, self.seed, self.task, self.k, self.max_features, given.answer]
-        return _digest([PROTOCOL_VERSION, plain], *self._data[:3], *(f for _, f in given.folds))
+        masks = [mask for mask in (given.gaps, given.unordered) if mask is not None]
+        folds = [rows for _, rows in given.folds]
+        return _digest([PROTOCOL_VERSION, plain], *self._data[:3], *folds, *masks)
 
     @property
     def scorer(self) -> list[Any]:
@@ -155,6 +156,8 @@ class SplitProblem:
             max_features=self.max_features,
             X_test=self._data.X_test[:, self._order],
             answer=[position for position, kind in enumerate(kinds) if kind != "created"],
+            gaps=None if self._gaps is None else self._gaps[0][:, self._order],
+            unordered=None if self._unordered is None else self._unordered[self._order],
         )
 
     def key(self) -> dict[str, Any]:
@@ -178,14 +181,14 @@ class SplitProblem:
     def measure_outcome(self, outcome: Outcome) -> dict[str, float]:
         """Return each measure that the task has, by its stored column's name."""
         return {
-            measure.name: resolve_name(measure.compute)(self, outcome)
-            for measure in measures_of(self.kind, self.task)
+            measure.name: measure.of(self, outcome) for measure in measures_of(self.kind, self.task)
         }
 
     @cached_property
     def performance(self) -> Performance:
         """The model's scores on the test rows."""
-        return Performance(self._data, self.classifier, self.metric, self.seed, self.task)
+        scoring = self.classifier, self.metric, self.seed, self.task
+        return Performance(self._data, *scoring, self._gaps, self._unordered)
 
     @cached_property
     def redundancy(self) -> Redundancy:
@@ -200,6 +203,17 @@ class SplitProblem:
     @cached_property
     def _data(self) -> Prepared:
         return prepare(self.truth.table, self.target, self._rows, self.task)
+
+    @cached_property
+    def _gaps(self) -> Split | None:
+        """The cells of the training and of the test rows that were filled, if any were."""
+        gaps = self.truth.table.isna().to_numpy() & (kinds_of(self.truth.table) != "category")
+        return (gaps[self._rows[0]], gaps[self._rows[1]]) if gaps.any() else None
+
+    @cached_property
+    def _unordered(self) -> np.ndarray | None:
+        flags = unordered(self.truth.table)
+        return flags if flags.any() else None
 
     @cached_property
     def _folds(self) -> list[Split]:

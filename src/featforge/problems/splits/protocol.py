@@ -3,7 +3,6 @@
 Everything here is fitted on the training rows alone.
 """
 
-from pkgutil import resolve_name
 from typing import NamedTuple
 
 import numpy as np
@@ -12,8 +11,8 @@ from numpy.typing import ArrayLike
 
 from featforge._errors import InputError
 from featforge._seeds import derive_seed
-from featforge.problems.tasks import find_task
-from featforge.selection.encoding import as_numbers, scaled
+from featforge.data.encoding import filled, kinds_of, scaled, to_values
+from featforge.data.targets import check_scorable, encode_target
 
 Split = tuple[np.ndarray, np.ndarray]
 
@@ -48,24 +47,35 @@ def split_rows(
     is_test = _test_groups(counts, strata, quotas, random)[members]
     if not is_test.any() or len(np.unique(members[~is_test])) < 2:
         raise InputError(
-            f"the rows form only {len(counts)} groups, of identical rows or by `groups`: too few "
-            "to test on some and to train on two or more, with every class"
+            f"the rows form only {len(counts)} groups, as replicates or by `groups`: too few "
+            "to test on some and to train on two or more, with every class. If the rows are "
+            "independent, set `split` to random"
         )
     return np.flatnonzero(~is_test), np.flatnonzero(is_test)
 
 
 def prepare(
-    table: pd.DataFrame, y: ArrayLike, split: Split, task: str = "classification"
+    table: pd.DataFrame,
+    y: ArrayLike,
+    split: Split,
+    task: str = "classification",
+    *,
+    fill_blanks: bool = False,
 ) -> Prepared:
-    """Encode, fill and min-max scale `table`. Classes are numbered in sorted order."""
+    """Encode, fill and min-max scale a typed table. Classes are numbered in sorted order.
+
+    A blank among categories is one of its own. With `fill_blanks` it is the most frequent one.
+    """
     train, test = split
-    target = _encoded(y, task)
+    target, kinds = _encoded(y, task), kinds_of(table)
     if len(table) != len(target):
         raise InputError(f"the table has {len(table)} rows but the target has {len(target)}")
     if table.shape[1] == 0:
         raise InputError("the table has no columns to select from")
-    X = scaled(as_numbers(table, train), train)
-    if find_task(task).stratified:
+    if fill_blanks and "category" in kinds:
+        table = table.fillna(table.iloc[train, kinds == "category"].mode().iloc[0].dropna())
+    X = scaled(filled(to_values(table), kinds, train), train)
+    if task == "classification":
         # A class that only test rows have comes last, so that it can't shift the others.
         seen = np.unique(target[train])
         target = np.argsort(np.concatenate([seen, np.setdiff1d(target, seen)]))[target]
@@ -135,8 +145,10 @@ def _test_groups(
 
 
 def _encoded(y: ArrayLike, task: str) -> np.ndarray:
-    return resolve_name(find_task(task).encode)(y)
+    target = encode_target(y, task)[0]
+    check_scorable(target, task)
+    return target
 
 
 def _strata(target: np.ndarray, task: str) -> np.ndarray:
-    return target if find_task(task).stratified else np.zeros(len(target), dtype=int)
+    return target if task == "classification" else np.zeros(len(target), dtype=int)

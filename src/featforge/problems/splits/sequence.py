@@ -5,22 +5,87 @@ from dataclasses import dataclass, field, replace
 from numbers import Integral
 from typing import Any, NamedTuple, overload
 
+import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from featforge._errors import InputError
+from featforge._errors import InputError, is_whole, whole_number
 from featforge.augment.catalogue import OBJECTIVES, VARIANTS
 from featforge.augment.parameters import check_parameters
 from featforge.augment.recipe import Recipe
 from featforge.augment.variants import make_variant, original_table
-from featforge.data.datasets import load_dataset
-from featforge.data.roles import Columns, find_columns
-from featforge.problems.splits.checks import Labelled, as_table, check_table, dropped_notes
+from featforge.data.reading import load_dataset
+from featforge.data.roles import Codes, Columns, find_columns
+from featforge.data.sheet import listing
+from featforge.data.table import Groups, check_table
 from featforge.problems.splits.performance import Classifier, check_scoring
 from featforge.problems.splits.problem import ORIGINAL, SplitProblem
-from featforge.problems.splits.protocol import split_rows
+from featforge.problems.splits.protocol import Split, split_rows
 from featforge.problems.splits.truth import VariantTable
 from featforge.problems.tasks import find_task
+
+
+class Source:
+    """A checked table, from which `real` and the workflow make splits, variants and problems.
+
+    `options` are the keywords of `check_table`.
+    """
+
+    def __init__(
+        self,
+        X: Any,
+        y: ArrayLike,
+        task: str | None = None,
+        leftover: str = "keep",
+        exclude: Columns = None,
+        **options: Any,
+    ) -> None:
+        self.table = table = check_table(X, y, task, **options)
+        self.X, self.leftover = table.X.rename(columns=str), leftover
+        excluded = find_columns(table.source, exclude, "excluded column")
+        self.exclude = [str(name) for name in excluded if name in table.X]
+        self.original = VariantTable(original_table(self.X, leftover, self.exclude))
+        # Refuse too few groups now, and not when some problem is first asked for.
+        self.split(0)
+        gaps = self.X.columns[np.isnan(table.values).any(axis=0)]
+        constant = self.X.columns.difference(self.original.table.columns)
+        self.notes = [
+            *table.notes,
+            *listing("Categories, coded as numbers", self.X.columns[table.kinds == "category"]),
+            *listing("Gaps among numbers are filled from the training rows", gaps),
+            *listing("Dropped, as they are constant", constant),
+        ]
+        if leftover == "drop":
+            self.notes.append(
+                "`leftover: drop` leaves out of a variant the columns that fill none of its groups."
+            )
+
+    def split(self, seed: int) -> Split:
+        """Return the positions of a seed's training and test rows."""
+        return split_rows(self.table.target, seed, self.table.task, self.table.groups)
+
+    def recipe(self, variant: str, seed: int, n_jobs: int | None = 1, **settings: Any) -> Recipe:
+        """Make a variant's created columns. It takes those of the `settings` that it has."""
+        return make_variant(
+            variant,
+            self.X,
+            self.table.y,
+            seed=seed,
+            train_rows=self.split(seed)[0],
+            n_jobs=n_jobs,
+            leftover=self.leftover,
+            exclude=self.exclude,
+            **VARIANTS[variant].arguments(settings),
+        )[1]
+
+    def problem(self, recipe: Recipe | None, seed: int, **protocol: Any) -> SplitProblem:
+        """Return a seed's problem on a recipe's variant, or on the original if there is none.
+
+        `protocol` holds other keywords of `SplitProblem`.
+        """
+        truth = self.original if recipe is None else VariantTable(recipe.apply(self.X), recipe)
+        shared: dict[str, Any] = {"task": self.table.task, "groups": self.table.groups}
+        return SplitProblem(truth, self.table.y, seed, notes=self.notes, **shared | protocol)
 
 
 class _Case(NamedTuple):
@@ -29,17 +94,11 @@ class _Case(NamedTuple):
     variant: str
 
 
-class _Source(NamedTuple):
-    checked: Labelled
-    original: VariantTable
-    columns: dict[str, Any]  # `leftover` and `exclude`
-
-
 @dataclass(frozen=True, eq=False, repr=False)
 class SplitProblems(Sequence[SplitProblem]):
     """What `real` returns. A problem is made when it is asked for, and its recipe is kept."""
 
-    sources: dict[str, _Source]
+    sources: dict[str, Source]
     cases: list[tuple[_Case, int | None]]  # each with its k
     protocol: dict[str, Any]  # keywords of `SplitProblem`
     settings: dict[str, Any]
@@ -72,27 +131,12 @@ class SplitProblems(Sequence[SplitProblem]):
         return self.latest[case].at(k)
 
     def _problem(self, case: _Case) -> SplitProblem:
-        (X, y, task, groups, notes), table, _ = self.sources[case.dataset]
-        if case.variant != ORIGINAL:
-            recipe = self._recipe(case)
-            table = VariantTable(recipe.apply(X), recipe)
-        shared = {"task": task, "groups": groups, "notes": notes, **self.protocol}
-        return SplitProblem(table, y, **case._asdict(), **shared)
-
-    def _recipe(self, case: _Case) -> Recipe:
-        if case not in self.recipes:
-            (X, y, task, groups, _), _, columns = self.sources[case.dataset]
-            _, self.recipes[case] = make_variant(
-                case.variant,
-                X,
-                y,
-                seed=case.seed,
-                train_rows=split_rows(y, case.seed, task, groups)[0],
-                n_jobs=self.n_jobs,
-                **columns,
-                **VARIANTS[case.variant].arguments(self.settings),
+        source = self.sources[case.dataset]
+        if case.variant != ORIGINAL and case not in self.recipes:
+            self.recipes[case] = source.recipe(
+                case.variant, case.seed, self.n_jobs, **self.settings
             )
-        return self.recipes[case]
+        return source.problem(self.recipes.get(case), **case._asdict(), **self.protocol)
 
 
 def real(
@@ -104,7 +148,7 @@ def real(
     n_jobs: int | None = 1,
     *,
     k: int | Iterable[int] | None = None,
-    groups: str | int | ArrayLike | None = None,
+    groups: Groups = None,
     name: str | None = None,
     classifier: Classifier | None = None,
     metric: str | None = None,
@@ -112,6 +156,8 @@ def real(
     hide: Columns = None,
     exclude: Columns = None,
     as_features: Columns = None,
+    categories: Columns = None,
+    missing: Codes = None,
     split: str = "grouped",
     leftover: str = "keep",
     **settings: Any,
@@ -122,19 +168,21 @@ def real(
 
     Parameters
     ----------
-    X : DataFrame, array or dict
+    X : data frame, array or dict
         A table, or several by name: each a pair ``(X, y)`` or a bundled table's name. With
-        several, `groups`, `hide`, `exclude` and `as_features` may be dicts by those names too.
+        several, `groups`, `hide`, `exclude`, `as_features`, `categories` and `missing` may be dicts
+        by those names too.
     y : array-like
-        One table's target. It is paired with `X` by their indexes if both have labels.
+        One table's target. It is paired with `X` by their indexes if both have labels. Rows without
+        a target are left out.
     seeds : int or list of int, default=10
         How many seeds, from 0, or a list of them. A seed decides the split and the evolution.
     variants : list of str, optional
         The tables to make beside the original, as in the config: by default "gpmvrfc", or none if
         there is a `k`.
     task : {"classification", "regression"}, optional
-        A bundled table knows its own. Otherwise the default is classification, and a target that
-        is plainly continuous is refused.
+        A bundled table knows its own. Otherwise it is regression if the target's numbers are
+        amounts: more than 20 whole ones, or more than 10 with fractions.
     n_jobs : int, default=1
         Threads for each evolution, or -1 for every core.
     k : int or list of int, optional
@@ -143,7 +191,9 @@ def real(
         Whose each row is. A group stays on one side of every split, and its column is hidden.
     name : str, optional
         What the results call the table.
-    classifier, metric, max_features, hide, exclude, as_features, split, leftover
+    hide, exclude, as_features, categories, missing
+        What the table's columns are, as in the config.
+    classifier, metric, max_features, split, leftover
         As in the config. The default metric is accuracy, or in regression R2.
     **settings
         `fit_rows`, and the transformers' settings, such as `population_size` and `generations`.
@@ -161,17 +211,19 @@ def real(
     >>> len(tests), tests[1].variant, tests[1].X.shape
     (6, 'linear', (105, 24))
     """
-    if max_features is not None and not _is_whole(max_features, least=1):
-        raise InputError(f"max_features must be a whole number of 1 or more, not {max_features!r}")
+    if max_features is not None:
+        whole_number("max_features", max_features)
     if variants is None:
         variants = ["gpmvrfc"] if k is None else []
     made = [v for v in ([variants] if isinstance(variants, str) else variants) if v != ORIGINAL]
     sizes, seeds, tables = _sizes(k), _listed(seeds), _tables(X, y, name)
     options: dict[str, Any] = {"groups": groups, "hide": hide, "exclude": exclude}
-    options["as_features"] = as_features
+    options |= {"as_features": as_features, "categories": categories, "missing": missing}
     for key, value in options.items():
-        for unknown in value.keys() - tables.keys() if isinstance(value, Mapping) else ():
-            raise InputError(f"`{key}` names {unknown!r}, and the tables are {', '.join(tables)}")
+        if isinstance(value, Mapping) and (unknown := list(value.keys() - tables.keys())):
+            raise InputError(
+                f"`{key}` names {unknown[0]!r}, and the tables are {', '.join(tables)}"
+            )
 
     sources, cases = {}, []
     for title, (table, target) in tables.items():
@@ -179,9 +231,9 @@ def real(
             key: v.get(title) if isinstance(v, Mapping) else v for key, v in options.items()
         }
         try:
-            sources[title] = source = _source(table, target, task, leftover, split=split, **own)
-            check_scoring(find_task(source.checked.task), classifier, metric)
-            _check_variants(made, source.checked.task, settings | {"n_jobs": n_jobs})
+            sources[title] = source = Source(table, target, task, leftover, split=split, **own)
+            check_scoring(find_task(source.table.task), classifier, metric)
+            _check_variants(made, source.table.task, settings | {"n_jobs": n_jobs})
             fitting = _fitting(sizes, source)
         except InputError as error:
             raise InputError(f"{title}: {error}") if len(tables) > 1 else error from None
@@ -191,7 +243,7 @@ def real(
             for size in fitting
             for variant in dict.fromkeys([ORIGINAL, *made])
         ]
-    if len({source.checked.task for source in sources.values()}) > 1:
+    if len({source.table.task for source in sources.values()}) > 1:
         raise InputError("classification and regression are scored differently: run them apart")
     protocol = {"classifier": classifier, "metric": metric, "max_features": max_features}
     return SplitProblems(sources, cases, protocol, settings, n_jobs)
@@ -201,7 +253,7 @@ def _tables(X: Any, y: ArrayLike | None, name: str | None) -> dict[str, tuple[An
     if not isinstance(X, Mapping):
         if y is None:
             raise InputError("give a table and its target, or a dict such as {'soil': (X, y)}")
-        return {name or as_table(X).attrs.get("title", "table"): (X, y)}
+        return {name or getattr(X, "attrs", {}).get("title", "table"): (X, y)}
     if not X or y is not None or name is not None:
         raise InputError("a dict holds one table or more, with their targets and names")
     tables = {str(key): load_dataset(v) if isinstance(v, str) else v for key, v in X.items()}
@@ -211,52 +263,37 @@ def _tables(X: Any, y: ArrayLike | None, name: str | None) -> dict[str, tuple[An
     return tables
 
 
-def _source(
-    X: Any, y: ArrayLike, task: str | None, leftover: str, exclude: Columns, **options: Any
-) -> _Source:
-    table = as_table(X)
-    checked = check_table(table, y, task, **options)
-    excluded = [str(name) for name in find_columns(table, exclude) if str(name) in checked.X]
-    original = original_table(checked.X, leftover, excluded)
-    checked.notes.extend(dropped_notes(checked.X, original, leftover))
-    return _Source(checked, VariantTable(original), {"leftover": leftover, "exclude": excluded})
-
-
 def _sizes(k: int | Iterable[int] | None) -> list[int]:
     if k is None:
         return []
     given = list(k) if isinstance(k, Iterable) else [k]
-    if not given or not all(_is_whole(size, least=1) for size in given):
+    if not given or not all(is_whole(size) and size >= 1 for size in given):
         raise InputError(f"k must be a whole number of 1 or more, or a list of them, not {k!r}")
     return sorted(set(map(int, given)))
 
 
-def _fitting(sizes: list[int], source: _Source) -> Sequence[int | None]:
+def _fitting(sizes: list[int], source: Source) -> Sequence[int | None]:
     """Return the values of k that a table is wide enough for."""
     width = len(source.original.columns)
     if sizes and sizes[0] > width:
         raise InputError(f"k is {sizes[0]} or more, and the table has {width} columns")
     if sizes and sizes[-1] > width:
-        source.checked.notes.append(f"k goes no further than the table's {width} columns.")
+        source.notes.append(f"k goes no further than the table's {width} columns.")
     return [size for size in sizes if size <= width] or [None]
 
 
 def _listed(seeds: int | Iterable[int]) -> list[int]:
     listed = range(seeds) if isinstance(seeds, Integral) else seeds
     given = list(listed) if isinstance(listed, Iterable) else []
-    if not given or not all(_is_whole(seed, least=0) for seed in given):
+    if not given or not all(is_whole(seed) and seed >= 0 for seed in given):
         raise InputError(f"seeds must be a number of seeds or a list of them, not {seeds!r}")
     return sorted(set(map(int, given)))
 
 
-def _is_whole(value: Any, least: int) -> bool:
-    return isinstance(value, Integral) and int(value) >= least
-
-
 def _check_variants(names: list[str], task: str, settings: Mapping[str, Any]) -> None:
     known = {setting for variant in VARIANTS.values() for setting in variant.settings}
-    for setting in settings.keys() - known - {"n_jobs"}:
-        raise InputError(f"unknown setting {setting!r}; choose from {', '.join(sorted(known))}")
+    if unknown := sorted(settings.keys() - known - {"n_jobs"}):
+        raise InputError(f"unknown setting {unknown[0]!r}; choose from {', '.join(sorted(known))}")
     objective = OBJECTIVES.get(settings.get("objective", "paper"))
     if not (objective and objective.general):
         general = ", ".join(name for name, own in OBJECTIVES.items() if own.general)

@@ -27,9 +27,9 @@ from openpyxl.worksheet._reader import FORMULA_TAG, WorkSheetParser
 
 from featforge._errors import InputError
 from featforge.data.layout import from_rows
-from featforge.data.sheet import MAX_BYTES, Row, Sheet, Stored, check_size
+from featforge.data.sheet import Row, Sheet, Stored, check_size
 
-_MAX_XML = 10 * MAX_BYTES
+_MAX_XML = 1_000_000_000
 _CHUNK = 2**22
 _LAST_ROW = re.compile(rb'dimension ref="\w+:[A-Z]+(\d+)"')
 _TO_BE_COMPUTED = re.compile(rb"""fullCalcOnLoad=["'](?:1|true)""")
@@ -94,7 +94,7 @@ class _Page(WorkSheetParser):
             check_size(len(rows), len(cells))
             rows[place] = cells
         self._fill_merged(rows)
-        sheet = from_rows(rows.items(), "row")
+        sheet = from_rows(rows.items())
         if cell := next(self._uncomputed(sheet), None):
             raise InputError(
                 f"the formula in cell {get_column_letter(cell['column'])}{cell['row']} has no "
@@ -125,7 +125,7 @@ class _Page(WorkSheetParser):
 
     def _uncomputed(self, sheet: Sheet) -> Iterator[dict[str, Any]]:
         """Yield formulas that would pass for missing values, or for zeros."""
-        if any("" in column for column in sheet.columns):
+        if self.formulas and any("" in iter(column) for column in sheet.columns):
             yield from (c for c in self.formulas if c["value"] is None and c["data_type"] == "n")
         # XlsxWriter stores 0 for each result, and asks whoever opens the file to compute them.
         if _TO_BE_COMPUTED.search(self.book.archive.read(self.book.parser.workbook_part_name)):

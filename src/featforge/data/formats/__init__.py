@@ -1,1 +1,0 @@
-"""One reader for each file format. Each returns a `Sheet`."""
