@@ -24,9 +24,10 @@ from featforge.benchmarking.run import run
 from featforge.benchmarking.stored import stored_rows
 from featforge.evaluation.runner.entries import Entry
 from featforge.evaluation.verdicts.planted import along, leaderboard, pairs, profile
-from featforge.problems.frozen.v2 import SUITE
+from featforge.problems.frozen import SUITES
 from featforge.problems.planting.learner import guided_r2
 
+SUITE = SUITES["v2"]
 PLANTED = ("classification", "regression")
 POOR = 0.9  # a selection that scores less is poor
 RESAMPLES = 2000
@@ -238,7 +239,7 @@ def told_the_structure(problem, random):
     generator = problem.generator
     copy, within = np.divmod(problem.origins, generator.width)
     sources = (copy == random.integers(generator.copies)) & (
-        within % problem.bed.n_columns < problem.bed.n_sources
+        within % problem.model.n_columns < problem.model.n_sources
     )
     decoys = sources & np.isin(within, generator.decoys)
     others = random.permutation(np.flatnonzero(sources & ~decoys))

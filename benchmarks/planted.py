@@ -22,7 +22,7 @@ from featforge.evaluation.verdicts.statistics import ALPHA, holm
 from featforge.problems.frozen import SUITES
 from featforge.problems.planting.draws import Draws
 from featforge.problems.planting.learner import SCORING_ROWS, TRAIN_ROWS
-from featforge.problems.planting.signal import signal
+from featforge.problems.planting.signals import signal
 from featforge.selection.catalogue import BUILT_IN
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
@@ -104,11 +104,11 @@ def another_learner(n=36):
     """Score the stored selections again, with scikit-learn's trees on four times the rows."""
     scores, rows = stored().query("role != 'baseline'"), []
     for problem in problems.suite("v1")[:n]:
-        drawn = problem.bed.copula.draw(Draws(problem.stream, "another"), 4 * SCORING_ROWS)
+        drawn = problem.model.copula.draw(Draws(problem.stream, "another"), 4 * SCORING_ROWS)
         signs = Draws(problem.stream, "signs").signs(problem.k)
         truth = signal(problem.shape, drawn[:, problem.generator.parents], signs)
         table, known, parents = (
-            problem.bed.augment(drawn, range(problem.bed.n_columns)),
+            problem.model.augment(drawn, range(problem.model.n_columns)),
             {},
             tuple(sorted(problem.generator.parents)),
         )
@@ -124,7 +124,7 @@ def another_learner(n=36):
 
         for row in scores[scores["problem"] == problem.name].itertuples():
             chosen = problem.origins[np.array(row.columns.split(), dtype=int)]
-            own = tuple(sorted(chosen[chosen < problem.bed.n_columns]))
+            own = tuple(sorted(chosen[chosen < problem.model.n_columns]))
             carried = 1 if set(parents) <= set(own) else np.clip(r2(own) / r2(parents), 0, 1)
             rows.append(
                 (row.selector, row.score, carried * problem.k / max(problem.k, len(chosen)))

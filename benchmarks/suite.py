@@ -17,12 +17,10 @@ from featforge.benchmarking.run import run
 from featforge.benchmarking.stored import TEXT, stored_path, stored_rows
 from featforge.data.csv_text import parse_csv
 from featforge.evaluation.runner.entries import Entry
-from featforge.problems.frozen import SUITES
-from featforge.problems.frozen.declaration import Place
-from featforge.problems.frozen.v1.design import SEED, SOURCES, TABLES, VARIANTS
-from featforge.problems.planting.bed import Bed
-from featforge.problems.planting.copula import Copula
-from featforge.problems.planting.problem import digest
+from featforge.problems.frozen import SUITES, Place
+from featforge.problems.frozen.suite import SOURCES, TABLES, V1_SEED, VARIANTS
+from featforge.problems.planting.model import Copula, TableModel
+from featforge.problems.problem import digest
 from featforge.selection.catalogue import BUILT_IN
 from featforge.selection.contract import Choice
 
@@ -36,12 +34,12 @@ def evolve(folder):
     """Evolve v1's populations and recipes into a new folder, in about 15 CPU minutes."""
     folder.mkdir(parents=True)
     for table in TABLES:
-        seed = derive_seed(SEED, "suite", table)
+        seed = derive_seed(V1_SEED, "suite", table)
         population = Copula.fit(load_dataset(table)[0], seed, SOURCES)
         text = json.dumps(vars(population), default=lambda array: array.tolist())
         write_text(folder / table / "population.json", text)
         for variant in VARIANTS:
-            recipe = Bed.evolve(table, variant, population, seed).recipe
+            recipe = TableModel.evolve(table, variant, population, seed).recipe
             recipe.save(folder / table / f"{variant}.recipe.json")
 
 
@@ -54,7 +52,7 @@ def checksums(suite):
         made = resolve_name(SUITES[suite].design_of(track))(Place(suite, track))
         while made:
             problem = made.pop(0)
-            found.setdefault(problem.name, []).append(digest(*problem._data))
+            found.setdefault(problem.name, []).append(digest(*problem.arrays))
     lines = ",\n".join(f"{json.dumps(name)}: {json.dumps(own)}" for name, own in found.items())
     click.echo(f"{{\n{lines}\n}}")
 

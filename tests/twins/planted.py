@@ -24,7 +24,7 @@ def sources(problem):
 
 def closed_form(problem, columns):
     """Var(E[f | S]) / Var(f), for a linear signal and S among the sources."""
-    correlation = problem.bed.copula.correlation
+    correlation = problem.model.copula.correlation
     weights = np.zeros(len(correlation))
     weights[problem.generator.parents] = Draws(problem.stream, "signs").signs(problem.k)
     own = problem.origins[columns]
@@ -34,10 +34,10 @@ def closed_form(problem, columns):
 
 
 def unmasked(problem):
-    """Rows of the problem's bed as they are before the mask, and which columns are created."""
-    bed = problem.bed
-    table = bed.copula.table(bed.copula.draw(Draws(problem.stream, "unmasked"), 400))
-    return bed.recipe.apply(table).to_numpy(), np.arange(bed.n_columns) >= bed.n_sources
+    """Rows of the problem's model as they are before the mask, and which columns are created."""
+    model = problem.model
+    table = model.copula.table(model.copula.draw(Draws(problem.stream, "unmasked"), 400))
+    return model.recipe.apply(table).to_numpy(), np.arange(model.n_columns) >= model.n_sources
 
 
 def _in_order(column):

@@ -31,7 +31,7 @@ def test_it_has_three_splits_and_three_sizes_of_each_wide_table():
 
 def test_every_split_has_its_checksum_and_is_stratified_without_a_shared_row():
     for problem in TESTS[::3]:
-        X, y, X_test, y_test = problem._data
+        X, y, X_test, y_test = problem.arrays
         assert problem.checksum and len(X) <= 400 and (X.min(), X.max()) == (0, 1)
         assert not set(map(bytes, X)) & set(map(bytes, X_test))
         counts, held = np.bincount(y), np.bincount(y_test)
@@ -42,11 +42,11 @@ def test_every_split_has_its_checksum_and_is_stratified_without_a_shared_row():
 def test_the_rows_and_labels_are_the_bundled_tables():
     problem, (X, y) = TESTS[0], load_dataset("wine")
     X, y = X.to_numpy()[:, problem.origins], pd.factorize(y, sort=True)[0]
-    given = np.vstack(problem._data[::2])
+    given = np.vstack(problem.arrays[::2])
     rows = [np.lexsort(table.T) for table in (X, given)]
     for column in range(13):
         assert stats.pearsonr(X[rows[0], column], given[rows[1], column])[0] == pytest.approx(1)
-    assert list(y[rows[0]]) == list(np.concatenate(problem._data[1::2])[rows[1]])
+    assert list(y[rows[0]]) == list(np.concatenate(problem.arrays[1::2])[rows[1]])
 
 
 def test_a_changed_problem_is_refused_and_a_draw_is_another_split():
@@ -59,7 +59,7 @@ def test_a_changed_problem_is_refused_and_a_draw_is_another_split():
 
 def test_the_score_is_the_learners_mean_kappa_with_a_charge_for_more_than_k():
     problem = next(p for p in TESTS if p.table == "ionosphere" and p.k == 4)
-    X, y, X_test, y_test = problem._data
+    X, y, X_test, y_test = problem.arrays
     chosen = np.flatnonzero(np.isin(problem.origins, range(2, 10)))
     train, test = (
         (rows[:, chosen] - X[:, chosen].mean(0)) / X[:, chosen].std(0) for rows in (X, X_test)

@@ -44,7 +44,7 @@ def test_the_design_is_balanced(track, size):
         assert list(counts.values()) == [size // cells] * cells
     assert len({problem.stream for problem in tests}) == size
     for problem in tests[:36]:
-        settings = problem.bed.recipe.settings
+        settings = problem.model.recipe.settings
         budget = (1024, 100 if problem.variant == "gprfc" else 200)
         assert (settings["population_size"], settings["generations"]) == budget
 

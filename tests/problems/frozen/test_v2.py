@@ -14,7 +14,7 @@ import pytest
 
 from featforge import problems
 from featforge.problems.frozen import SUITES
-from featforge.problems.frozen.v2.challenges import CHALLENGES
+from featforge.problems.frozen.challenges import CHALLENGES
 from featforge.selection.contract import Choice
 
 SUITE = SUITES["v2"]
@@ -85,7 +85,7 @@ def test_another_cpu_gives_the_same_problems_and_scores():
 def test_a_draw_is_fresh_problems_of_the_same_design():
     frozen, drawn = problems.suite("v2"), problems.suite("v2", draw=3)
     for one, other in zip(frozen, drawn, strict=True):
-        design = [(p.bed, p.shape, p.dials, p.cells, p.twin) for p in (one, other)]
+        design = [(p.model, p.shape, p.dials, p.cells, p.twin) for p in (one, other)]
         assert design[0] == design[1]
     assert not np.array_equal(frozen[2].X, drawn[2].X)
 

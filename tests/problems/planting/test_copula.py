@@ -6,8 +6,8 @@ import pytest
 from scipy import stats
 
 from featforge import InputError, load_dataset, problems
-from featforge.problems.planting.copula import Copula
 from featforge.problems.planting.draws import GRID, Draws
+from featforge.problems.planting.model import Copula
 
 WINE = load_dataset("wine")[0]
 
@@ -44,7 +44,7 @@ def test_an_untidy_table_is_planted():
     X = X.assign(twice=2 * X.iloc[:, 0], text="a", flag=[0, 1] * 89, day=pd.Timestamp(0))
     X["Unnamed: 0"] = range(178)
     problem = problems.planted(X, n=1, variants="linear")[0]
-    assert problem.bed.copula.columns == (*WINE.columns[:6], "twice")
+    assert problem.model.copula.columns == (*WINE.columns[:6], "twice")
     assert np.isfinite(problem.X).all()
 
 

@@ -8,9 +8,9 @@ from twins.planted import small, sources
 
 from featforge import InputError, load_dataset, problems
 from featforge.problems.planting import scoring
-from featforge.problems.planting.curves import TOGETHER, cosines
-from featforge.problems.planting.draws import GRID
+from featforge.problems.planting.draws import GRID, cosines
 from featforge.problems.planting.learner import COSINES, _solve
+from featforge.problems.planting.signals import TOGETHER
 
 TECATOR = load_dataset("tecator")[0].iloc[:, :12]  # its columns are all but the same
 

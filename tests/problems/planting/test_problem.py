@@ -12,7 +12,7 @@ from twins.planted import CHEATS, closed_form, leak, small, sources, unmasked
 from featforge import InputError, load_dataset, problems
 from featforge.problems.planting.draws import Draws
 from featforge.problems.planting.learner import SCORING_ROWS, TRAIN_ROWS, held_out_r2
-from featforge.problems.planting.signal import SHAPES, signal
+from featforge.problems.planting.signals import SHAPES, signal
 
 
 def test_the_answer_key_is_true_of_the_rows():
@@ -113,7 +113,10 @@ def test_the_learner_loses_nothing_on_the_parents_or_their_mirror_images(shape):
 def test_the_learner_keeps_up_with_scikit_learns_on_evolved_columns():
     for problem in problems.suite("v1", draw=1)[:3]:
         # Every column that reads one of the parents, or the first few such.
-        recipe, parents = problem.bed.recipe, {f"x{source}" for source in problem.generator.parents}
+        recipe, parents = (
+            problem.model.recipe,
+            {f"x{source}" for source in problem.generator.parents},
+        )
         readers = [12 + n for n, made in enumerate(recipe.created) if parents & set(made.reads)]
         values, truth = problem.generator.scoring_rows(readers[::3])
         peer = HistGradientBoostingRegressor(early_stopping=False, random_state=0)

@@ -1,14 +1,33 @@
-"""A track of a suite, as a sequence of problems."""
+"""The suites' planted problems, from the copulas and recipes that are stored with v1."""
 
 import json
 from dataclasses import replace
-from numbers import Integral
+from functools import cache
+from itertools import product
 from pkgutil import resolve_name
 
-from featforge._errors import InputError
-from featforge.problems.frozen import DEFAULT_SUITE, SUITES, find_track
-from featforge.problems.frozen.declaration import Place
-from featforge.problems.planting.sequence import PlantedProblems
+import numpy as np
+
+from featforge._errors import whole_number
+from featforge._seeds import derive_seed
+from featforge.augment.recipe import Recipe
+from featforge.problems.frozen import DEFAULT_SUITE, SUITES, Place, find_track
+from featforge.problems.frozen.challenges import challenges_of
+from featforge.problems.planting.dials import WIDE, Dials
+from featforge.problems.planting.model import Copula, TableModel
+from featforge.problems.planting.problem import PlantedProblem
+from featforge.problems.planting.signals import SHAPES
+from featforge.problems.problem import ProblemList
+
+V1_SEED, V2_SEED = 1, 2
+SOURCES = 12  # at most, which keeps the backward searches affordable
+TABLES = (
+    *("wine", "vehicle", "segmentation", "libras", "sonar", "ionosphere", "spambase"),
+    *("qsar_biodeg", "parkinsons", "satimage", "wine_quality_white", "tecator"),
+)
+VARIANTS = ("gprfc", "gpmvrfc", "stealth")
+TWINNED_LEVEL = 2  # in v2, where every problem with decoys has a twin too
+QUICK_STEP = 10  # shares no factor with 3, so a quick run has every shape, variant and level
 
 
 def suite(
@@ -17,7 +36,7 @@ def suite(
     *,
     draw: int = 0,
     quick: bool = False,
-) -> PlantedProblems:
+) -> ProblemList:
     """Return a track of a frozen suite: the same problems on every machine, and their twins.
 
     Nothing is evolved. A problem that comes out differently from its stored checksum raises
@@ -35,14 +54,55 @@ def suite(
         About a tenth of the problems, for a first look. Such a result can't be cited.
     """
     find_track(version, track)
-    if not isinstance(draw, Integral) or isinstance(draw, bool) or draw < 0:
-        raise InputError(f"draw must be a whole number of 0 or more, not {draw!r}")
-    declared = SUITES[version]
-    problems = resolve_name(declared.design_of(track))(Place(version, track, int(draw)))
+    declared, place = SUITES[version], Place(version, track, whole_number("draw", draw, 0))
+    problems = resolve_name(declared.design_of(track))(place)
     if quick:
-        names = set([p.name for p in problems if not p.twin][:: declared.quick_step])
+        names = set([p.name for p in problems if not p.twin][::QUICK_STEP])
         problems = [problem for problem in problems if problem.name in names]
     if not draw:
         checksums = json.loads((declared.folder / "checksums.json").read_bytes())
         problems = [replace(p, checksum=checksums[p.name][p.twin]) for p in problems]
-    return PlantedProblems(problems)
+    return ProblemList(problems)
+
+
+def v1_problems(place: Place) -> list[PlantedProblem]:
+    """Return a track's problems. Each table and variant takes the shapes in turn."""
+    track, dials = find_track("v1", place.track), WIDE if place.track == "wide" else Dials()
+    turns = range(track.size // (len(TABLES) * len(VARIANTS)))
+    cells = product(turns, enumerate(TABLES), enumerate(VARIANTS))
+    made = []
+    for index, (turn, (row, table), (column, variant)) in enumerate(cells):
+        shape = SHAPES[(turn + row + column) % len(SHAPES)]
+        stream = derive_seed(V1_SEED, "suite", place.track, place.draw, index)
+        design = place.problem_name(index), stored_model(table, variant), shape, dials
+        made.append(PlantedProblem(*design, task=track.task, stream=stream, place=place))
+    return made + [replace(problem, twin=True) for problem in made[: track.twins]]
+
+
+def v2_problems(place: Place) -> list[PlantedProblem]:
+    """Return a problem from each table at each level of each challenge, and their twins."""
+    task = place.track
+    cells = product(enumerate(challenges_of(task).items()), enumerate(TABLES), (1, 2, 3))
+    made = []
+    for index, ((turn, (name, challenge)), (row, table), level) in enumerate(cells):
+        _, shape, dials = challenge.levels[level - 1]
+        # A table keeps its variant and classes along a challenge, so that its levels compare.
+        model = stored_model(table, VARIANTS[(turn + row) % len(VARIANTS)])
+        dials = dials._replace(classes=2 + (turn + row) % 2)
+        stream = derive_seed(V2_SEED, "suite", task, place.draw, index)
+        where = {"challenge": name, "level": level, "decoys": dials.decoys}
+        design = place.problem_name(index), model, shape, dials, where
+        made.append(PlantedProblem(*design, task=task, stream=stream, place=place))
+    return made + [
+        replace(p, twin=True) for p in made if p.level == TWINNED_LEVEL or p.dials.decoys
+    ]
+
+
+@cache
+def stored_model(table: str, variant: str) -> TableModel:
+    """Return a table's copula, with the recipe that was evolved for it."""
+    folder = SUITES["v1"].folder / table
+    stored = json.loads((folder / "population.json").read_bytes())
+    arrays = np.array(stored["factor"]), np.array(stored["quantiles"])
+    recipe = Recipe.load(folder / f"{variant}.recipe.json")
+    return TableModel(table, variant, Copula(tuple(stored["columns"]), *arrays), recipe)

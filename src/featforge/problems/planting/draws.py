@@ -12,7 +12,7 @@ from scipy.special import ndtri
 
 from featforge._seeds import derive_seed
 
-GRID = 4096
+GRID, FINE_GRID = 4096, 2**16
 
 
 class Draws:
@@ -47,6 +47,18 @@ class Draws:
 def normal_scores(size: int) -> np.ndarray:
     """Return the normal quantile of each of `size` ranks."""
     return on_grid(ndtri((np.arange(size) + 0.5) / size))
+
+
+@cache
+def cosines(count: int) -> np.ndarray:
+    """Return cos(j pi r) for each of `GRID` ranks r from 0 to 1, and j from 1 to `count`."""
+    ranks = (np.arange(GRID) + 0.5) / GRID
+    return on_grid(np.cos(np.pi * np.outer(ranks, np.arange(1, count + 1))))
+
+
+def standardised(total: np.ndarray) -> np.ndarray:
+    """Return a sum of terms with mean 0 and variance 1, and the same on every machine."""
+    return on_grid((total - on_grid(total.mean())) / on_grid(total.std()), FINE_GRID)
 
 
 def on_grid(values: np.ndarray, grid: int = GRID) -> np.ndarray:

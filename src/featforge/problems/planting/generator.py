@@ -1,6 +1,6 @@
-"""The one generator of planted rows, before they are masked.
+"""The one generator of planted rows: the columns, their mask and the target.
 
-A *block* is a bed's columns on rows of its own. A *copy* is as many blocks, side by side, as the
+A *block* is a model's columns on rows of its own. A *copy* is as many blocks, side by side, as the
 parents need. The first copy holds the parents. Each further one is made in just the same way on
 other rows, so its columns are null and nothing but the target tells the copies apart.
 """
@@ -11,22 +11,22 @@ from functools import cached_property
 
 import numpy as np
 
-from featforge.problems.planting.bed import Bed
-from featforge.problems.planting.curves import TOGETHER, Curves
 from featforge.problems.planting.dials import Dials
-from featforge.problems.planting.draws import Draws, on_grid
+from featforge.problems.planting.draws import GRID, Draws, on_grid
 from featforge.problems.planting.learner import SCORING_ROWS
-from featforge.problems.planting.signal import signal
+from featforge.problems.planting.model import TableModel
+from featforge.problems.planting.signals import TOGETHER, Curves, signal
 
 FEWEST_PARENTS, MOST_PARENTS = 3, 6  # unless k is given
 DECOY_SHARE = 0.25  # of a decoy's variance is the signal's
+SHUFFLES = 64
 
 
 @dataclass(frozen=True, eq=False)
 class Generator:
-    """A problem's rows and its truth. Columns are numbered by copy, by block and as in the bed."""
+    """A problem's rows and truth. Columns are numbered by copy, by block and as in the model."""
 
-    bed: Bed
+    model: TableModel
     shape: str
     dials: Dials
     stream: int
@@ -35,21 +35,21 @@ class Generator:
     def k(self) -> int:
         if self.dials.k:
             return self.dials.k
-        most = min(MOST_PARENTS, self.bed.n_sources // 2)
+        most = min(MOST_PARENTS, self.model.n_sources // 2)
         k = FEWEST_PARENTS + Draws(self.stream, "k").below(most - FEWEST_PARENTS + 1)
         return k - k % TOGETHER.get(self.shape, 1)
 
     @cached_property
     def blocks(self) -> int:
         """Enough that about half of the sources at most are parents, and the decoys fit too."""
-        sources = self.bed.n_sources
+        sources = self.model.n_sources
         for_parents = -(-self.k // ((sources + 1) // 2))
         return max(self.dials.blocks, for_parents, -(-(self.k + self.dials.decoys) // sources))
 
     @property
     def width(self) -> int:
         """The columns of one copy."""
-        return self.blocks * self.bed.n_columns
+        return self.blocks * self.model.n_columns
 
     @property
     def copies(self) -> int:
@@ -64,8 +64,10 @@ class Generator:
     def decoys(self) -> list[int]:
         """The decoys' columns, and those created from one."""
         found = []
-        for block, source in zip(*np.divmod(self._decoys, self.bed.n_sources), strict=True):
-            found += [block * self.bed.n_columns + column for column in self.bed.readers(source)]
+        for block, source in zip(*np.divmod(self._decoys, self.model.n_sources), strict=True):
+            found += [
+                block * self.model.n_columns + column for column in self.model.readers(source)
+            ]
         return found
 
     @cached_property
@@ -94,15 +96,15 @@ class Generator:
     @cached_property
     def _roles(self) -> np.ndarray:
         """A copy's sources in a seeded order: the parents come first, and the decoys last."""
-        return Draws(self.stream, "parents").order(self.blocks * self.bed.n_sources)
+        return Draws(self.stream, "parents").order(self.blocks * self.model.n_sources)
 
     @property
     def _decoys(self) -> np.ndarray:
         return self._roles[::-1][: self.dials.decoys]
 
     def _column_of(self, sources: np.ndarray) -> np.ndarray:
-        block, source = np.divmod(sources, self.bed.n_sources)
-        return block * self.bed.n_columns + source
+        block, source = np.divmod(sources, self.model.n_sources)
+        return block * self.model.n_columns + source
 
     @cached_property
     def _drawn(self) -> tuple[np.ndarray, np.ndarray]:
@@ -114,7 +116,7 @@ class Generator:
 
     def _sources(self, name: str, rows: int) -> np.ndarray:
         def sample(*axes: int) -> np.ndarray:
-            drawn = self.bed.copula.draw(Draws(self.stream, name, *axes), rows * self.blocks)
+            drawn = self.model.copula.draw(Draws(self.stream, name, *axes), rows * self.blocks)
             return drawn.reshape(rows, len(self._roles))
 
         if self.curves is None:
@@ -139,9 +141,46 @@ class Generator:
             sources[:, decoy] = on_grid(truth * np.sqrt(DECOY_SHARE) + noise)
 
     def _augment(self, sources: np.ndarray, columns: Sequence[int]) -> np.ndarray:
-        blocks, within = np.divmod(columns, self.bed.n_columns)
+        blocks, within = np.divmod(columns, self.model.n_columns)
         values = np.empty((len(sources), len(columns)))
         for block, scores in enumerate(np.hsplit(sources, self.blocks)):
             if (own := blocks == block).any():
-                values[:, own] = self.bed.augment(scores, within[own].tolist())
+                values[:, own] = self.model.augment(scores, within[own].tolist())
         return values
+
+
+def mask(values: np.ndarray, draws: Draws) -> np.ndarray:
+    """Replace each column by its ranks in [0, 1]. Ties, which mark a formula, break at random."""
+    order = np.lexsort((draws.words(*values.shape), values), axis=0)
+    return np.argsort(order, axis=0) / (len(values) - 1)
+
+
+def target(signal: np.ndarray, task: str, dials: Dials, stream: int) -> np.ndarray:
+    """Return the signal with its noise, cut into classes if the task has them."""
+    rows = len(signal)
+    noise = Draws(stream, "noise").normal(rows)
+    if dials.tails:  # Student's t
+        spread = Draws(stream, "tails").normal(rows, dials.tails)
+        noise = noise / np.maximum(np.sqrt((spread * spread).mean(axis=1)), 1 / GRID)
+    y = signal + on_grid(dials.noise * noise)
+    if task != "classification":
+        return y
+    classes = dials.classes or 2 + Draws(stream, "classes").below(2)
+    bands = _bands(np.argsort(np.argsort(y, kind="stable")), classes, dials.rare)
+    return bands if dials.ordered else _labels(classes, Draws(stream, "labels"))[bands]
+
+
+def _bands(ranks: np.ndarray, classes: int, rare: float | None) -> np.ndarray:
+    """Cut ranks into equal bands, or into rare ones at the ends and a common one between."""
+    if rare is None:
+        return ranks * classes // len(ranks)
+    sizes = np.full(classes, round(rare * len(ranks)))
+    sizes[(classes - 1) // 2] += len(ranks) - sizes.sum()
+    return np.repeat(np.arange(classes), sizes)[ranks]
+
+
+def _labels(classes: int, draws: Draws) -> np.ndarray:
+    """Number the bands by whichever of some shuffles follows their order least."""
+    centred = 2 * np.arange(classes) - (classes - 1)
+    shuffles = [draws.order(classes) for _ in range(SHUFFLES)]
+    return min(shuffles, key=lambda labels: abs(labels @ centred))

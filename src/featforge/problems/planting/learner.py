@@ -14,8 +14,7 @@ from collections.abc import Callable
 import numpy as np
 
 from featforge._jit import kernel, lean_kernel
-from featforge.problems.planting.curves import cosines
-from featforge.problems.planting.draws import GRID, normal_scores, on_grid
+from featforge.problems.planting.draws import GRID, cosines, normal_scores, on_grid
 
 TRAIN_ROWS = 8192
 SCORING_ROWS = TRAIN_ROWS + 4096

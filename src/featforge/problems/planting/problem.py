@@ -1,29 +1,20 @@
-"""One planted problem: what a selector is given, and the answer key."""
+"""One planted problem: what a selector is given, the answer key, and what a selection carries."""
 
-import hashlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from pkgutil import resolve_name
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from featforge._errors import InputError
-from featforge.plugins.answers import positions
-from featforge.problems.frozen import planted_measures, planted_scorer
-from featforge.problems.frozen.declaration import Place
-from featforge.problems.planting import scoring
-from featforge.problems.planting.bed import Bed
+from featforge.problems.measures import MEASURES
 from featforge.problems.planting.dials import Dials
 from featforge.problems.planting.draws import Draws
-from featforge.problems.planting.generator import Generator
-from featforge.problems.planting.mask import mask
-from featforge.problems.planting.target import target
-from featforge.selection.contract import Choice, Given
-
-SEARCH_DEPTH = 20  # no built-in needs to rank, or search forward, further than this
-FOLDS = 5
+from featforge.problems.planting.generator import Generator, mask, target
+from featforge.problems.planting.learner import guided_r2, held_out_r2
+from featforge.problems.planting.model import TableModel
+from featforge.problems.problem import NumberedProblem
+from featforge.selection.contract import Given
 
 
 class Score(NamedTuple):
@@ -35,7 +26,7 @@ class Score(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class PlantedProblem:
+class PlantedProblem(NumberedProblem):
     """A table whose target was planted, so that every selection has a known worth.
 
     Attributes
@@ -65,16 +56,11 @@ class PlantedProblem:
 
     kind: ClassVar[str] = "planted"
 
-    name: str
-    bed: Bed
-    task: str
+    model: TableModel
     shape: str
     dials: Dials
-    stream: int  # the seed of every draw
-    twin: bool = False
-    checksum: str | None = None  # what a frozen problem must come out as
-    place: Place = field(default_factory=Place)
     cells: Mapping[str, Any] = field(default_factory=dict)  # its place in a challenge or a sweep
+    _known: dict[tuple[int, ...], float] = field(default_factory=dict, init=False)
 
     def __repr__(self) -> str:
         twin = "twin of " if self.twin else ""
@@ -82,28 +68,16 @@ class PlantedProblem:
         return f"<{twin}planted problem {self.name}: {self.table}, {self.variant}, {what}>"
 
     @property
-    def id(self) -> str:
-        return f"{self.name}-twin" if self.twin else self.name
-
-    @property
-    def names(self) -> list[str]:
-        return [f"x{position + 1}" for position in range(len(self.origins))]
-
-    @property
-    def scorer(self) -> list[Any]:
-        return planted_scorer(self.place.suite)
-
-    @property
     def table(self) -> str:
-        return self.bed.table
+        return self.model.table
 
     @property
     def variant(self) -> str:
-        return self.bed.variant
+        return self.model.variant
 
     @property
     def notes(self) -> tuple[str, ...]:
-        return self.bed.copula.notes
+        return self.model.copula.notes
 
     @property
     def challenge(self) -> str | None:
@@ -112,14 +86,6 @@ class PlantedProblem:
     @property
     def level(self) -> int | None:
         return self.cells.get("level")
-
-    @property
-    def X(self) -> np.ndarray:
-        return self._data[0]
-
-    @property
-    def y(self) -> np.ndarray:
-        return self._data[1]
 
     @property
     def k(self) -> int:
@@ -144,26 +110,33 @@ class PlantedProblem:
 
     @property
     def created(self) -> np.ndarray:
-        return np.flatnonzero(self.origins % self.bed.n_columns >= self.bed.n_sources)
+        return np.flatnonzero(self.origins % self.model.n_columns >= self.model.n_sources)
 
-    @property
+    @cached_property
     def ceiling(self) -> float:
-        return self.sufficiency.ceiling
+        # A fixed formula's is over 0.995, and taken as 1.
+        return self._r2(sorted(self.generator.parents)) if self.generator.curves else 1.0
 
     def score(self, columns: Iterable[int] | np.ndarray) -> Score:
         """Score a selection, given as positions in `X` or as a mask."""
-        chosen = positions(columns, len(self.origins), "the selection")
-        return Score(*(getattr(scoring, name)(self, chosen) for name in Score._fields))
+        chosen = self._positions(columns)
+        return Score(*(MEASURES[name].of(self, chosen) for name in Score._fields))
 
-    @property
-    def seed(self) -> int:
-        """A selector's seed. It comes from `X` and `y`, so it gives nothing else away."""
-        return int(digest(*self._data), 16) % 2**32
+    def sufficiency(self, columns: Sequence[int]) -> float:
+        """Return the learner's R2 from the columns that aren't null, as a share of the ceiling."""
+        origins = self.origins[list(columns)].tolist()
+        own = tuple(sorted(column for column in origins if column < self.generator.width))
+        if not own:
+            return 0.0
+        if np.isin(self.generator.parents, own).all():
+            return 1.0
+        if own not in self._known:
+            self._known[own] = min(1.0, max(0.0, self._r2(own) / self.ceiling))
+        return self._known[own]
 
     def given(self) -> Given:
         """Return what a built-in selector may read."""
-        folds, answer = dealt_folds(self.y), self.parents.tolist()
-        return Given(self.X, self.y, folds, self.task, self.k, SEARCH_DEPTH, answer=answer)
+        return self._given(self.k)._replace(answer=self.parents.tolist())
 
     def key(self) -> dict[str, Any]:
         """Return the cells that say which problem a tidy row is about."""
@@ -173,56 +146,30 @@ class PlantedProblem:
         named = {**self.place._asdict(), "problem": self.name}
         return {**named, **what, **sizes, **self.cells, **decoys}
 
-    def measure(self, choice: Choice) -> dict[str, float]:
-        """Return each measure of a choice."""
-        planted = planted_measures(self.place.suite)
-        return {m.name: resolve_name(m.compute)(self, list(choice.columns)) for m in planted}
-
     @cached_property
     def generator(self) -> Generator:
-        whole = Generator(self.bed, self.shape, self.dials, self.stream)
+        whole = Generator(self.model, self.shape, self.dials, self.stream)
         if not (self.twin and self.dials.decoys):
             return whole
         plain = self.dials._replace(decoys=0, blocks=whole.blocks)
-        return Generator(self.bed, self.shape, plain, self.stream)
-
-    @cached_property
-    def sufficiency(self) -> scoring.Sufficiency:
-        return scoring.Sufficiency(self.generator)
+        return Generator(self.model, self.shape, plain, self.stream)
 
     @cached_property
     def origins(self) -> np.ndarray:
         """The generator's number for each column of `X`."""
         order = Draws(self.stream, "columns").order(self.generator.copies * self.generator.width)
         if self.twin and not self.dials.decoys:
-            return order[order % self.bed.n_columns < self.bed.n_sources]
+            return order[order % self.model.n_columns < self.model.n_sources]
         return order
 
-    @cached_property
-    def _data(self) -> tuple[np.ndarray, np.ndarray]:
+    def _make_arrays(self) -> tuple[np.ndarray, np.ndarray]:
         values, signal = self.generator.given_rows()
         X = np.ascontiguousarray(mask(values, Draws(self.stream, "ties"))[:, self.origins])
-        y = target(signal, self.task, self.dials, self.stream)
-        check_sum(self, self.checksum, (X, y))
-        return X, y
+        return X, target(signal, self.task, self.dials, self.stream)
 
-
-def dealt_folds(y: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
-    """Deal rows that are in no order into folds, by their target."""
-    fold = np.argsort(np.argsort(y, kind="stable")) % FOLDS
-    return [(np.flatnonzero(fold != f), np.flatnonzero(fold == f)) for f in range(FOLDS)]
-
-
-def check_sum(problem: object, checksum: str | None, arrays: Iterable[np.ndarray]) -> None:
-    """Refuse a frozen problem whose arrays don't have its checksum."""
-    if checksum not in (None, found := digest(*arrays)):
-        raise InputError(
-            f"{problem!r} came out differently on this machine: its checksum is {found} "
-            f"and should be {checksum}. Its scores could not be compared with anyone "
-            "else's. Reinstall featforge, and if that doesn't help, please report it."
-        )
-
-
-def digest(*arrays: np.ndarray) -> str:
-    """Return a checksum of some arrays' values."""
-    return hashlib.sha256(b"".join(a.astype("<f8").tobytes() for a in arrays)).hexdigest()[:12]
+    def _r2(self, columns: Sequence[int]) -> float:
+        values, truth = self.generator.scoring_rows(columns)
+        if curves := self.generator.curves:
+            parents, _ = self.generator.scoring_rows(self.generator.parents.tolist())
+            return guided_r2(values, truth, curves.parts(parents), curves.terms)
+        return held_out_r2(values, truth)

@@ -1,18 +1,14 @@
-"""Sequences of planted problems, which are made when they are asked for."""
+"""Planted problems from a user's tables, which are made when they are asked for."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import cycle, islice, product
-from numbers import Integral
-from typing import Any, overload
+from typing import Any
 
-from featforge._errors import InputError
+from featforge._errors import InputError, whole_number
 from featforge._seeds import derive_seed
 from featforge.augment.catalogue import VARIANTS
 from featforge.augment.parameters import check_parameters
-from featforge.problems.planting.bed import ORIGINAL, Bed
-from featforge.problems.planting.copula import Copula
-from featforge.problems.planting.curves import TOGETHER
 from featforge.problems.planting.dials import (
     DIALS,
     MOST_CELLS,
@@ -24,43 +20,14 @@ from featforge.problems.planting.dials import (
     grid,
 )
 from featforge.problems.planting.generator import Generator
-from featforge.problems.planting.problem import PlantedProblem, digest
-from featforge.problems.planting.signal import SHAPES
+from featforge.problems.planting.model import ORIGINAL, Copula, TableModel
+from featforge.problems.planting.problem import PlantedProblem
+from featforge.problems.planting.signals import SHAPES, TOGETHER
+from featforge.problems.problem import ProblemList, digest
 from featforge.problems.tasks import find_task
 
 # Raise it when the same seed gives another problem or score. The frozen suite must stay as it is.
 PLANTED_VERSION = 1
-
-
-class PlantedProblems(Sequence[PlantedProblem]):
-    """Planted problems, and then their twins. Add two of these to join them."""
-
-    def __init__(self, problems: Iterable[PlantedProblem]) -> None:
-        # A selector that remembered a twin would know which of its problem's columns are sources.
-        self._problems = sorted(problems, key=lambda problem: problem.twin)
-
-    def __len__(self) -> int:
-        return len(self._problems)
-
-    @overload
-    def __getitem__(self, index: int) -> PlantedProblem: ...
-
-    @overload
-    def __getitem__(self, index: slice) -> "PlantedProblems": ...
-
-    def __getitem__(self, index: int | slice) -> "PlantedProblem | PlantedProblems":
-        if isinstance(index, slice):
-            return PlantedProblems(self._problems[index])
-        # A copy, so that its rows go when the caller is done with it.
-        return replace(self._problems[index])
-
-    def __add__(self, other: Iterable[PlantedProblem]) -> "PlantedProblems":
-        return PlantedProblems([*self, *other])
-
-    def __repr__(self) -> str:
-        twins = sum(problem.twin for problem in self._problems)
-        kind = "planted " * all(problem.kind == "planted" for problem in self._problems)
-        return f"<{len(self) - twins} {kind}problems" + (f" and {twins} twins>" if twins else ">")
 
 
 def planted(
@@ -79,7 +46,7 @@ def planted(
     noise: float | Sequence[float] | None = None,
     decoys: int | Sequence[int] | None = None,
     **settings: Any,
-) -> PlantedProblems:
+) -> ProblemList:
     """Make problems that look like a table, with a target whose parents are known.
 
     Each variant's recipe is evolved now, once for each table. The problems take turns among the
@@ -137,15 +104,15 @@ def planted(
         Each has ``X``, ``y`` and ``k``; the answer key ``parents``, ``stand_ins``, ``decoys``,
         ``nulls`` and ``created``; ``notes`` on what was left out; and ``score(columns)``.
     """
-    for name, value, least in (("n", n, 1), ("random_state", random_state, 0)):
-        if not isinstance(value, Integral) or isinstance(value, bool) or value < least:
-            raise InputError(f"{name} must be a whole number of {least} or more, not {value!r}")
+    n, random_state = whole_number("n", n), whole_number("random_state", random_state, 0)
     find_task(task)
     dials = {"rows": rows, "columns": columns, "k": k, "noise": noise, "decoys": decoys}
     dials |= {name: settings.pop(name) for name in DIALS if name in settings}
     known = {"n_jobs", "verbose"}.union(*(variant.settings for variant in VARIANTS.values()))
-    for name in settings.keys() - known:
-        raise InputError(f"{name!r} is no setting; they are {', '.join(sorted({*known, *DIALS}))}")
+    if unknown := sorted(settings.keys() - known):
+        raise InputError(
+            f"{unknown[0]!r} is no setting; they are {', '.join(sorted({*known, *DIALS}))}"
+        )
     check_parameters(settings)
     shapes = _checked("shape", shapes, [*SHAPES, *TOGETHER])
     _sweep(task, shapes, wide, dials)  # to refuse bad dials before anything is evolved
@@ -160,12 +127,14 @@ def planted(
     if not copulas:
         raise InputError("there is no table to make problems from")
     used = islice(product(copulas, variants), -(-n // len(shapes)))
-    beds = [Bed.evolve(t, variant, copulas[t], random_state, **settings) for t, variant in used]
-    return plant(beds, n, task, random_state, shapes=shapes, wide=wide, twins=twins, **dials)
+    models = [
+        TableModel.evolve(t, variant, copulas[t], random_state, **settings) for t, variant in used
+    ]
+    return plant(models, n, task, random_state, shapes=shapes, wide=wide, twins=twins, **dials)
 
 
 def plant(
-    beds: Sequence[Bed],
+    models: Sequence[TableModel],
     n: int,
     task: str,
     seed: int,
@@ -174,35 +143,34 @@ def plant(
     wide: bool = False,
     twins: bool = False,
     **dials: Any,
-) -> PlantedProblems:
+) -> ProblemList:
     """Do what `planted` does once the recipes are evolved."""
     points, problems = _sweep(task, shapes, wide, dials), []
     swept = " ".join(cell_of(name) for name in points[0] if len({p[name] for p in points}) > 1)
-    for index, (bed, shape) in enumerate(islice(cycle(product(beds, shapes)), n)):
+    for index, (model, shape) in enumerate(islice(cycle(product(models, shapes)), n)):
         # Other tables get other draws from the same seed.
-        axes = (digest(bed.copula.factor), bed.variant, task, shape, int(wide), index)
+        axes = (digest(model.copula.factor), model.variant, task, shape, int(wide), index)
         stream = derive_seed(seed, "planted", *axes)
-        made = [column.checksum for column in bed.recipe.created] if bed.recipe else []
-        base = f"{bed.table}-{index:03}-{derive_seed(stream, *made):08x}"
-        usual = WIDE._replace(columns=max(WIDE_COLUMNS, 2 * bed.n_columns)) if wide else Dials()
+        made = [column.checksum for column in model.recipe.created] if model.recipe else []
+        base = f"{model.table}-{index:03}-{derive_seed(stream, *made):08x}"
+        usual = WIDE._replace(columns=max(WIDE_COLUMNS, 2 * model.n_columns)) if wide else Dials()
         # Every point has the blocks that any needs, so that k or decoys don't change the width.
-        blocks = max(Generator(bed, shape, usual._replace(**p), stream).blocks for p in points)
+        blocks = max(Generator(model, shape, usual._replace(**p), stream).blocks for p in points)
         for point in points:
             own = usual._replace(**point, blocks=blocks)
             # Problems that differ in any way must differ in name, for results to merge.
             turned = [f"{d}{v}" for d, v in own._asdict().items() if v != getattr(usual, d)]
             cells = {cell_of(name): value for name, value in point.items()}
             cells |= {"sweep": swept, "base": base} if point else {}
-            problem = PlantedProblem(
-                "-".join([base, *turned]), bed, task, shape, own, stream, cells=cells
-            )
+            name = "-".join([base, *turned])
+            problem = PlantedProblem(name, model, shape, own, cells, task=task, stream=stream)
             if problem.generator.copies < 1:
                 raise InputError(
-                    f"columns={own.columns} is too few: the sources of {bed.table} and their "
+                    f"columns={own.columns} is too few: the sources of {model.table} and their "
                     f"created columns take {problem.generator.width}"
                 )
             problems.append(problem)
-    return PlantedProblems(problems + [replace(p, twin=True) for p in problems if twins])
+    return ProblemList(problems + [replace(p, twin=True) for p in problems if twins])
 
 
 def _sweep(

@@ -1,28 +1,47 @@
-"""Signals made of random curves: their sum, their products, or curves of differences.
+"""The signals that are planted: three fixed formulas, and four shapes made of random curves.
 
 A curve is a random mix of a few cosines of its input's rank, with mean 0 and variance 1. So a
 product of curves of independent parents says nothing about any fewer of them.
 """
 
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 
 import numpy as np
+from scipy.special import erf
 
 from featforge.problems.planting.dials import Dials
-from featforge.problems.planting.draws import GRID, Draws, normal_scores, on_grid
-from featforge.problems.planting.signal import standardised
+from featforge.problems.planting.draws import (
+    GRID,
+    Draws,
+    cosines,
+    normal_scores,
+    on_grid,
+    standardised,
+)
 
-#: How many parents act together in each shape.
+#: The shapes with fixed formulas: a sum of terms with equal variances, one for each parent.
+SHAPES = ("linear", "bent", "interaction")
+#: The shapes made of curves, and how many parents act together in each.
 TOGETHER = {"curves": 1, "pairs": 2, "triples": 3, "suppressors": 2}
 AMPLITUDES = np.array([1, 1 / 2, 1 / 4, 1 / 8])  # of the cosines, slowest first
 
 
-@cache
-def cosines(count: int) -> np.ndarray:
-    """Return cos(j pi r) for each of `GRID` ranks r from 0 to 1, and j from 1 to `count`."""
-    ranks = (np.arange(GRID) + 0.5) / GRID
-    return on_grid(np.cos(np.pi * np.outer(ranks, np.arange(1, count + 1))))
+def signal(shape: str, parents: np.ndarray, signs: np.ndarray) -> np.ndarray:
+    """Return the standardised signal of each row, given the normal scores of its parents."""
+    terms = _terms(shape, parents)
+    return standardised((terms * (signs / on_grid(terms.std(axis=0)))).sum(axis=1))
+
+
+def _terms(shape: str, z: np.ndarray) -> np.ndarray:
+    k, terms = z.shape[1], z.copy()
+    u = erf(z / np.sqrt(2))  # 2 Phi(z) - 1, which is uniform from -1 to 1
+    for turn, parent in enumerate(range(k - k // 2, k)):
+        if shape == "bent":
+            terms[:, parent] = np.sin(np.pi * u[:, parent]) if turn % 2 else np.abs(u[:, parent])
+        elif shape == "interaction":
+            terms[:, parent] = u[:, parent] * u[:, parent - 1]
+    return terms
 
 
 @dataclass(frozen=True)

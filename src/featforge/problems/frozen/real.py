@@ -1,11 +1,12 @@
-"""A suite's problem with real labels: a frozen split of a bundled table, which two learners judge.
+"""v2's `real` track: frozen splits of bundled tables with their own labels.
 
-It has a planted problem's form, so it is stored, exported and merged as those are.
+Two learners judge a selection. A problem is stored, exported and merged as a planted one is.
 """
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
+from itertools import product
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -14,14 +15,21 @@ import pandas as pd
 from featforge._seeds import derive_seed
 from featforge.data.catalogue import DATASETS
 from featforge.data.datasets import load_dataset
-from featforge.plugins.answers import positions
-from featforge.problems.frozen import planted_scorer
-from featforge.problems.frozen.declaration import Place
+from featforge.problems.frozen import Place
 from featforge.problems.planting.draws import Draws
-from featforge.problems.planting.problem import SEARCH_DEPTH, check_sum, dealt_folds, digest
-from featforge.problems.splits.protocol import Prepared, prepare
-from featforge.selection.contract import Choice, Given
+from featforge.problems.problem import NumberedProblem
+from featforge.problems.splits.protocol import prepare
+from featforge.selection.contract import Given
 
+SEED = 2
+# Those of 13 columns or more. Heart and Australian repeat Cleve and Crx, the rows of Parkinsons and
+# of Landsat overlap, and Labor has 57 rows.
+TABLES = (
+    *("wine", "dermatology", "vehicle", "segmentation", "libras", "cleve", "crx", "german"),
+    *("hepatitis", "lymphography", "sonar", "ionosphere", "spambase", "qsar_biodeg"),
+)
+SPLITS = 3
+SIZES = (2, 4, 6)  # all under half of the narrowest table
 MOST_TRAINING_ROWS, MOST_TEST_ROWS = 400, 1000
 # A smaller class could be missing from a fold, and many selectors would then raise.
 LEAST_CLASS = 10
@@ -36,7 +44,7 @@ class Score(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class JudgedProblem:
+class RealTrackProblem(NumberedProblem):
     """A table's training rows to select on. Its test rows are for the learners alone.
 
     Attributes
@@ -52,58 +60,28 @@ class JudgedProblem:
     """
 
     kind: ClassVar[str] = "judged"
-    task: ClassVar[str] = "classification"
-    twin: ClassVar[bool] = False
     notes: ClassVar[tuple[str, ...]] = ()  # the track has one for all of its tables
 
-    name: str
     table: str
     split: int
     k: int
-    stream: int  # the seed of every draw
-    place: Place
-    checksum: str | None = None  # what it must come out as
-    _judged: dict[tuple[int, ...], Score] = field(default_factory=dict, init=False)
+    _known: dict[tuple[int, ...], Score] = field(default_factory=dict, init=False)
 
     def __repr__(self) -> str:
         return f"<problem {self.name}: {self.table}, split {self.split}, k = {self.k}>"
 
-    @property
-    def id(self) -> str:
-        return self.name
-
-    @property
-    def names(self) -> list[str]:
-        return [f"x{position + 1}" for position in range(len(self.origins))]
-
-    @property
-    def scorer(self) -> list[Any]:
-        return planted_scorer(self.place.suite, self.place.track)
-
-    @property
-    def X(self) -> np.ndarray:
-        return self._data.X_train.copy()
-
-    @property
-    def y(self) -> np.ndarray:
-        return self._data.y_train.copy()
-
-    @property
-    def seed(self) -> int:
-        return int(digest(self.X, self.y), 16) % 2**32
-
     def score(self, columns: Iterable[int] | np.ndarray) -> Score:
         """Score a selection, given as positions in `X` or as a mask."""
-        chosen = tuple(sorted(map(int, positions(columns, len(self.origins), "the selection"))))
-        if chosen not in self._judged:
-            kappas = _kappas(self._data, chosen, derive_seed(self.stream, "learners"))
+        chosen = tuple(self._positions(columns))
+        if chosen not in self._known:
+            kappas = _kappas(self.arrays, chosen, derive_seed(self.stream, "learners"))
             charge = self.k / max(self.k, len(chosen))
-            self._judged[chosen] = Score(sum(kappas) / 2 * charge, *kappas)
-        return self._judged[chosen]
+            self._known[chosen] = Score(sum(kappas) / 2 * charge, *kappas)
+        return self._known[chosen]
 
     def given(self) -> Given:
         """Return what a built-in selector may read."""
-        return Given(self.X, self.y, dealt_folds(self.y), self.task, self.k, SEARCH_DEPTH)
+        return self._given(self.k)
 
     def key(self) -> dict[str, Any]:
         """Return the cells that say which problem a tidy row is about."""
@@ -113,36 +91,24 @@ class JudgedProblem:
         unit = {"sweep": "k", "base": self.table}
         return {**named, **what, "n_columns": len(self.origins), **unit}
 
-    def measure(self, choice: Choice) -> dict[str, float]:
-        """Return each measure of a choice."""
-        return self.score(list(choice.columns))._asdict()
-
     @cached_property
     def origins(self) -> np.ndarray:
         return Draws(self.stream, "columns").order(DATASETS[self.table].columns)
 
-    @cached_property
-    def _data(self) -> Prepared:
+    def _make_arrays(self) -> Sequence[np.ndarray]:
         X, y = _independent_rows(self.table)
         split = _split(y, Draws(self.stream, "rows"))
-        data = prepare(X.iloc[:, self.origins], y, split, fill_blanks=True)
-        check_sum(self, self.checksum, data)
-        return data
+        return prepare(X.iloc[:, self.origins], y, split, fill_blanks=True)
 
 
-def score(problem: JudgedProblem, columns: Sequence[int]) -> float:
-    """Return the learners' mean, less a charge for keeping more than k columns."""
-    return problem.score(columns).score
-
-
-def svm(problem: JudgedProblem, columns: Sequence[int]) -> float:
-    """Return the support vector machine's kappa."""
-    return problem.score(columns).svm
-
-
-def extra_trees(problem: JudgedProblem, columns: Sequence[int]) -> float:
-    """Return the extra trees' kappa."""
-    return problem.score(columns).extra_trees
+def problems(place: Place) -> list[RealTrackProblem]:
+    """Return each table's splits, at each size."""
+    made = []
+    for index, (table, split, k) in enumerate(product(TABLES, range(SPLITS), SIZES)):
+        stream = derive_seed(SEED, "suite", place.track, place.draw, table, split)
+        design = place.problem_name(index), table, split, k
+        made.append(RealTrackProblem(*design, task="classification", stream=stream, place=place))
+    return made
 
 
 @cache
@@ -164,7 +130,7 @@ def _split(y: pd.Series, draws: Draws) -> tuple[np.ndarray, np.ndarray]:
     return shuffled[np.sort(train)], shuffled[np.sort(test[:MOST_TEST_ROWS])]
 
 
-def _kappas(data: Prepared, columns: Sequence[int], seed: int) -> list[float]:
+def _kappas(arrays: Sequence[np.ndarray], columns: Sequence[int], seed: int) -> list[float]:
     from sklearn.ensemble import ExtraTreesClassifier
     from sklearn.metrics import cohen_kappa_score
     from sklearn.pipeline import make_pipeline
@@ -178,6 +144,6 @@ def _kappas(data: Prepared, columns: Sequence[int], seed: int) -> list[float]:
         # Fully grown on two columns, they would be little more than the nearest neighbour.
         ExtraTreesClassifier(50, min_samples_leaf=2, max_features=None, random_state=seed),
     )
-    train, test = data.X_train[:, columns], data.X_test[:, columns]
-    predictions = (learner.fit(train, data.y_train).predict(test) for learner in learners)
-    return [max(0.0, float(cohen_kappa_score(data.y_test, each))) for each in predictions]
+    X, y, X_test, y_test = arrays
+    predictions = (each.fit(X[:, columns], y).predict(X_test[:, columns]) for each in learners)
+    return [max(0.0, float(cohen_kappa_score(y_test, each))) for each in predictions]
