@@ -8,21 +8,22 @@ from pkgutil import resolve_name
 
 import click
 import pandas as pd
+from tqdm import tqdm
 
 from featforge import benchmark, load_dataset, problems
 from featforge._files import whole_file, write_text
 from featforge._seeds import derive_seed
-from featforge.benchmarking.isolated import Isolated
-from featforge.benchmarking.run import run
 from featforge.benchmarking.stored import TEXT, stored_path, stored_rows
 from featforge.data.csv_text import parse_csv
-from featforge.evaluation.runner.entries import Entry
 from featforge.problems.frozen import SUITES, Place
 from featforge.problems.frozen.suite import SOURCES, TABLES, V1_SEED, VARIANTS
 from featforge.problems.planting.model import Copula, TableModel
 from featforge.problems.problem import digest
+from featforge.rivals import RIVALS
 from featforge.selection.catalogue import BUILT_IN
 from featforge.selection.contract import Choice
+
+PART = 24  # problems
 
 main = click.Group(help=__doc__)
 suite_argument = click.argument("suite", type=click.Choice(list(SUITES)))
@@ -45,10 +46,11 @@ def evolve(folder):
 
 @main.command()
 @suite_argument
-def checksums(suite):
+@click.argument("tracks", nargs=-1)
+def checksums(suite, tracks):
     """Print the checksum of each problem, and then of its twin, as they come out here."""
     found = {}
-    for track in SUITES[suite].tracks:
+    for track in tracks or SUITES[suite].tracks:
         made = resolve_name(SUITES[suite].design_of(track))(Place(suite, track))
         while made:
             problem = made.pop(0)
@@ -71,25 +73,46 @@ def store(suite, selectors, tracks, twins, jobs):
     for track in tracks or SUITES[suite].tracks:
         declared, tests = SUITES[suite].tracks[track], problems.suite(suite, track)
         tests = tests if twins else tests[: declared.size]
-        entries = [
-            Entry.from_config(name, repeats=1)
-            for name in selectors
-            if name not in declared.too_costly
-            if name not in BUILT_IN or declared.task in BUILT_IN[name].tasks
-        ]
-        scores = run(entries, tests, Isolated(Path("results", f"suite-{suite}"), jobs)).scores
+        names = [name for name in selectors if runs_on(name, declared)]
+        if selectors and not names:
+            continue
+        folder = Path("results", f"suite-{suite}", track)
+        scores = in_parts(names, tests, folder, jobs) if names else stored_rows(tests)
         ids = pd.DataFrame([{"id": problem.id, **problem.key()} for problem in tests])
-        scores = (
-            ids[["id", "problem", "twin"]].merge(scores).drop(columns=[*ids.columns[1:], "role"])
-        )
-        for name, rows in scores.groupby("selector"):
-            path = stored_path(suite, track, name)
-            if name in selectors or not selectors or not path.exists():
-                rows = rows.drop(columns="selector").round({"seconds": 3})
-                rows.insert(2, "scorer", SUITES[suite].scorer)
-                with whole_file(path) as scratch:
-                    text = rows.to_csv(index=False, float_format="%.10g")
-                    scratch.write_bytes(gzip.compress(text.encode(), mtime=0))
+        scores = ids[["id", "problem", "twin"]].merge(scores)
+        for name, rows in scores.drop(columns=[*ids.columns[1:], "role"]).groupby("selector"):
+            rows = rows.drop(columns="selector").round({"seconds": 3})
+            rows.insert(2, "scorer", SUITES[suite].scorer)
+            with whole_file(stored_path(suite, track, name)) as scratch:
+                text = rows.to_csv(index=False, float_format="%.10g")
+                scratch.write_bytes(gzip.compress(text.encode(), mtime=0))
+
+
+def runs_on(name, track):
+    known = BUILT_IN.get(name)
+    fits = not known or (track.task in known.tasks and track.kind in known.problems)
+    return fits and name not in track.too_costly
+
+
+def in_parts(names, tests, folder, jobs):
+    """Return some selectors' rows. Each part of the problems is kept in `folder` once it is done.
+
+    Selectors that run together share each problem, and the score of a subset that several choose.
+    """
+    versions = {name: (BUILT_IN | RIVALS)[name].version for name in names}
+    found = []
+    for first in tqdm(range(0, len(tests), PART * jobs), folder.name, unit="part"):
+        part = tests[first : first + PART * jobs]
+        files = {
+            n: folder / f"{n}-{v}" / f"{first}+{len(part)}.pickle" for n, v in versions.items()
+        }
+        if due := [name for name, file in files.items() if not file.exists()]:
+            scores = benchmark(due, part, n_jobs=jobs, verbose=False).scores
+            for name in due:
+                with whole_file(files[name]) as scratch:
+                    scores[scores["selector"] == name].to_pickle(scratch)
+        found += map(pd.read_pickle, files.values())
+    return pd.concat(found)
 
 
 @main.command()

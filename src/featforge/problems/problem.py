@@ -14,6 +14,7 @@ from featforge.problems.frozen import Place, track_measures, track_scorer
 from featforge.selection.contract import Choice, Given
 
 SEARCH_DEPTH = 20  # no built-in needs to rank, or search forward, further than this or k
+OPEN_DEPTH = 60  # the same without a k: half as many again as the most parents
 FOLDS = 5
 
 
@@ -128,7 +129,7 @@ class NumberedProblem:
         # The rows are in no order, so they are dealt into folds by their target.
         fold = np.argsort(np.argsort(self.y, kind="stable")) % FOLDS
         folds = [(np.flatnonzero(fold != f), np.flatnonzero(fold == f)) for f in range(FOLDS)]
-        return Given(self.X, self.y, folds, self.task, k, SEARCH_DEPTH)
+        return Given(self.X, self.y, folds, self.task, k, SEARCH_DEPTH if k else OPEN_DEPTH)
 
 
 class ProblemList(Sequence[Any]):

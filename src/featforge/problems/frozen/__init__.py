@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from featforge._errors import InputError
-from featforge.problems.frozen.challenges import Challenge, challenges_of
+from featforge.problems.frozen.challenges import FAMILY_CHALLENGES, Challenge, challenges_of
 from featforge.problems.measures import REAL_TRACK_MEASURES, Measure, measures_of
 
 DEFAULT_SUITE = "v2"
@@ -36,6 +36,8 @@ class Track(NamedTuple):
     #: What a reader of its scores should know.
     note: str = ""
     challenges: Mapping[str, Challenge] = {}
+    #: Whether a selector is told k.
+    tells_k: bool = True
 
 
 class Suite(NamedTuple):
@@ -77,6 +79,15 @@ _V1 = {
         "classification", 72, 36, (200, 1000), ("sbs", "sfbs", "permutation", "combined")
     ),
 }
+_VARIED = Track(
+    "classification",
+    240,
+    0,
+    (470, 450),
+    ("sbs", "sfbs", "combined"),
+    design=f"{__name__}.suite:varied_problems",
+    challenges=FAMILY_CHALLENGES,
+)
 _V2 = {
     "classification": Track(
         "classification",
@@ -99,6 +110,12 @@ _V2 = {
         note="These tables have their own labels. Intervals and verdicts count each table once. "
         "Repeated rows and classes of under 10 rows are left out, nominal columns are coded as "
         "numbers, and gaps are filled from the training rows.",
+    ),
+    "varied": _VARIED,
+    "own_size": _VARIED._replace(
+        tells_k=False,
+        note="No selector is told k, the number of parents. One that needs a size gets the one "
+        "with the best cross-validated score of nearest neighbours.",
     ),
 }
 SUITES = {

@@ -17,7 +17,7 @@ class Level(NamedTuple):
 
 
 class Challenge(NamedTuple):
-    """One way for a selector to break, at three levels that get harder."""
+    """One way for a selector to break, at levels that get harder."""
 
     title: str
     asks: str
@@ -88,6 +88,29 @@ CHALLENGES = {
         tuple(_level(f"t with {tails} d.f.", noise=0.8, tails=tails) for tails in (3, 2, 1)),
         ("regression",),
     ),
+}
+
+
+#: The fewest and the most parents at each level of the tracks `varied` and `own_size`.
+PARENTS = ((4, 6), (7, 12), (13, 24), (25, 40))
+
+
+def _family(shape: str, title: str, signal: str) -> Challenge:
+    levels = tuple(
+        Level(f"{low} to {high} parents", shape, Dials(classes=2)) for low, high in PARENTS
+    )
+    return Challenge(title, f"Can it find the parents of {signal}?", levels, ("classification",))
+
+
+FAMILY_CHALLENGES = {
+    shape: _family(shape, title, signal)
+    for shape, title, signal in (
+        ("trees", "trees", "a sum of small decision trees"),
+        ("network", "network", "a small neural network"),
+        ("gaussian_process", "Gaussian process", "a smooth random function"),
+        ("rules", "rules", "a sum of rules that each need two or three conditions met"),
+        ("additive", "additive", "a sum of straight lines and sigmoids"),
+    )
 }
 
 

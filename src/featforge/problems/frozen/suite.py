@@ -12,14 +12,15 @@ from featforge._errors import whole_number
 from featforge._seeds import derive_seed
 from featforge.augment.recipe import Recipe
 from featforge.problems.frozen import DEFAULT_SUITE, SUITES, Place, find_track
-from featforge.problems.frozen.challenges import challenges_of
+from featforge.problems.frozen.challenges import PARENTS, challenges_of
 from featforge.problems.planting.dials import WIDE, Dials
+from featforge.problems.planting.draws import Draws
 from featforge.problems.planting.model import Copula, TableModel
 from featforge.problems.planting.problem import PlantedProblem
 from featforge.problems.planting.signals import SHAPES
 from featforge.problems.problem import ProblemList
 
-V1_SEED, V2_SEED = 1, 2
+V1_SEED, V2_SEED, VARIED_SEED = 1, 2, 3
 SOURCES = 12  # at most, which keeps the backward searches affordable
 TABLES = (
     *("wine", "vehicle", "segmentation", "libras", "sonar", "ionosphere", "spambase"),
@@ -27,6 +28,9 @@ TABLES = (
 )
 VARIANTS = ("gprfc", "gpmvrfc", "stealth")
 TWINNED_LEVEL = 2  # in v2, where every problem with decoys has a twin too
+# What the problems of `varied` and `own_size` have, in equal shares.
+ROWS, NOISES, WIDEST = (200, 400, 800), (0.3, 0.6, 1.0), (True, False, False)
+MOST_COLUMNS = 624
 QUICK_STEP = 10  # shares no factor with 3, so a quick run has every shape, variant and level
 
 
@@ -45,11 +49,11 @@ def suite(
     Parameters
     ----------
     version : {"v2", "v1"}
-    track : {"classification", "regression", "real", "wide"}
-        v2 has the first three. v1 has "wide" in place of "real".
+    track : {"classification", "regression", "varied", "own_size", "real", "wide"}
+        v1 has the first two and "wide". v2 has all but "wide".
     draw : int, default=0
-        0 is the suite itself. Any other number gives fresh problems of the same design, to
-        confirm a result that was tuned on it. No results are stored for those.
+        0 is the suite itself. Any other number gives fresh problems of the same design, which
+        show whether a result was tuned to the suite's own. No results are stored for those.
     quick : bool, default=False
         About a tenth of the problems, for a first look. Such a result can't be cited.
     """
@@ -96,6 +100,36 @@ def v2_problems(place: Place) -> list[PlantedProblem]:
     return made + [
         replace(p, twin=True) for p in made if p.level == TWINNED_LEVEL or p.dials.decoys
     ]
+
+
+def varied_problems(place: Place, seed: int = VARIED_SEED) -> list[PlantedProblem]:
+    """Return a problem from each table at each level of each family, told k or not.
+
+    The design was set on another `seed`.
+    """
+    track = find_track("v2", place.track)
+    made: list[PlantedProblem] = []
+    for (family, challenge), level in product(track.challenges.items(), (1, 2, 3, 4)):
+        # Each setting is dealt evenly to the tables, in an order of its own that no draw changes.
+        deal = Draws(seed, "design", family, level)
+        sizes = np.linspace(*PARENTS[level - 1], len(TABLES)).round().astype(int).tolist()
+        settings = [
+            [values[turn % len(values)] for turn in deal.order(len(TABLES))]
+            for values in (VARIANTS, sizes, ROWS, NOISES, WIDEST)
+        ]
+        for table, variant, k, rows, noise, widest in zip(TABLES, *settings, strict=True):
+            model = stored_model(table, variant)
+            # Half of the sources are parents, if there is room. Some tables are as wide as they
+            # may be, so that a wide table doesn't give away a large k.
+            room = MOST_COLUMNS // (2 * model.n_columns)
+            blocks = room if widest else min(room, -(-2 * k // model.n_sources))
+            _, shape, dials = challenge.levels[level - 1]
+            dials = dials._replace(rows=rows, k=k, noise=noise, blocks=blocks)
+            stream = derive_seed(seed, "suite", "varied", place.draw, len(made))
+            where = {"challenge": family, "level": level}
+            design = place.problem_name(len(made)), model, shape, dials, where, track.tells_k
+            made.append(PlantedProblem(*design, task=track.task, stream=stream, place=place))
+    return made
 
 
 @cache

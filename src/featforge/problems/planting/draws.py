@@ -38,6 +38,10 @@ class Draws:
         """Return a permutation."""
         return np.argsort(self.words(size), kind="stable")
 
+    def uniform(self, low: float, high: float, *shape: int) -> np.ndarray:
+        """Return values from `low` to `high`, on the grid."""
+        return on_grid(low + (high - low) * (self.words(*shape) >> np.uint64(48)) / 2**16)
+
     def normal(self, *shape: int) -> np.ndarray:
         """Return standard normal values."""
         return normal_scores(2**16)[self.words(*shape) >> np.uint64(48)]

@@ -13,6 +13,7 @@ import numpy as np
 
 from featforge.problems.planting.dials import Dials
 from featforge.problems.planting.draws import GRID, Draws, on_grid
+from featforge.problems.planting.families import FAMILIES, drawn_signal
 from featforge.problems.planting.learner import SCORING_ROWS
 from featforge.problems.planting.model import TableModel
 from featforge.problems.planting.signals import TOGETHER, Curves, signal
@@ -42,6 +43,8 @@ class Generator:
     @cached_property
     def blocks(self) -> int:
         """Enough that about half of the sources at most are parents, and the decoys fit too."""
+        if self.shape in FAMILIES:  # their tracks bound the width, however many parents there are
+            return self.dials.blocks
         sources = self.model.n_sources
         for_parents = -(-self.k // ((sources + 1) // 2))
         return max(self.dials.blocks, for_parents, -(-(self.k + self.dials.decoys) // sources))
@@ -129,6 +132,8 @@ class Generator:
         parents = sources[:, self._roles[: self.k]]
         if self.curves:
             return self.curves(parents)
+        if self.shape in FAMILIES:
+            return drawn_signal(self.shape, parents, Draws(self.stream, "family"))
         return signal(self.shape, parents, Draws(self.stream, "signs").signs(self.k))
 
     def _add_decoys(self, sources: np.ndarray, truth: np.ndarray, name: str) -> None:

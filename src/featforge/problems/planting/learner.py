@@ -3,18 +3,18 @@
 The regression is on the columns' normal scores and on products of their ranks. It is exact for a
 linear signal, where trees alone fall short, and it finds the pure interactions that a greedy
 split can't see. The trees then fit what it leaves. For signals of random curves, the regression
-is also told the signal's form.
+is also told the signal's form. For signals from broad families, a small network takes its place.
 
-They are written here because a published score must not move with a library's version. They draw
-no random number, and their sums are either exact or taken in a fixed order.
+They are written here because a published score must not move with a library's version. They always
+start alike, and their sums are either exact or taken in a fixed order.
 """
 
 from collections.abc import Callable
 
 import numpy as np
 
-from featforge._jit import kernel, lean_kernel
-from featforge.problems.planting.draws import GRID, cosines, normal_scores, on_grid
+from featforge._jit import inline, kernel, lean_kernel
+from featforge.problems.planting.draws import GRID, Draws, cosines, normal_scores, on_grid
 
 TRAIN_ROWS = 8192
 SCORING_ROWS = TRAIN_ROWS + 4096
@@ -27,6 +27,8 @@ RATE = 0.25
 ROUNDS = 120
 PATIENCE = 6  # rounds that together gain less than LEAST_GAIN on the held-out rows
 LEAST_GAIN = 0.001
+SHALLOW_DEPTH, SHALLOW_RATE = 3, 0.5  # of the trees that have no regression to start from
+UNITS, EPOCHS, BATCH, STEP = 64, 12, 16, 0.005  # of the network
 
 
 def held_out_r2(values: np.ndarray, truth: np.ndarray) -> float:
@@ -55,13 +57,29 @@ def guided_r2(
     return _boosted_r2(ranks, _fitted(design, truth[:, None])[:, 0], truth)
 
 
+def unguided_r2(values: np.ndarray, truth: np.ndarray) -> float:
+    """Do as `held_out_r2` does, for a signal of any form and any number of columns.
+
+    It is the better of a network, which suits smooth signals, and boosted trees, which suit steps.
+    """
+    ranks = _ranks(values)
+    inputs = np.column_stack([normal_scores(len(truth))[ranks], np.ones(len(truth))])
+    start = Draws(0, "network").normal(inputs.shape[1], UNITS)
+    start[:-1] /= 2 * np.sqrt(inputs.shape[1])
+    error = _network_error(*(a.astype(np.float32) for a in (inputs, truth, start)))
+    trees = _boosted_r2(ranks, np.zeros(len(truth)), truth, SHALLOW_DEPTH, SHALLOW_RATE)
+    return max(trees, round(1 - error / float(truth[TRAIN_ROWS:].var()), 9))
+
+
 def _ranks(values: np.ndarray) -> np.ndarray:
     return np.column_stack([_middle_ranks(column) for column in values.T])
 
 
-def _boosted_r2(ranks: np.ndarray, fitted: np.ndarray, truth: np.ndarray) -> float:
+def _boosted_r2(
+    ranks: np.ndarray, fitted: np.ndarray, truth: np.ndarray, depth: int = DEPTH, rate: float = RATE
+) -> float:
     bins = np.column_stack([ranks, _middle_ranks(fitted)]) * BINS // len(truth)
-    error = _boost(np.ascontiguousarray(bins, dtype=np.uint8), truth - fitted)
+    error = _boost(np.ascontiguousarray(bins, dtype=np.uint8), truth - fitted, depth, rate)
     return round(1 - error / float(truth[TRAIN_ROWS:].var()), 9)
 
 
@@ -107,27 +125,27 @@ def _solve(system: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def _boost(bins: np.ndarray, residuals: np.ndarray) -> float:
+def _boost(bins: np.ndarray, residuals: np.ndarray, depth: int, rate: float) -> float:
     """Fit trees to the residuals in turn, and return the least held-out mean squared error."""
     rows, columns = bins.shape
     nodes = np.zeros(rows, dtype=np.int64)
     # For each node, column and bin: the training rows' summed residuals, and their number.
-    totals = np.zeros((2**DEPTH, columns, BINS, 2))
-    splits = np.zeros((2**DEPTH, 2), dtype=np.int64)
+    totals = np.zeros((2**depth, columns, BINS, 2))
+    splits = np.zeros((2**depth, 2), dtype=np.int64)
     least = mark = np.mean(residuals[TRAIN_ROWS:] ** 2)
     idle = 0
     for _ in range(ROUNDS):
         nodes[:] = 0
-        for level in range(DEPTH):
+        for level in range(depth):
             totals[: 2**level] = 0.0
             _deepen(bins, residuals, nodes, totals[: 2**level], splits)
-        leaves = np.zeros((2**DEPTH, 2))
+        leaves = np.zeros((2**depth, 2))
         for row in range(TRAIN_ROWS):
             leaves[nodes[row], 0] += residuals[row]
             leaves[nodes[row], 1] += 1
         error = 0.0
         for row in range(rows):
-            residuals[row] -= RATE * leaves[nodes[row], 0] / leaves[nodes[row], 1]
+            residuals[row] -= rate * leaves[nodes[row], 0] / leaves[nodes[row], 1]
             if row >= TRAIN_ROWS:
                 error += residuals[row] ** 2 / (rows - TRAIN_ROWS)
         least = min(least, error)
@@ -169,3 +187,63 @@ def _deepen(
     for row in range(len(bins)):
         node = nodes[row]
         nodes[row] = 2 * node + (1 if bins[row, splits[node, 0]] > splits[node, 1] else 0)
+
+
+@kernel
+def _network_error(inputs: np.ndarray, truth: np.ndarray, start: np.ndarray) -> float:
+    """Train one hidden layer by Adam, and return the held-out mean squared error.
+
+    Every loop over the units is element by element, so vectors of any width round alike.
+    """
+    rows, columns = inputs.shape
+    # A row of weights from each column to the units, and a last one from the units to the output.
+    weights = np.vstack((start, np.zeros_like(start[:1])))
+    gradient, moments = np.zeros_like(weights), np.zeros((2, weights.size), np.float32)
+    units, slopes = np.zeros_like(start[0]), np.zeros_like(start[0])
+    steps = EPOCHS * TRAIN_ROWS
+    for step in range(steps):
+        row = step % TRAIN_ROWS
+        miss = _forward(inputs[row], weights, units, slopes) - truth[row]
+        for unit in range(len(units)):
+            gradient[columns, unit] += miss * units[unit]
+        for column in range(columns):
+            share = miss * inputs[row, column]
+            for unit in range(len(units)):
+                gradient[column, unit] += share * slopes[unit]
+        if (step + 1) % BATCH == 0:
+            _adam(weights.ravel(), gradient.ravel(), moments, np.float32(STEP * (1 - step / steps)))
+    error = 0.0
+    for row in range(TRAIN_ROWS, rows):
+        miss = _forward(inputs[row], weights, units, slopes) - truth[row]
+        error += miss * miss
+    return error / (rows - TRAIN_ROWS)
+
+
+@inline
+def _forward(row: np.ndarray, weights: np.ndarray, units: np.ndarray, slopes: np.ndarray) -> float:
+    """Return the output. `units` gets their values, and `slopes` the output's slope in each."""
+    units[:] = 0
+    for column in range(len(row)):
+        value = row[column]
+        for unit in range(len(units)):
+            units[unit] += value * weights[column, unit]
+    one, last, output = np.float32(1), weights[len(row)], np.float32(0)
+    for unit in range(len(units)):
+        # x / sqrt(1 + x^2) is a sigmoid that every CPU rounds alike, which tanh is not.
+        shrink = one / np.sqrt(one + units[unit] * units[unit])
+        units[unit] *= shrink
+        slopes[unit] = shrink * shrink * shrink * last[unit]
+    for unit in range(len(units)):
+        output += units[unit] * last[unit]
+    return output
+
+
+@inline
+def _adam(weights: np.ndarray, gradient: np.ndarray, moments: np.ndarray, size: float) -> None:
+    """Take a step of Adam (Kingma and Ba, 2015), and clear the gradient."""
+    mean, square = moments[0], moments[1]
+    for place in range(len(weights)):
+        slope, gradient[place] = gradient[place], 0
+        mean[place] += np.float32(0.1) * (slope - mean[place])
+        square[place] += np.float32(0.01) * (slope * slope - square[place])
+        weights[place] -= size * mean[place] / (np.sqrt(square[place]) + np.float32(1e-6))

@@ -11,8 +11,9 @@ from featforge.problems.measures import MEASURES
 from featforge.problems.planting.dials import Dials
 from featforge.problems.planting.draws import Draws
 from featforge.problems.planting.generator import Generator, mask, target
-from featforge.problems.planting.learner import guided_r2, held_out_r2
+from featforge.problems.planting.learner import guided_r2, held_out_r2, unguided_r2
 from featforge.problems.planting.model import TableModel
+from featforge.problems.planting.signals import SHAPES
 from featforge.problems.problem import NumberedProblem
 from featforge.selection.contract import Given
 
@@ -35,8 +36,9 @@ class PlantedProblem(NumberedProblem):
         Each column's ranks, from 0 to 1. The columns are shuffled.
     y : ndarray
         Classes from 0, or numbers.
-    k : int
-        How many parents there are. `X`, `y` and `k` are all that a selector is given.
+    k : int or None
+        How many parents there are, or None on the track `own_size`. `X`, `y` and `k` are all
+        that a selector is given.
     parents, decoys, nulls, stand_ins : ndarray of int
         The answer key, as positions in `X`, each of which is in one of the four. The target was
         made from the parents. Decoys are noisy copies of the signal, or were created from one.
@@ -60,6 +62,7 @@ class PlantedProblem(NumberedProblem):
     shape: str
     dials: Dials
     cells: Mapping[str, Any] = field(default_factory=dict)  # its place in a challenge or a sweep
+    tells_k: bool = True
     _known: dict[tuple[int, ...], float] = field(default_factory=dict, init=False)
 
     def __repr__(self) -> str:
@@ -88,8 +91,8 @@ class PlantedProblem(NumberedProblem):
         return self.cells.get("level")
 
     @property
-    def k(self) -> int:
-        return self.generator.k
+    def k(self) -> int | None:
+        return self.generator.k if self.tells_k else None
 
     @property
     def parents(self) -> np.ndarray:
@@ -115,7 +118,7 @@ class PlantedProblem(NumberedProblem):
     @cached_property
     def ceiling(self) -> float:
         # A fixed formula's is over 0.995, and taken as 1.
-        return self._r2(sorted(self.generator.parents)) if self.generator.curves else 1.0
+        return 1.0 if self.shape in SHAPES else self._r2(sorted(self.generator.parents))
 
     def score(self, columns: Iterable[int] | np.ndarray) -> Score:
         """Score a selection, given as positions in `X` or as a mask."""
@@ -141,7 +144,7 @@ class PlantedProblem(NumberedProblem):
     def key(self) -> dict[str, Any]:
         """Return the cells that say which problem a tidy row is about."""
         what = {name: getattr(self, name) for name in ("table", "task", "variant", "shape", "twin")}
-        sizes = {"k": self.k, "n_columns": len(self.origins)}
+        sizes = {"k": self.generator.k, "n_columns": len(self.origins)}
         decoys = {"decoys": self.generator.dials.decoys} if "decoys" in self.cells else {}
         named = {**self.place._asdict(), "problem": self.name}
         return {**named, **what, **sizes, **self.cells, **decoys}
@@ -172,4 +175,4 @@ class PlantedProblem(NumberedProblem):
         if curves := self.generator.curves:
             parents, _ = self.generator.scoring_rows(self.generator.parents.tolist())
             return guided_r2(values, truth, curves.parts(parents), curves.terms)
-        return held_out_r2(values, truth)
+        return (held_out_r2 if self.shape in SHAPES else unguided_r2)(values, truth)
