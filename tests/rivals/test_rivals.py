@@ -137,15 +137,58 @@ def test_ipss_finds_a_rare_class_whichever_number_it_has():
     assert [choose("ipss", given._replace(y=y)) for y in (rare, 1 - rare)] == [[4], [4]]
 
 
-def test_nsga2_reaches_the_best_subset_of_a_small_table():
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "target",
+    [
+        lambda x: (x >= np.sort(x)[-3]).astype(int),
+        lambda x: x * 1e-4,
+        lambda x: x + 1e8,
+        lambda x: np.where(x > 0.5, 2.5, 7.0),
+    ],
+    ids=["a class of 3 rows", "tiny amounts", "a large offset", "two amounts"],
+)
+def test_ipss_takes_any_target(target):
+    given = make_given("regression", n_rows=200, n_columns=10, k=1)
+    assert choose("ipss", given._replace(y=target(given.X[:, 4]))) == [4]
+
+
+@pytest.mark.parametrize(("offset", "scale"), [(1e8, 1), (-1e12, 10), (0, 1e-30), (0, 1e40)])
+def test_treeshap_ignores_the_targets_units(offset, scale):
+    given = make_given("regression", n_rows=200, n_columns=16, k=2)
+    assert choose("treeshap", given._replace(y=offset + scale * given.y)) == SIGNAL
+
+
+@pytest.mark.parametrize(("rows", "rank"), [(60, 3), (4, 3)])
+def test_fastcan_stops_at_the_tables_rank(rows, rank):
+    random = np.random.default_rng(0)
+    X = np.tile(random.random((rows, rank)), 3)
+    given = make_given("regression", k=6)._replace(X=X, y=X.sum(axis=1) + random.random(rows))
+    assert sorted(column % rank for column in choose("fastcan", given)) == list(range(rank))
+
+
+@pytest.mark.parametrize("name", ["knockoffs", pytest.param("ipss", marks=pytest.mark.slow)])
+def test_without_k_it_controls_false_discoveries(name):
+    random = np.random.default_rng(0)
+    X = random.random((400, 80))
+    given = make_given("regression")._replace(X=X, k=None)
+    found = set(choose(name, given._replace(y=X[:, :12].sum(axis=1) + random.normal(0, 0.2, 400))))
+    assert found >= set(range(12)) and len(found) <= 15
+    assert choose(name, given._replace(y=random.normal(size=400))) == []
+
+
+@pytest.mark.parametrize("width", [6, 8])  # 41 subsets are all tried, and 92 are evolved
+def test_nsga2_reaches_the_best_subset_of_a_small_table(width, monkeypatch):
     given = make_given("regression", n_rows=60, k=3)
-    given = given._replace(y=given.X.sum(axis=1))
+    given = given._replace(X=given.X[:, :width], y=given.X.sum(axis=1))
+    if width == 6:
+        monkeypatch.delattr(evolutionary, "minimize")
 
     def error(subset):
         knn = KNeighborsRegressor(10).fit(given.X[:, subset], given.y)
         return np.square(knn.predict(None) - given.y).mean()  # None leaves each row out
 
-    subsets = [list(subset) for size in (1, 2, 3) for subset in combinations(range(8), size)]
+    subsets = [list(subset) for size in (1, 2, 3) for subset in combinations(range(width), size)]
     assert choose("nsga2", given) == min(subsets, key=error)
 
 

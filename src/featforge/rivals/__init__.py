@@ -13,7 +13,7 @@ from featforge._errors import InputError
 
 
 class Rival(NamedTuple):
-    """A selector that another package implements. It does both tasks, and needs a k."""
+    """A selector that another package implements. It does both tasks, and can be told k."""
 
     name: str
     title: str

@@ -1,5 +1,7 @@
 """NSGA-II (Deb et al., 2002), by pymoo, as a wrapper around KNN."""
 
+from itertools import combinations
+from math import comb
 from typing import Any
 
 import numpy as np
@@ -16,7 +18,7 @@ EVALUATIONS, POPULATION, NEIGHBOURS = 2000, 40, 10
 class Subsets(ElementwiseProblem):
     """Minimise KNN's leave-one-out squared error and the size, among subsets of at most k."""
 
-    def __init__(self, X: np.ndarray, y: np.ndarray, k: int):
+    def __init__(self, X: np.ndarray, y: np.ndarray):
         super().__init__(n_var=X.shape[1], n_obj=2, xl=0, xu=1, vtype=bool)
         self.X = X
         self.y = y if y.dtype.kind == "f" else (y[:, None] == np.unique(y)).astype(float)
@@ -55,10 +57,15 @@ class AddAndDrop(Mutation):
 
 def select(X: np.ndarray, y: np.ndarray, k: int, random_state: int | None = None) -> np.ndarray:
     """Return the subset with the least error on the last front."""
+    subsets, columns, sizes = Subsets(X, y), np.arange(X.shape[1]), range(1, k + 1)
+    if sum(comb(len(columns), size) for size in sizes) <= 2 * POPULATION:
+        # Too few for a population and its offspring, which pymoo would go on trying to breed.
+        masks = np.array([np.isin(columns, c) for n in sizes for c in combinations(columns, n)])
+        return np.flatnonzero(masks[subsets.evaluate(masks)[:, 0].argmin()])
     rng = np.random.default_rng(random_state)
     first = np.array([rng.permutation(X.shape[1]) < k for _ in range(POPULATION)])
     algorithm = NSGA2(
         POPULATION, sampling=first, crossover=UniformCrossover(), mutation=AddAndDrop(k)
     )
-    front = minimize(Subsets(X, y, k), algorithm, ("n_eval", EVALUATIONS), seed=random_state)
+    front = minimize(subsets, algorithm, ("n_eval", EVALUATIONS), seed=random_state)
     return np.flatnonzero(front.X[front.F[:, 0].argmin()])
