@@ -107,7 +107,7 @@ def test_every_built_in_is_stored_at_its_version(track):
     assert again == pytest.approx(own["score"].tolist(), abs=1e-9)
 
 
-@pytest.mark.parametrize("track", SUITES["v2"].tracks)
+@pytest.mark.parametrize("track", ["classification", "regression", "real"])
 def test_every_built_in_and_rival_is_stored_for_v2_at_its_version(track):
     tests, design = problems.suite("v2", track), SUITES["v2"].tracks[track]
     rows, declared = stored_rows(tests), BUILT_IN | RIVALS

@@ -25,7 +25,12 @@ FROZEN = pd.read_csv(Path(__file__).with_name("v2_scores.csv"))
 
 def test_v2_never_changes():
     checksums = json.loads((SUITE.folder / "checksums.json").read_bytes())
-    assert hashlib.sha256(json.dumps(checksums).encode()).hexdigest()[:16] == "5c68218aaa8217c3"
+    for tracks, expected in (
+        (("classification", "regression", "real"), "5c68218aaa8217c3"),
+        (("varied", "own_size"), "7e15925125431e9e"),
+    ):
+        own = {name: sums for name, sums in checksums.items() if name.split("-")[1] in tracks}
+        assert hashlib.sha256(json.dumps(own).encode()).hexdigest()[:16] == expected
 
 
 @pytest.mark.parametrize("track", TRACKS)

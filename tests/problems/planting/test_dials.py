@@ -7,7 +7,7 @@ from scipy import stats
 from twins.planted import small, sources
 
 from featforge import InputError, load_dataset, problems
-from featforge.problems.planting import scoring
+from featforge.problems.measures import MEASURES
 from featforge.problems.planting.draws import GRID, cosines
 from featforge.problems.planting.learner import COSINES, _solve
 from featforge.problems.planting.signals import TOGETHER
@@ -110,7 +110,7 @@ def test_what_was_taken_in_the_parents_place():
     assert np.corrcoef(problem.X.T)[np.ix_(made, drawn)].max(axis=1) == pytest.approx([1, 1])
     chosen = [*problem.parents[:1], *problem.stand_ins[:2], *problem.decoys[:3], *problem.nulls[:4]]
     measures = ("parents_found", "stand_in_share", "decoy_share", "false_share")
-    assert [getattr(scoring, m)(problem, chosen) for m in measures] == [0.25, 0.2, 0.3, 0.4]
+    assert [MEASURES[m].of(problem, chosen) for m in measures] == [0.25, 0.2, 0.3, 0.4]
 
 
 def test_rare_and_unordered_classes():
