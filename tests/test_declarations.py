@@ -43,7 +43,7 @@ def register(monkeypatch):
         "left_out",
         "columns left out",
         "How many columns were not chosen.",
-        "additions:left_out",
+        module.left_out,
         better="higher",
         bounds=(0, float("inf")),
         verdict=True,

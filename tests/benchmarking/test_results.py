@@ -60,7 +60,7 @@ def test_a_built_in_appears_once_beside_a_users_selector_of_its_name():
 
 
 def test_a_new_measure_or_scorer_scores_the_stored_selections_again(monkeypatch):
-    tests, size = problems.suite("v1")[:1], f"{__name__}:size"
+    tests = problems.suite("v1")[:1]
     before = run({}, tests).scores
     suite = SUITES["v1"]._replace(measures=(Measure("size", "", "", size, "planted"),))
     monkeypatch.setitem(SUITES, "v1", suite)

@@ -30,8 +30,8 @@ from twins import knn as twin
 from twins.given import SIGNAL, make_given
 
 from featforge import InputError
-from featforge.evaluation.runner.chooser import chooser
-from featforge.evaluation.runner.entries import Entry
+from featforge.evaluation.calling import chooser
+from featforge.evaluation.entries import Entry
 from featforge.plugins.answers import positions
 
 GIVEN = make_given("classification", n_columns=12, k=3)

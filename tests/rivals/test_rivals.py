@@ -16,8 +16,8 @@ from sklearn.preprocessing import scale
 from twins.given import SIGNAL, make_given
 
 from featforge import InputError
-from featforge.evaluation.runner.chooser import chooser
-from featforge.evaluation.runner.entries import Entry
+from featforge.evaluation.calling import chooser
+from featforge.evaluation.entries import Entry
 from featforge.rivals import RIVALS, Rival, evolutionary
 
 LIGHT = ["fastcan", "treeshap", "knockoffs", "nsga2"]

@@ -92,7 +92,7 @@ def _of_numbers(name: str, meaning: str) -> Measure:
 
 
 _planted = partial(Measure, kind="planted", better="higher", leaderboard=True)
-_real_track = partial(_planted, kind="judged")
+_real_track = partial(_planted, kind="real_track")
 
 # The stored columns come in this order, so add to the end.
 # fmt: off

@@ -104,7 +104,7 @@ _V2 = {
         0,
         (300, 35),
         ("combined",),
-        kind="judged",
+        kind="real_track",
         design=f"{__name__}.real:problems",
         measures=REAL_TRACK_MEASURES,
         note="These tables have their own labels. Intervals and verdicts count each table once. "

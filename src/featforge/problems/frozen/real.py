@@ -59,7 +59,7 @@ class RealTrackProblem(NumberedProblem):
     split : int
     """
 
-    kind: ClassVar[str] = "judged"
+    kind: ClassVar[str] = "real_track"
     notes: ClassVar[tuple[str, ...]] = ()  # the track has one for all of its tables
 
     table: str

@@ -11,11 +11,10 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
-from featforge._errors import InputError
+from featforge._errors import InputError, list_names
 from featforge._seeds import derive_seed
 from featforge.augment.recipe import Recipe
 from featforge.data.roles import features
-from featforge.data.sheet import list_names
 from featforge.problems.planting.draws import Draws, on_grid
 
 ORIGINAL = "original"
