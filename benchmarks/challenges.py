@@ -19,11 +19,10 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.swap import swap
 from featforge import problems
-from featforge.benchmarking.run import Isolated
-from featforge.benchmarking.run import run
+from featforge.benchmarking.run import Isolated, run
 from featforge.benchmarking.stored import stored_rows
 from featforge.evaluation.entries import Entry
-from featforge.evaluation.verdicts.planted import along, leaderboard, pairs, profile
+from featforge.evaluation.verdicts.comparisons import along, leaderboard, pairs, profile
 from featforge.problems.frozen import SUITES
 from featforge.problems.planting.learner import guided_r2
 

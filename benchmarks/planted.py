@@ -17,8 +17,8 @@ from sklearn.ensemble import HistGradientBoostingRegressor
 from threadpoolctl import threadpool_limits
 
 from featforge import benchmark, problems
-from featforge.evaluation.verdicts.planted import leaderboard, pairs, sign_flip_test
-from featforge.evaluation.verdicts.statistics import ALPHA, holm
+from featforge.evaluation.verdicts.comparisons import leaderboard, pairs
+from featforge.evaluation.verdicts.statistics import ALPHA, holm, sign_flip_test
 from featforge.problems.frozen import SUITES
 from featforge.problems.planting.draws import Draws
 from featforge.problems.planting.learner import SCORING_ROWS, TRAIN_ROWS

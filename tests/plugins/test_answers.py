@@ -8,10 +8,17 @@ from fastcan import FastCan
 from feature_engine.selection import MRMR
 from lightgbm import LGBMClassifier
 from mlxtend.feature_selection import SequentialFeatureSelector
+from sklearn import feature_selection
 from sklearn.base import clone
 from sklearn.decomposition import PCA
 from sklearn.ensemble import RandomForestClassifier
-from sklearn.feature_selection import RFE, SelectFromModel, SelectKBest, f_classif, f_regression
+from sklearn.feature_selection import (
+    RFE,
+    SelectFromModel,
+    SelectKBest,
+    f_classif,
+    f_regression,
+)
 from sklearn.linear_model import (
     ARDRegression,
     Lasso,
@@ -285,3 +292,9 @@ def test_a_function_may_make_a_selector_or_be_one(tmp_path):
 )
 def test_positions_and_masks(answer):
     assert positions(answer, 4, "it") == [0, 2]
+
+
+def test_a_selector_that_refuses_to_keep_every_column_is_given_them_all():
+    selector = feature_selection.SequentialFeatureSelector(FOREST)
+    choice = choose(selector, GIVEN._replace(k=X.shape[1]))
+    assert (list(choice.columns), choice.told_k) == (list(range(X.shape[1])), True)

@@ -11,7 +11,7 @@ from sklearn.svm import SVC
 from featforge import BenchmarkResult, InputError, benchmark, load_dataset, problems
 from featforge.benchmarking.exchange import export_problems, score_selections
 from featforge.data.catalogue import DATASETS
-from featforge.evaluation.verdicts.planted import leaderboard, pairs
+from featforge.evaluation.verdicts.comparisons import leaderboard, pairs
 
 TESTS = problems.suite("v2", "real")
 
