@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 from twins.tidy import make_run
 
-from featforge.evaluation.audit.criteria import MEASURES
+from featforge.evaluation.audit import MEASURES
 from featforge.reporting.audit import sections, summary_table
 from featforge.reporting.results import Results
 

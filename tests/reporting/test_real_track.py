@@ -1,13 +1,19 @@
 """A suite's real track: each table counts once, and each learner is shown apart."""
 
 import re
+import shutil
+import subprocess
 
+import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.figure import Figure
 from scipy import stats
+from twins.page import Page
 from twins.tidy import make_challenges, make_run
 
-from featforge import BenchmarkResult
+from featforge import BenchmarkResult, benchmark, problems
+from featforge.evaluation.verdicts.statistics import stability
 from featforge.reporting.planted import tables_of
 from featforge.reporting.report import Report
 from featforge.reporting.results import Results
@@ -56,3 +62,44 @@ def test_a_paper_gets_both_learners_and_credits_the_tables():
     assert r"JMI & \textbf{0.750}" in result.to_latex(columns="crx")
     assert r"Sonar~\cite{sonar}" in result.cite()
     assert "author = {{Gorman and Sejnowski}}" in result.cite()
+
+
+@pytest.fixture(scope="module")
+def stored():
+    rows = benchmark({}, problems.suite("v2", "real"), verbose=False).scores
+    return BenchmarkResult(rows[rows["selector"].isin(["anova", "jmi", "sfs", "all_columns"])])
+
+
+def test_no_p_is_under_the_least_that_14_tables_can_give(stored):
+    rows = stored.scores.copy()
+    rows.loc[rows["selector"] == "jmi", "score"] += 1
+    assert list(BenchmarkResult(rows).compare("jmi")["p"]) == pytest.approx([2 * 2 / 2**14] * 2)
+
+
+def test_curves_and_the_tests_across_tables(stored):
+    means = stored.scores.pivot_table("score", "table", "selector").drop(columns="all_columns")
+    assert stored.across.p == pytest.approx(stats.friedmanchisquare(*means.T.to_numpy()).pvalue)
+    point = stored.curves.set_index(["dataset", "selector", "k"]).loc["wine", "anova", 4]
+    own = stored.scores.query("table == 'wine' and selector == 'anova' and k == 4")
+    assert point["score"] == pytest.approx(own["score"].mean())
+    # Each split has the columns in another order, so their positions would seem random.
+    named = {problem.name: problem for problem in problems.suite("v2", "real")}
+    flags = [
+        np.isin(range(13), named[row.problem].origins[list(map(int, row.columns.split()))])
+        for row in own.itertuples()
+    ]
+    assert point["stability"] == pytest.approx(stability(flags))
+    assert point["stability"] > 0.7
+
+
+def test_every_export_says_that_the_score_is_scaled_down(stored, tmp_path):
+    stored.save(tmp_path)
+    empty = ("failures", "redundancy")
+    texts = [path.read_text() for path in tmp_path.glob("tables/*") if path.stem not in empty]
+    texts += [repr(stored), stored.to_latex(), stored._repr_html_(), stored.cite()]
+    texts += [stored.plot(Figure().subplots()).get_title("right"), Page(tmp_path).text]
+    if shutil.which("pdftotext"):
+        figures = tmp_path.glob("figures/*.pdf")
+        texts += [subprocess.check_output(["pdftotext", path, "-"], text=True) for path in figures]
+    assert len(texts) > 20
+    assert [text[:80] for text in texts if "caled down" not in text] == []

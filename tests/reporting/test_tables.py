@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 from twins.tidy import fail, make_results, make_run, store
 
-from featforge.papers.lensen.tables import table2
+from featforge.papers.lensen.section import table2
 from featforge.papers.report import run_report
 from featforge.reporting import outputs
 from featforge.reporting.results import Results

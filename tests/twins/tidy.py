@@ -5,6 +5,7 @@ import json
 import numpy as np
 import pandas as pd
 
+from featforge.problems.frozen import SUITES
 from featforge.reporting.results import Results
 from featforge.selection.catalogue import BUILT_IN
 
@@ -194,12 +195,19 @@ def _add_selector(rows, key, columns, rng):
             ]
 
 
-def make_challenges(skills, challenges=("few_rows", "interactions"), **options):
+def make_challenges(skills, challenges=("few_rows", "interactions"), n=None, **options):
     """Return a suite's planted rows, in which each level takes 0.1 from every score."""
-    rows = make_planted(skills, 6 * 3 * len(challenges), **options)
+    rows = make_planted(skills, n or 6 * 3 * len(challenges), **options)
     place = rows["problem"].str[1:].astype(int)
     rows["challenge"] = np.array(challenges)[place % len(challenges)]
     rows["level"] = 1 + place // len(challenges) % 3
     rows["score"] = (rows["score"] - 0.1 * rows["level"]).clip(lower=0)
     shares = {"parents_found": 0.5, "stand_in_share": 0.25, "decoy_share": 0.0}
     return rows.assign(suite="toy", track="classification", draw=0, **shares)
+
+
+def make_track(skills, track):
+    """Return all the rows of one of v2's planted tracks. Each level takes 0.1 from every score."""
+    declared = SUITES["v2"].tracks[track]
+    rows = make_challenges(skills, list(declared.challenges), declared.size, twins=False, noise=0)
+    return rows.assign(suite="v2", track=track, version="1")

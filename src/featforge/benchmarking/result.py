@@ -19,17 +19,20 @@ from featforge.reporting.answers import PHRASES, answer, strengths
 from featforge.reporting.blocks import Note
 from featforge.reporting.labels import OWN_SIZE, Selectors
 from featforge.reporting.notes import describe, disclosures
-from featforge.reporting.standings import Standings
+from featforge.reporting.standings import ELSEWHERE, ELSEWHERE_KEY, Standings, picked
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 Names = str | Iterable[str] | None
 _MERGED = "These results were merged from several runs. Each is as its author reported it."
+_STORED = "stored"
+_NO_CHALLENGES = "these problems have no challenges: suite v2's planted tracks do"
 _HEADINGS = {
     "cost_of_redundancy": "cost of\nredundancy",
     "cost_of_decoys": "cost of\ndecoys",
     "parents_found": "parents\nfound",
+    "false_share": "null\nshare",
 }
 _UNSHOWN = ("rank", "role", "own_size", "problems", "false_share", "stand_in_share", "decoy_share")
 _DIGITS = {"size": "{:.1f}", "failed": "{:.0f}", "seconds": "{:.2f}"}
@@ -67,7 +70,7 @@ class BenchmarkResult:
         if lacking := incomplete(scores):
             text = f"Not ranked, as they lack some of the problems: {', '.join(lacking)}."
             implied.append(Note(text))
-        self._ranked = scores[~scores["selector"].isin(lacking)]
+        self._ranked = self._timed()[~scores["selector"].isin(lacking)]
         # A saved result has the implied notes too, as plain text.
         known = {note.text for note in implied}
         self._notes = implied + [Note(text) for text in dict.fromkeys(notes) if text not in known]
@@ -79,7 +82,7 @@ class BenchmarkResult:
     @property
     def profile(self) -> pd.DataFrame:
         if self._standings.profile.columns.empty:
-            raise _Lacking("these problems have no challenges: suite v2's planted tracks do")
+            raise _Lacking(_NO_CHALLENGES)
         return self._standings.profile
 
     @property
@@ -90,12 +93,23 @@ class BenchmarkResult:
     def across(self) -> comparisons.Across:
         return comparisons.across(self._with_real_labels("across").rows)
 
-    def compare(self, selector: str) -> pd.DataFrame:
+    def compare(
+        self, selector: str, against: Names = None, *, by_challenge: bool = False
+    ) -> pd.DataFrame:
         """Return a row for each rival: the difference in score, its p, and the verdict.
 
         The difference and the verdict ("better", "worse" or "undecided") are said of `selector`.
-        p is adjusted by Holm's method over all pairs of selectors, baselines aside. `own_size`
-        marks a rival that chose its own size where there was a k.
+        p is adjusted by Holm's method for the rows returned, which `comparisons` counts.
+        `own_size` marks a rival that chose its own size where there was a k.
+
+        Parameters
+        ----------
+        selector : str
+        against : list of str, optional
+            The rivals, which you should choose before you see their scores. By default every
+            other selector but the baselines.
+        by_challenge : bool, default=False
+            Give a row for each challenge and rival.
         """
         board, ranked = self.leaderboard, self._standings.ranked
         if selector not in ranked:
@@ -103,9 +117,14 @@ class BenchmarkResult:
                 "is a baseline, which gets no verdict" if selector in board.index else "wasn't run"
             )
             raise InputError(f"{selector!r} {cause}; choose from {', '.join(ranked)}")
-        own = self._standings.pairs.query("selector == @selector").set_index("rival")
         rivals = [name for name in ranked if name != selector]
-        return own.loc[rivals, ["difference", "p", "verdict"]].assign(own_size=self._own_size)
+        rivals = rivals if against is None else picked(against, rivals, f"rival of {selector}")
+        if by_challenge and self._standings.profile.columns.empty:
+            raise InputError(_NO_CHALLENGES)
+        found = comparisons.compare(self._ranked, selector, rivals, by_challenge=by_challenge)
+        found["own_size"] = found["rival"].map(self._own_size)
+        found = found.set_index(["challenge", "rival"] if by_challenge else "rival")
+        return found[["difference", "p", "verdict", "own_size", "comparisons"]]
 
     def to_latex(
         self,
@@ -123,11 +142,12 @@ class BenchmarkResult:
         Parameters
         ----------
         only : list of str, optional
-            The selectors to show. The verdicts still allow for all that were compared.
+            The selectors to show. The verdicts still allow for those that are left out.
         columns : list of str, optional
             Columns of `leaderboard`, challenges or datasets. By default score, size and seconds.
         against : str, optional
             The selector that the verdicts compare with. By default yours, or else the best.
+            They allow for its own comparisons, or for all pairs if it was picked as the best.
         caption : str, optional
             Plain text, in place of the caption's first sentence.
         label : str, default="tab:featforge"
@@ -155,7 +175,8 @@ class BenchmarkResult:
             The selectors to draw.
         along : str, optional
             "selector" draws a dot for each. Lines go along "k", a swept dial or setting, or the
-            levels of a challenge. By default the first that was swept, or else "selector".
+            levels of a challenge. On the own_size track, "size" plots sufficiency against it. By
+            default the first that was swept, or else "selector".
         dataset : str, optional
             Draw this table alone, and not the mean of all.
         """
@@ -201,8 +222,16 @@ class BenchmarkResult:
         A selector that several have, with the same choices, appears once. Versions of a built-in
         are labelled, and any other selector of the same name is numbered.
         """
-        rows = merged_rows([self.scores, *(other.scores for other in others)])
-        return type(self)(rows, [_MERGED])
+        parts = []
+        for place, result in enumerate((self, *others), start=1):
+            rows = result._timed()
+            own = rows["machine"] + f" of result {place}"
+            parts.append(
+                rows.assign(machine=rows["machine"].where(rows["machine"] == _STORED, own))
+            )
+        rows = merged_rows(parts)
+        machines = dict(zip(rows["selector"], rows.pop("machine"), strict=True))
+        return type(self)(rows, [_MERGED], {"machines": machines})
 
     def __repr__(self) -> str:
         users = self._standings.selectors.having("user")
@@ -211,18 +240,29 @@ class BenchmarkResult:
 
     def _repr_html_(self) -> str:
         standings = self._standings
-        cells = standings.cells(["rank", "score", "size", "seconds"])
+        cells = standings.cells(["rank", "score", *standings.beside_score, "seconds"])
         cells.insert(1, "Selector", cells.index.map(standings.title))
         cells, own = cells.map(escape), standings.selectors.having("user")
         cells.loc[own] = "<b>" + cells.loc[own] + "</b>"
         table = cells.to_html(index=False, escape=False, border=0)
         said = [f"<p><em>{escape(text)}</em></p>" for text in self._texts]
         said += [f"<p>{escape(' '.join(answer(standings).findings))}</p>"]
-        return f"<div><h4>{escape(self._title)}</h4>{''.join(said)}{table}</div>"
+        key = f"<p>{ELSEWHERE_KEY}</p>" if standings.elsewhere else ""
+        return f"<div><h4>{escape(self._title)}</h4>{''.join(said)}{table}{key}</div>"
 
     @cached_property
     def _standings(self) -> Standings:
         return Standings(self._ranked)
+
+    def _timed(self) -> pd.DataFrame:
+        """Return the scores, with the `machine` that each row was timed on."""
+        rows, record = self.scores, self._record
+        machines = record.get("machines") or dict.fromkeys(record.get("stored", ()), _STORED)
+        if not record and comparisons.tracks_of(rows):
+            # It wasn't recorded, so the user's selectors may each be from another run.
+            roles = Selectors.of_rows(rows).roles.items()
+            machines = {name: name if role == "user" else _STORED for name, role in roles}
+        return rows.assign(machine=[machines.get(name, "the run") for name in rows["selector"]])
 
     @property
     def _texts(self) -> list[str]:
@@ -238,11 +278,15 @@ class BenchmarkResult:
 
     def _table(self) -> str:
         """Lay out the leaderboard for a terminal, without the columns that have nothing to say."""
-        board = self.leaderboard
-        shown = board.drop(columns=list(_UNSHOWN), errors="ignore").dropna(axis=1, how="all")
+        standings, board = self._standings, self._standings.board
+        unshown = [name for name in _UNSHOWN if name not in standings.beside_score]
+        shown = board.drop(columns=unshown, errors="ignore").dropna(axis=1, how="all")
         if not board["failed"].any():
             shown = shown.drop(columns="failed")
         cells = shown.apply(lambda own: own.map(_DIGITS.get(own.name, "{:.3f}").format, "ignore"))
+        if standings.elsewhere and "seconds" in cells:
+            marks = [ELSEWHERE if name in standings.elsewhere else "" for name in cells.index]
+            cells["seconds"] = marks + cells["seconds"]
         names = [f"{name} *" if own else name for name, own in self._own_size.items()]
         ranks = board["rank"].astype("string").fillna("base")
         table = tabulate(
@@ -257,10 +301,10 @@ class BenchmarkResult:
         key = "low and high bound the score's 95% interval. A base is a baseline, and isn't ranked."
         if self._own_size.any():
             key += " * chose its own size, where the others were told k."
-        return f"{table}\n{key}"
+        return f"{table}\n{key} {ELSEWHERE_KEY}" if standings.elsewhere else f"{table}\n{key}"
 
     def _with_real_labels(self, wanted: str) -> Standings:
-        if self._standings.kind is not Kind.SPLITS:
+        if self._standings.kind is Kind.PLANTED:
             raise _Lacking(f"`{wanted}` is for real labels, and these problems are planted")
         return self._standings
 
@@ -273,6 +317,8 @@ def verdict_text(result: BenchmarkResult, selector: str) -> str:
         for verdict, phrase in PHRASES.items()
         if len(rivals := verdicts.index[verdicts == verdict])
     ]
+    if len(verdicts) > 1:
+        lines.append(f"These verdicts allow for its own {len(verdicts)} comparisons.")
     if result.leaderboard.at[selector, "role"] != "user":  # A user's is under the leaderboard.
         lines += filter(None, [strengths(result._standings, selector, name)])
     own = result.scores[result.scores["selector"] == selector]

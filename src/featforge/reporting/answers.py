@@ -38,7 +38,12 @@ def answer(standings: Standings) -> Answer:
     """Say who leads, where the user's selectors stand, and how much is decided."""
     findings, title = list(_findings(standings)), standings.selectors.title
     for name in _users(standings.selectors.having("user")):
-        findings += filter(None, [strengths(standings, name, title(name)), _took(standings, name)])
+        said = (
+            strengths(standings, name, title(name)),
+            _kept(standings, name),
+            _took(standings, name),
+        )
+        findings += filter(None, said)
     costs = standings.board.reindex(index=standings.ranked, columns=list(_CAUSES))
     for column, cause in _CAUSES.items():
         if len(cost := costs[column].dropna()) > 1 and round(cost.max(), 2) > 0:
@@ -50,34 +55,37 @@ def answer(standings: Standings) -> Answer:
 
 
 def strengths(standings: Standings, selector: str, title: str) -> str:
-    """Say on which challenges a selector is strong and where it breaks, if there are several."""
+    """Say on which challenges a selector scores most and least, and where it breaks.
+
+    A part of a track has too few problems of each challenge to say.
+    """
     means = standings.profile
-    if means.shape[1] < 2:
+    if means.shape[1] < 2 or not standings.whole:
         return ""
     others = means.loc[[name for name in standings.ranked if name != selector]]
-    own, best = means.loc[selector], others.max()
-    # Challenges differ in difficulty, so it is measured against the best other selector.
-    lead = own - best.fillna(0)
+    own, names = means.loc[selector], {name: standings.part_name(name) for name in means}
 
     def on(challenge: str) -> str:
-        other = f", where the best other has {best[challenge]:.2f}" if len(others) else ""
-        return f"{challenge.replace('_', ' ')} ({own[challenge]:.2f}{other})"
+        best = f", where the best other has {others[challenge].max():.2f}" if len(others) else ""
+        return f"{names[challenge]} ({own[challenge]:.2f}{best})"
 
     steps = comparisons.along(standings.rows.query("selector == @selector"), "level")
     held = steps["level"].where(steps["score"] >= BROKEN, 0).groupby(steps["challenge"]).max()
     broken = steps[steps["level"] > steps["challenge"].map(held)].drop_duplicates("challenge")
-    places = [
-        f"from level {level:g} of {', '.join(rows['challenge']).replace('_', ' ')}"
-        for level, rows in broken.groupby("level")
-    ]
+    places = []
+    for challenge, level in broken[["challenge", "level"]].to_numpy():
+        declared = standings.challenges.get(challenge)
+        step = declared.labels[int(level) - 1] if declared else f"step {level:g}"
+        places.append(f"{names[challenge]} ({'throughout' if level == 1 else f'from {step}'})")
     breaks = (
-        f"It breaks, scoring under {BROKEN}, {'; '.join(places)}."
+        f"As the problems get harder it breaks, scoring under {BROKEN}, on"
+        f" {labels.listed(places, len(places))}."
         if places
-        else f"It breaks nowhere, with {BROKEN} or more at the top level of each challenge."
+        else f"It breaks nowhere, with {BROKEN} or more on each challenge's hardest problems."
     )
-    return (
-        f"{title} is strongest on {on(lead.idxmax())} and weakest on {on(lead.idxmin())}. {breaks}"
-    )
+    if round(own.max() - own.min(), 2) == 0:
+        return f"{title} scores {own.max():.2f} on every challenge. {breaks}"
+    return f"{title} is strongest on {on(own.idxmax())} and weakest on {on(own.idxmin())}. {breaks}"
 
 
 def problems_needed(differences: pd.Series, n_pairs: int) -> float:
@@ -105,12 +113,13 @@ def _about(standings: Standings) -> str:
     problems, sizes = standings.board["problems"].max(), standings.sizes
     if standings.kind is Kind.PLANTED:
         tables = labels.count(standings.headline["table"].nunique(), "table")
+        untold = "" if standings.tells_k else " No selector was told k."
         return (
             "Which feature selector copes best with redundant columns? Each was given "
             f"{labels.count(problems, 'planted problem')}: fresh rows modelled on "
             f"{tables}, with a target that we made from k of the columns, its parents. The other "
             "columns are redundant or irrelevant. The score is 1 if the chosen columns, k or "
-            "fewer, carry all that the parents do, and 0 if they carry nothing."
+            f"fewer, carry all that the parents do, and 0 if they carry nothing.{untold}"
         )
     if standings.kind is Kind.REAL_TRACK:
         return (
@@ -118,7 +127,7 @@ def _about(standings: Standings) -> str:
             f"rows of {standings.basis}, in {labels.count(problems, 'problem')} with a k of "
             f"{labels.listed(f'{k:g}' for k in sizes)}. Two unlike learners were fitted on those "
             "columns, and predicted the test rows. The score is their mean Cohen's kappa, where 0 "
-            "is chance and 1 is perfect. It is scaled down for more than k columns."
+            "is chance and 1 is perfect."
         )
     plain = (standings.rows["variant"] == "original").all()
     about = f"Which feature selector is best on real labels? {_SPLITS}" if plain else PROTOCOL
@@ -137,10 +146,11 @@ def _findings(standings: Standings) -> Iterator[str]:
     wins = pairs.query("verdict == 'better'")[["selector", "rival"]].to_numpy()
     scores = board["score"].map(number, decimals=standings.decimals)
     leaders = [title(name) for name in board.index[board["rank"] == 1]]
+    decided = len(wins) or (standings.own_verdicts["verdict"] != "undecided").any()
     if len(board) == 1:
         yield f"{title(first)} has a mean {measure} of {scores[first]}."
         yield "Nothing is decided, since it has no rival. Run another beside it, such as jmi."
-    elif len(wins):
+    elif decided:
         yield f"{_lead(leaders, measure, scores[first])}."
         yield f"{'It' if len(leaders) == 1 else title(first)} is {_record(standings, first)}."
     else:
@@ -149,15 +159,17 @@ def _findings(standings: Standings) -> Iterator[str]:
     for name in _users([name for name in standings.selectors.having("user") if name != first]):
         own = title(name).replace(labels.YOURS, "")
         standing = _standing(own, board.at[name, "rank"], len(board), scores[name])
-        yield f"{standing} It is {_record(standings, name)}." if len(wins) else standing
+        yield f"{standing} It is {_record(standings, name)}." if decided else standing
     if len(wins):
         named = labels.listed(f"{title(one)} beats {title(other)}" for one, other in wins)
         named = f": {named}" if len(wins) <= _MOST_NAMED else ""
         yield (
             f"{len(wins)} of {labels.count(len(pairs) // 2, 'pair')} of selectors "
             f"{'is' if len(wins) == 1 else 'are'} decided, which means that the gap is beyond "
-            f"chance{named}. Undecided doesn't mean equal."
+            f"chance after allowing for all pairs{named}. Undecided doesn't mean equal."
         )
+    elif decided:
+        yield f"After allowing for all {len(pairs) // 2} pairs of selectors, none is decided."
     elif len(board) > 1:
         yield _what_would_decide(standings)
     if len(failed := board.loc[board["failed"] > 0, "failed"]):
@@ -181,13 +193,27 @@ def _standing(name: str, place: int, among: int, score: str) -> str:
 
 def _record(standings: Standings, selector: str) -> str:
     """Say whom a selector beats, loses to and can't be told from."""
-    verdicts = standings.pairs.query("selector == @selector").set_index("rival")["verdict"]
-    parts = []
+    verdicts, parts = standings.verdicts_of(selector), []
     for verdict, phrase in PHRASES.items():
         if rivals := [name for name in standings.ranked if verdicts.get(name) == verdict]:
             titles = map(standings.selectors.title, rivals)
             parts.append(f"{phrase} {labels.listed(titles, _MOST_NAMED)}")
-    return "; and ".join(filter(None, ["; ".join(parts[:-1]), parts[-1]]))
+    record = "; and ".join(filter(None, ["; ".join(parts[:-1]), parts[-1]]))
+    if standings.selectors.roles[selector] == "user" and len(standings.ranked) > 2:
+        record += f". That allows for its own {len(verdicts)} comparisons"
+    return record
+
+
+def _kept(standings: Standings, selector: str) -> str:
+    """Say, where no selector was told k, how many columns one kept and what they carry."""
+    row = standings.board.loc[selector]
+    if standings.tells_k or pd.isna(row.get("sufficiency")):
+        return ""
+    return (
+        f"{standings.selectors.title(selector)} keeps {row['size']:.1f} columns on average, where"
+        f" there are {standings.headline['k'].mean():.1f} parents. They carry"
+        f" {row['sufficiency']:.0%} of the signal."
+    )
 
 
 def _took(standings: Standings, selector: str) -> str:

@@ -9,7 +9,16 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure, SubFigure
 from matplotlib.patches import Rectangle
 
-from featforge.evaluation.audit import criteria
+from featforge.evaluation.audit import (
+    FILTERS,
+    MAX_SIBLING_CORRELATION,
+    MAX_SINGLE_SOURCE_R2,
+    MAX_VISIBILITY,
+    MIN_GROUP_R2,
+    MIN_RECOVERY,
+    caught,
+    is_stealthy,
+)
 from featforge.reporting import labels, outputs
 from featforge.reporting.blocks import Block, Glossary, Picture, Section
 from featforge.reporting.formats import Output, ShownTable
@@ -24,10 +33,10 @@ HEADINGS = {
     "recovery": "Group recovery",
 }
 STEALTHY = (
-    f"A column is stealthy with a visibility of {criteria.MAX_VISIBILITY} or less, a single-source"
-    f" R2 of {criteria.MAX_SINGLE_SOURCE_R2} or less, a group R2 of {criteria.MIN_GROUP_R2} or"
-    f" more and a sibling correlation of {criteria.MAX_SIBLING_CORRELATION} or less, and a group"
-    f" recovery of {criteria.MIN_RECOVERY} or more."
+    f"A column is stealthy with a visibility of {MAX_VISIBILITY} or less, a single-source"
+    f" R2 of {MAX_SINGLE_SOURCE_R2} or less, a group R2 of {MIN_GROUP_R2} or"
+    f" more and a sibling correlation of {MAX_SIBLING_CORRELATION} or less, and a group"
+    f" recovery of {MIN_RECOVERY} or more."
 )
 TERMS = {
     "Visibility": "A created column's largest absolute Pearson or Spearman correlation with one"
@@ -49,13 +58,13 @@ _MOST_ROWS = 20
 _MOST_SOURCES, _MOST_CREATED = 6, 10
 # Each panel's axes, as a measure and the range in which a stealthy column has it.
 _PANELS = (
-    (("visibility", 0, criteria.MAX_VISIBILITY), ("group_r2", criteria.MIN_GROUP_R2, 1)),
+    (("visibility", 0, MAX_VISIBILITY), ("group_r2", MIN_GROUP_R2, 1)),
     (
-        ("single_source_r2", 0, criteria.MAX_SINGLE_SOURCE_R2),
-        ("sibling_correlation", 0, criteria.MAX_SIBLING_CORRELATION),
+        ("single_source_r2", 0, MAX_SINGLE_SOURCE_R2),
+        ("sibling_correlation", 0, MAX_SIBLING_CORRELATION),
     ),
 )
-_CAUGHT = {f"caught_at_{cut_off}": f"Caught at {cut_off} (%)" for cut_off in criteria.FILTERS}
+_CAUGHT = {f"caught_at_{cut_off}": f"Caught at {cut_off} (%)" for cut_off in FILTERS}
 
 
 def audit_figure(audits: Mapping[str, pd.DataFrame], title: str, style: Style) -> Figure:
@@ -91,7 +100,7 @@ def draw_audit(body: SubFigure, audits: Mapping[str, pd.DataFrame]) -> None:
 
 def column_table(audited: pd.DataFrame, caption: str) -> ShownTable:
     """Lay out one audit, with a row for each created column."""
-    stealthy = criteria.is_stealthy(audited).map({True: "yes", False: "no"})
+    stealthy = is_stealthy(audited).map({True: "yes", False: "no"})
     frame = audited[["column", "group", *HEADINGS]].assign(Stealthy=stealthy)
     frame = frame.rename(columns={"column": "Column", "group": "Group", **HEADINGS})
     return ShownTable(caption, frame, stem="tables/audit_columns")
@@ -107,7 +116,7 @@ def summary_table(results: Results, *datasets: str) -> Output:
     found = []
     for dataset in datasets or results.datasets:
         for variant, audited in by_variant(results, dataset).items():
-            counts = [*criteria.caught(audited).values(), criteria.is_stealthy(audited).sum()]
+            counts = [*caught(audited).values(), is_stealthy(audited).sum()]
             found.append(
                 (
                     *(dataset, variant, audited["seed"].nunique(), len(audited)),

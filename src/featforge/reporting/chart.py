@@ -1,7 +1,7 @@
 """Scores drawn: a dot with an interval for each selector, lines along a quantity, or a scatter."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import cycle
 from typing import Any
 
@@ -170,28 +170,49 @@ def selector_looks(selectors: Selectors) -> Looks:
 
 
 def scatter_figure(
-    points: pd.DataFrame, selectors: Selectors, x_axis: str, y_axis: str, style: Style
+    points: pd.DataFrame, selectors: Selectors, titles: tuple[str, str], style: Style
 ) -> Figure:
-    """Plot each selector's `x` and `y`, with a line through those that none to the left beats."""
-    front = points.sort_values(["x", "y"], ascending=[True, False], kind="stable")
+    """Draw `draw_scatter` as a figure of its own."""
     with style.applied():
         figure, body = sheet(style, style.width * (0.52 if len(points) > 8 else 0.36), "")
-        axes = body.subplots()
-        axes.step(front["x"], front["y"].cummax(), where="post", c="#B8C0CA", lw=1)
-        for name, x, y in points[["x", "y"]].itertuples():
-            marker = "D" if selectors.roles[name] == "user" else "o"
-            axes.plot(x, y, marker, color=selectors.colour(name), ms=4)
-        axes.set(xscale="log", xlabel=x_axis, ylabel=y_axis)
-        powers = np.log10(points["x"])
-        spare = max(0.6, 0.18 * np.ptp(powers))
-        axes.set_xlim(10 ** (powers.min() - spare), 10 ** (powers.max() + spare))
-        axes.margins(y=0.1)
-        axes.xaxis.set_major_formatter("{x:g}")
-        axes.xaxis.set_minor_formatter(NullFormatter())
-        axes.grid(color=GRID, linewidth=0.5)
-        lay_out(figure, style)
-        _name_points(axes, points, selectors, style)
+        draw_scatter(body.subplots(), points, selectors, titles, lambda: lay_out(figure, style))
     return figure
+
+
+def draw_scatter(
+    axes: Axes,
+    points: pd.DataFrame,
+    selectors: Selectors,
+    titles: tuple[str, str],
+    settle: Callable[[], None],
+) -> None:
+    """Plot each selector's `x` and `y`, with a line through those that none to the left beats.
+
+    One that has no `x` is a dashed line at its `y`. Names are placed once `settle` has fixed the
+    figure's layout.
+    """
+    placed = points.dropna()
+    front = placed[~placed.index.isin(selectors.having("baseline"))]
+    front = front.sort_values(["x", "y"], ascending=[True, False], kind="stable")
+    axes.step(front["x"], front["y"].cummax(), where="post", c="#B8C0CA", lw=1)
+    for name, x, y in points[["x", "y"]].itertuples():
+        role, colour = selectors.roles[name], selectors.colour(name)
+        if pd.isna(x):
+            axes.axhline(y, color=colour, linestyle=_DASHES[1], linewidth=0.8)
+        else:
+            face = "white" if role == "baseline" else colour
+            axes.plot(x, y, "D" if role == "user" else "o", color=colour, mfc=face, ms=4)
+    axes.set(xscale="log", xlabel=titles[0], ylabel=titles[1])
+    powers = np.log10(placed["x"])
+    spare = max(0.3, 0.18 * np.ptp(powers))
+    axes.set_xlim(10 ** (powers.min() - spare), 10 ** (powers.max() + spare))
+    axes.margins(y=0.1)
+    axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if np.ptp(powers) < 2.5 else (1,)))
+    axes.xaxis.set_major_formatter("{x:g}")
+    axes.xaxis.set_minor_formatter(NullFormatter())
+    axes.grid(color=GRID, linewidth=0.5)
+    settle()
+    _name_points(axes, points.fillna({"x": axes.get_xlim()[0]}), selectors)
 
 
 def _draw_choices(axes: Axes, choices: pd.DataFrame, looks: Looks) -> None:
@@ -207,14 +228,15 @@ def _draw_choices(axes: Axes, choices: pd.DataFrame, looks: Looks) -> None:
     axes.xaxis.set_minor_locator(NullLocator())
 
 
-def _name_points(axes: Axes, points: pd.DataFrame, selectors: Selectors, style: Style) -> None:
+def _name_points(axes: Axes, points: pd.DataFrame, selectors: Selectors) -> None:
     """Put each name in the nearest place that covers no point and no other name."""
-    size = style.font_size - 1
+    size = float(axes.xaxis.label.get_fontsize())
     taken = [Bbox([at - 3, at + 3]) for at in axes.transData.transform(points[["x", "y"]].values)]
-    for name, *point in points[["x", "y"]].itertuples():
+    for name, x, y in points[["x", "y"]].itertuples():
+        point = x, y
         colour = ROLE_COLOURS["user"] if selectors.roles[name] == "user" else "#222222"
         text = axes.annotate(selectors.marked(name), point, (0, 0), textcoords="offset points")
-        text.set(size=size, color=colour, va="center")
+        text.set(size=size, color=colour, va="center", parse_math=False, in_layout=False)
         for side, rise in _PLACES:
             offset = (side * (5 + 2 * abs(rise)), rise * size * 0.6)
             text.set(position=offset, ha="left" if side > 0 else "right")

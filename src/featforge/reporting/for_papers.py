@@ -10,14 +10,20 @@ from matplotlib.axes import Axes
 from featforge import __version__
 from featforge._errors import InputError
 from featforge.data.catalogue import DATASETS
-from featforge.evaluation.verdicts.comparisons import Kind, measures_in
+from featforge.evaluation.verdicts.comparisons import Kind
 from featforge.reporting import export, labels
 from featforge.reporting.blocks import Note
-from featforge.reporting.chart import draw_dots, draw_trend, highlights, selector_looks
+from featforge.reporting.chart import (
+    draw_dots,
+    draw_scatter,
+    draw_trend,
+    highlights,
+    selector_looks,
+)
 from featforge.reporting.export import escape
 from featforge.reporting.formats import SIGNS, ShownTable
 from featforge.reporting.notes import disclosures, of_kind
-from featforge.reporting.standings import Standings, picked
+from featforge.reporting.standings import ELSEWHERE_KEY, SIZE_AXES, Standings, picked
 
 Names = Iterable[str] | None
 _MOST_NAMED = 4
@@ -68,12 +74,15 @@ def to_latex(
     names = [name for name in selectors.roles if name in wanted]
     ranked = [name for name in names if name in standings.ranked]
     if columns is None:
-        learners = measures_in(standings.rows) if standings.kind is Kind.REAL_TRACK else []
-        columns = ["score", *(learner.name for learner in learners), "size", "seconds"]
+        columns = ["score", *standings.beside_score, "seconds"]
         columns += ["failed"] if standings.board.loc[names, "failed"].any() else []
     columns = picked(columns, standings.columns, "column")
     cells, bold, key = standings.cells(columns).loc[names], [], []
-    for place, column in enumerate(map(standings.columns.__getitem__, columns), start=1):
+    timed_apart = standings.machines[ranked].nunique() > 1
+    for place, name in enumerate(columns, start=1):
+        if name == "seconds" and timed_apart:
+            continue
+        column = standings.columns[name]
         # Two that print the same are both the best.
         values = column.values[ranked].round(column.decimals)
         if column.better and values.nunique() > 1:
@@ -83,17 +92,24 @@ def to_latex(
         key.append("Brackets hold 95% intervals.")
     if bold:
         key.append("The best is in bold.")
+    if "seconds" in columns and standings.elsewhere & {*names}:
+        key.append(ELSEWHERE_KEY)
     if selectors.own_size & {*names, against}:
         key.append("Own size: it chose how many columns to keep, where the others were told k.")
     if len(standings.ranked) > 1 and (ranked or against):
-        first = [*(name for name in ranked if selectors.roles[name] == "user"), *ranked]
-        (against,) = picked([against or first[0]], standings.ranked, "ranked selector")
-        verdicts = standings.pairs.query("rival == @against").set_index("selector")["verdict"]
-        cells["Verdict"] = verdicts.map(SIGNS)
+        users = [name for name in ranked if selectors.roles[name] == "user"]
+        # The best is picked for its score, so only all pairs allow for the luck in that.
+        planned = bool(against or users)
+        (against,) = picked([against or [*users, *ranked][0]], standings.ranked, "ranked selector")
+        found = standings.compare(against) if planned else standings.pairs
+        verdicts = found.query("selector == @against").set_index("rival")["verdict"]
+        cells["Verdict"] = verdicts.replace({"better": "worse", "worse": "better"}).map(SIGNS)
+        family = f"all pairs of the {len(standings.ranked)} selectors that were compared"
+        if planned:
+            family = f"its {labels.count(len(verdicts), 'comparison')}"
         key.append(
             f"Against {selectors.title(against)}, {SIGNS['better']} is better, {SIGNS['worse']}"
-            f" worse and {SIGNS['undecided']} undecided, at 5% with Holm's adjustment over all"
-            f" pairs of the {len(standings.ranked)} selectors that were compared."
+            f" worse and {SIGNS['undecided']} undecided, at 5% with Holm's adjustment for {family}."
         )
     cells.insert(0, "Selector", list(map(standings.title, names)), allow_duplicates=True)
     disclosed = disclosures(selectors.among(n for n in selectors.roles if n in (*names, against)))
@@ -120,14 +136,15 @@ def plot(
     trends = {trend.name: trend for trend in (*swept, *standings.levels())}
     # The real track's sizes are part of its score, and no sweep of the user's.
     usual = swept[0].name if swept and standings.kind is not Kind.REAL_TRACK else "selector"
-    (along,) = picked([along or usual], ["selector", *trends], "quantity to plot along")
+    sizes = [] if standings.tells_k else ["size"]
+    (along,) = picked([along or usual], ["selector", *trends, *sizes], "quantity to plot along")
     trend = trends.get(along)
     selectors = standings.selectors_of([trend]) if trend else standings.selectors
     names = picked(only, selectors.roles, "selector")
     if ax is None:
         import matplotlib.pyplot as plt
 
-        height = 3.4 if trend else 0.9 + 0.22 * len(names)
+        height = 0.9 + 0.22 * len(names) if along == "selector" else 3.4
         ax = plt.subplots(figsize=(5.5, height), layout="constrained")[1]
     if trend:
         looks = highlights(selectors) if only is None else selector_looks(selectors.among(names))
@@ -138,6 +155,9 @@ def plot(
         keys, titles = [lines[name] for name in looks], list(map(selectors.marked, looks))
         for text in ax.legend(keys, titles, fontsize="small", frameon=False).get_texts():
             text.set_parse_math(False)
+    elif along == "size":
+        points, settle = standings.by_size(), ax.figure.figure.draw_without_rendering
+        draw_scatter(ax, points[points.index.isin(names)], selectors, SIZE_AXES, settle)
     else:
         chart = standings.chart()
         draw_dots(ax, chart._replace(rows=chart.rows[chart.rows.index.isin(names)]))

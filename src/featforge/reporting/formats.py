@@ -9,7 +9,9 @@ import pandas as pd
 
 SIGNS = {"better": "+", "worse": "\N{MINUS SIGN}", "undecided": "\N{MIDDLE DOT}"}
 SHADES = {"better": "good", "worse": "bad"}
-_NUMERIC = re.compile(r"[-+<\N{MINUS SIGN}]?\d[\d.,\N{EN DASH}]*%?( [\[(\N{PLUS-MINUS SIGN}].*)?")
+_NUMERIC = re.compile(
+    r"[-+<\N{MINUS SIGN}]?\d[\d.,\N{EN DASH}]*[%\N{DAGGER}]?( [\[(\N{PLUS-MINUS SIGN}].*)?"
+)
 
 
 class ShownTable(NamedTuple):

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Mapping
 import pandas as pd
 
 from featforge.augment.catalogue import VARIANTS
+from featforge.evaluation.verdicts.comparisons import tells_k
 from featforge.reporting.formats import ShownTable
 from featforge.reporting.results import Results
 from featforge.rivals import RIVALS, Rival
@@ -34,7 +35,7 @@ class Selectors:
     def of_rows(cls, rows: pd.DataFrame) -> "Selectors":
         """Return the selectors of some rows that state their roles."""
         roles = dict(zip(rows["selector"], rows["role"], strict=True))
-        if not {"k", "own_size"} <= set(rows):
+        if not {"k", "own_size"} <= set(rows) or not tells_k(rows):
             return cls(roles)
         sized = rows[rows["k"].notna() & (rows["status"] == "ok") & (rows["role"] != "baseline")]
         always = sized["own_size"].astype(bool).groupby(sized["selector"]).all()
@@ -199,13 +200,3 @@ def shortened(text: str, length: int) -> str:
 def sentences(parts: Iterable[str]) -> str:
     """Join the sentences that aren't empty."""
     return " ".join(part for part in parts if part)
-
-
-# FORWARDER, until papers/ uses `Selectors` and `notes.shortfall`.
-Cast = Selectors
-
-
-def shortfall(results: Results, dataset: str) -> str:
-    from featforge.reporting import notes
-
-    return notes.shortfall(results, dataset)

@@ -8,8 +8,7 @@ from featforge.augment.catalogue import VARIANTS
 from featforge.augment.parameters import METHODS
 from featforge.evaluation.verdicts.comparisons import Kind, kind_of
 from featforge.evaluation.verdicts.statistics import MIN_SEEDS
-from featforge.problems.frozen import SUITES
-from featforge.problems.frozen.declaration import Place
+from featforge.problems.frozen import SUITES, Place
 from featforge.problems.tasks import METRICS, MODEL_TITLES, TASKS
 from featforge.reporting import labels
 from featforge.reporting.blocks import Note
@@ -22,6 +21,12 @@ PAPER_REPEATS = 30
 PANEL = (
     "The built-in panel is featforge's own selector. Its makers knew the suite's design, and its "
     "first sketch was tried once on most of the real track's tables, so its scores may flatter it."
+)
+_SCALED_DOWN = Note(
+    "The real track's score is scaled down in proportion past k columns, so keeping all of them"
+    " scores low however well they predict.",
+    "caveat",
+    "Scaled down past k columns",
 )
 MOSTLY = 0.5
 # The first version of the scores in which all equally near rows vote.
@@ -42,6 +47,8 @@ def describe(scores: pd.DataFrame) -> tuple[str, list[Note]]:
     if count < declared.size:
         text = f"Not citable: these are {count} of the track's {declared.size} problems."
         notes.append(Note(text, "caveat", "Not citable"))
+    if kind_of(scores) is Kind.REAL_TRACK:
+        notes.append(_SCALED_DOWN)
     if declared.note:
         notes.append(Note(declared.note))
     if draw:

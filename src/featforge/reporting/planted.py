@@ -1,23 +1,25 @@
 """The report's part on planted problems, and on a suite's real track."""
 
 from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
 from functools import cache, partial
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from featforge.evaluation.verdicts import comparisons
 from featforge.evaluation.verdicts.comparisons import Kind
-from featforge.problems.frozen import planted_measures
+from featforge.problems.frozen import track_measures
 from featforge.reporting import labels, notes, outputs
 from featforge.reporting.answers import TAKEN, answer
 from featforge.reporting.blocks import Block, Chapter, Draw, Glossary, Note, Part, Picture, Section
 from featforge.reporting.chart import chart_figure, scatter_figure
 from featforge.reporting.formats import Output, flat, intervals, number, without_empty_columns
 from featforge.reporting.results import Results, titled
-from featforge.reporting.standings import Exhibit, Standings
+from featforge.reporting.standings import ELSEWHERE, SIZE_AXES, Exhibit, Standings
 from featforge.reporting.style import GRID, Style, blank, sheet
 
 _NO_TWINS = "These problems have no twins, so the cost of redundancy was not measured."
@@ -40,6 +42,10 @@ _TAKEN_TERMS = {
     " than any parent.",
     "Null": "A column that has nothing to do with the target.",
 }
+_TOO_FEW = (
+    "This run has too few problems of each challenge to say where a selector is strong or weak."
+    " The whole track has enough."
+)
 _TWINS = (
     "A problem's twin is the same problem without its created columns. The cost of redundancy"
     " is a selector's score on the twin, less its score on the problem. It is negative where"
@@ -47,7 +53,7 @@ _TWINS = (
 )
 _PAIRS = (
     "Two selectors are compared on the same problems, by a test that flips the signs of their"
-    " differences at random. Holm's adjustment keeps the chance of any false verdict in the whole"
+    " differences. Holm's adjustment keeps the chance of any false verdict in one"
     " table to 5%. So the verdicts, and not overlapping intervals, say who is better."
 )
 
@@ -58,6 +64,8 @@ def planted_parts(results: Results) -> Iterator[Part]:
     skipped = made_with.pop("skipped", {})
     said = [Note(f"{name} has no planted problems: {why}") for name, why in skipped.items()]
     said += map(Note, made_with.pop("notes", ()))
+    if stored := made_with.get("stored"):
+        rows = rows.assign(machine=np.where(rows["selector"].isin(stored), "stored", "this run"))
     if not results.run and not rows.empty:
         yield _part(Standings(rows), "", {}, [])  # A benchmark brings its own notes.
     elif not rows.empty:
@@ -110,6 +118,7 @@ def tables_of(standings: Standings) -> dict[str, Output]:
         "grid": _grid(standings),
         "redundancy": _costs(standings),
         "pairs": standings.pairs_table(),
+        "own_verdicts": standings.own_verdicts_table(),
         "failures": _failures(standings),
         "learners": _learners(standings),
         "profile": Output(
@@ -146,13 +155,25 @@ def redundancy_figure(standings: Standings, style: Style) -> Figure:
 
 
 def time_figure(standings: Standings, style: Style) -> Figure:
-    """Plot score against time."""
+    """Plot score against time, for the machine on which most selectors were timed."""
     board = standings.board.loc[standings.ranked].query("failed < problems")
     points = pd.DataFrame({"x": board["seconds"].clip(lower=_QUICKEST), "y": board["score"]})
     if (points := points.dropna()).empty:
         return blank(style, "Score against time", "No selector finished a problem.")
+    machines = standings.machines[points.index]
+    points["x"] = points["x"].where(machines == machines.mode()[0])
+    if points["x"].isna().any():
+        said = "A dashed line is the score of a selector that was timed on another machine."
+        style = replace(style, caveat=labels.sentences([said, style.caveat]))
     axes = "Mean seconds for a problem", standings.axis
-    return scatter_figure(points, standings.selectors, *axes, style)
+    return scatter_figure(points, standings.selectors, axes, style)
+
+
+def size_figure(standings: Standings, style: Style) -> Figure:
+    """Plot sufficiency against size."""
+    if (points := standings.by_size()).empty:
+        return blank(style, "Sufficiency against size", "No selector finished a problem.")
+    return scatter_figure(points, standings.selectors, SIZE_AXES, style)
 
 
 def _part(standings: Standings, title: str, made_with: Mapping[str, Any], said: list[Note]) -> Part:
@@ -178,6 +199,8 @@ def _part(standings: Standings, title: str, made_with: Mapping[str, Any], said: 
         f"figures/{prefix}time": partial(time_figure, standings),
         **{each.picture.stem: each.picture.build for each in exhibits.values()},
     }
+    if not standings.tells_k:
+        figures[f"figures/{prefix}sufficiency"] = partial(size_figure, standings)
     return Part(chapter, files, figures, notes.of_kind(said, "caveat"))
 
 
@@ -191,13 +214,23 @@ def _sections(
     planted, stem = standings.kind is Kind.PLANTED, f"figures/{standings.prefix}"
     about = "An order that holds for both learners is no accident of one of them."
     found = Section.of("Each learner apart", shown["learners"], about)
+    if not standings.tells_k:
+        caption = (
+            "Sufficiency is the share of the signal that the chosen columns carry. Higher and"
+            " further left is better, and right of 1 the score is scaled down. The grey line is"
+            " the most to be had at that size or less."
+        )
+        picture = Picture(caption, partial(size_figure, standings), f"{stem}sufficiency")
+        found.append(Section("Sufficiency against size", [picture]))
     if sweep := exhibits.get("sweep"):
         names = labels.listed(sweep.table.frame["along"].unique())
         found.append(Section(f"The score against {names}", sweep.blocks()))
-    about = "A challenge changes one thing about the problems, and gets harder from level 1 to 3."
+    about = "A challenge is one kind of problem, in steps that get harder from left to right."
     asks = Glossary({labels.capital(c.title): c.asks for c in standings.challenges.values()})
     levels = exhibits["levels"].blocks() if "levels" in exhibits else []
-    found += Section.of("Profile by challenge", [*shown["profile"], *levels], about, asks)
+    profile: list[Block] = [about, asks, *shown["profile"], *levels]
+    if shown["profile"]:
+        found.append(Section("Profile by challenge", profile if standings.whole else [_TOO_FEW]))
     found.append(_leaderboard_section(standings, tables["leaderboard"], made_with))
     if planted:
         shapes = {labels.capital(s): _SHAPES.get(s, "") for s in rows["shape"].unique()}
@@ -217,11 +250,12 @@ def _sections(
         found += Section.of("Selectors by tables", shown["grid"])
     caption = (
         "Higher and further left is better. The grey line is the best score to be had in that time"
-        " or less. Times depend on the machine, and stored results may come from another."
+        " or less."
     )
     picture = Picture(caption, partial(time_figure, standings), f"{stem}time")
     found.append(Section("Score against time", [picture]))
     units = "They speak of these tables' problems." if planted else "Each table counts once."
+    found += Section.of("Your verdicts", shown["own_verdicts"], f"{_PAIRS} {units}")
     found += Section.of("Who beats whom", shown["pairs"], f"{_PAIRS} {units}")
     return found + Section.of("Failed problems", shown["failures"])
 
@@ -230,7 +264,7 @@ def _leaderboard_section(
     standings: Standings, leaderboard: Output, made_with: Mapping[str, Any]
 ) -> Section:
     first, planted = standings.rows.iloc[0], standings.kind is Kind.PLANTED
-    measures = planted_measures(first.get("suite"), first.get("track"))
+    measures = track_measures(first.get("suite"), first.get("track"))
     terms = {
         "Signal": "The target without its noise.",
         **{labels.capital(measure.title): measure.meaning for measure in measures},
@@ -238,6 +272,7 @@ def _leaderboard_section(
         "Own size": "The selector chose how many columns to keep, on some problems or all.",
         "Spread": "The standard deviation of a problem's score between the selector's seeds.",
         "Seconds": "The selector's mean time on a problem.",
+        "Seconds elsewhere": "The same on another machine, so not to be compared with those.",
     }
     used = {*leaderboard.shown[0].headings(), "Signal" if planted else ""}
     blocks: list[Block] = [
@@ -266,10 +301,16 @@ def _leaderboard(standings: Standings) -> Output:
     cells = standings.cells(["rank", "score", "size", *others])
     cells.insert(3, "Own size", board["own_size"].map({True: "yes", False: ""}))
     caption = f"Means over {standings.basis}, with the score's 95% interval."
+    if standings.elsewhere:
+        # In a column of their own, so that sorting never ranks one machine against another.
+        away = cells.index.isin(standings.elsewhere)
+        cells["Seconds elsewhere"] = cells["Seconds"].where(away).str.removesuffix(ELSEWHERE)
+        cells["Seconds"] = cells["Seconds"].mask(away)
     if board["failed"].any():
         caption += " A failed problem counts as 0 in the score, and is left out of the other means."
     shown = standings.table(caption, without_empty_columns(cells), "leaderboard")
-    return Output(board.reset_index(), [shown])
+    frame = board.assign(machine=standings.machines) if standings.elsewhere else board
+    return Output(frame.reset_index(), [shown])
 
 
 def _grid(standings: Standings) -> Output:

@@ -245,6 +245,7 @@ def _all_pairs(standings: Standings) -> dict[str, Output]:
     wider = comparisons.across(standings.rows).pairs if many else pd.DataFrame()
     return {
         "stability": Output(stability, standings.heat_table(caption, shares, "stability")),
+        "own_verdicts": standings.own_verdicts_table(),
         "pairs": standings.pairs_table(),
         "across": standings.pairs_table(wider, "across"),
     }
@@ -259,6 +260,7 @@ def _benchmark_sections(
         *Section.of(f"{metric} against k", sizes, "The other sections average each split over k."),
         *Section.of(f"{metric} against a setting", sweep),
         *Section.of("Stability", tables["stability"].shown),
+        *Section.of("Your verdicts", tables["own_verdicts"].shown),
         *Section.of("Who beats whom", tables["pairs"].shown, _PAIRS),
         *Section.of("Who beats whom on other tables", tables["across"].shown, _WILCOXON),
     ]

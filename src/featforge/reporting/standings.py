@@ -15,12 +15,19 @@ from featforge._errors import InputError
 from featforge.data.catalogue import DATASETS
 from featforge.evaluation.verdicts import comparisons
 from featforge.evaluation.verdicts.comparisons import Kind
-from featforge.problems.frozen import v2
-from featforge.problems.frozen.v2.challenges import CHALLENGES, Challenge
 from featforge.problems.planting.dials import DIALS, cell_of
 from featforge.reporting import labels
 from featforge.reporting.blocks import Block, Chart, Picture, Section, Trend
-from featforge.reporting.formats import SHADES, SIGNS, Output, ShownTable, heat, intervals, number
+from featforge.reporting.formats import (
+    SHADES,
+    SIGNS,
+    Output,
+    ShownTable,
+    heat,
+    intervals,
+    number,
+    p_value,
+)
 from featforge.reporting.labels import Selectors
 
 if TYPE_CHECKING:
@@ -28,7 +35,12 @@ if TYPE_CHECKING:
 
     from featforge.reporting.style import Style
 
+ELSEWHERE = "\N{DAGGER}"
+ELSEWHERE_KEY = f"{ELSEWHERE} Timed on another machine, so not to be compared with the others."
+SIZE_AXES = "Columns chosen, over the number of parents", "Mean sufficiency"
 _K_AXIS = "Columns asked for, k"
+# A logarithmic axis has no place for a selector that chose nothing.
+_LEAST_SHARE = 0.01
 
 
 class Column(NamedTuple):
@@ -53,13 +65,18 @@ class Exhibit(NamedTuple):
 
 
 class Standings:
-    """Tidy rows with their leaderboard and verdicts. `prefix` starts each of their files' names."""
+    """Tidy rows with their leaderboard and verdicts. `prefix` starts each of their files' names.
+
+    Rows that were timed on several machines name theirs in a column `machine`.
+    """
 
     def __init__(self, rows: pd.DataFrame, prefix: str = "") -> None:
         self.rows, self.prefix = rows, prefix
+        self.tracks, self.tells_k = comparisons.tracks_of(rows), comparisons.tells_k(rows)
         self.kind, self.metric = comparisons.kind_of(rows), comparisons.metric_of(rows)
         self.headline, self.board = comparisons.headline(rows), comparisons.leaderboard(rows)
         self.selectors = Selectors.of_rows(rows).among(self.board.index)
+        self.challenges = {n: c for track in self.tracks for n, c in track.challenges.items()}
         #: Best first, without the baselines.
         self.ranked = self.selectors.having(*labels.RANKED)
         #: Each k that was asked for.
@@ -67,6 +84,13 @@ class Standings:
         # Scores on real labels lie closer together.
         self.decimals = 2 if self.kind is Kind.PLANTED else 3
         self.axis = f"Test {self.metric.title}" if self.kind is Kind.SPLITS else "Mean score"
+        machines = self.headline.assign(machine=rows.get("machine", "")).groupby("selector")
+        #: Where each selector was timed. Seconds compare only within one machine.
+        self.machines = machines["machine"].first()[self.board.index]
+        #: Those that were timed on another machine than the user's best, or else than most.
+        users = self.machines[self.selectors.having("user")]
+        home = users.iloc[0] if len(users) else self.machines.mode()[0]
+        self.elsewhere = set(self.machines.index[self.machines != home])
 
     @property
     def basis(self) -> str:
@@ -84,6 +108,38 @@ class Standings:
         """The verdict on every two selectors."""
         return comparisons.pairs(self.rows)
 
+    @property
+    def whole(self) -> bool:
+        """Whether the rows have all of their tracks' problems. A quick run has too few to judge."""
+        return self.headline["unit"].size >= len(self.board) * sum(t.size for t in self.tracks)
+
+    @property
+    def beside_score(self) -> list[str]:
+        """The `columns` without which the score would mislead."""
+        if self.kind is Kind.REAL_TRACK:
+            return [*(learner.name for learner in comparisons.measures_in(self.rows)), "size"]
+        wanted = ["size"] if self.tells_k else ["size", "sufficiency", "false_share"]
+        return [name for name in wanted if name in self.board]
+
+    def verdicts_of(self, selector: str) -> pd.Series:
+        """Return the verdict against each rival. A user's allow for its own comparisons alone.
+
+        Any other selector stands out for its score, so its verdicts allow for all pairs.
+        """
+        own = self.own_verdicts if self.selectors.roles[selector] == "user" else self.pairs
+        return own[own["selector"] == selector].set_index("rival")["verdict"]
+
+    def compare(self, selector: str, *, by_challenge: bool = False) -> pd.DataFrame:
+        """Return a selector's comparisons with all that are ranked, adjusted for those alone."""
+        rivals = [name for name in self.ranked if name != selector]
+        return comparisons.compare(self.rows, selector, rivals, by_challenge=by_challenge)
+
+    @cached_property
+    def own_verdicts(self) -> pd.DataFrame:
+        """The comparisons of each of the user's selectors."""
+        users = self.selectors.having("user")
+        return pd.concat(map(self.compare, users)) if users else self.pairs[:0]
+
     @cached_property
     def profile(self) -> pd.DataFrame:
         """Each selector's mean score on each challenge."""
@@ -98,13 +154,6 @@ class Standings:
     def curves(self) -> pd.DataFrame:
         """With real labels, the score and the stability on each table at each k."""
         return comparisons.curves(self.rows)
-
-    @cached_property
-    def challenges(self) -> dict[str, Challenge]:
-        """The declaration of each challenge that the rows have."""
-        rows = self.headline
-        ours = set(rows.loc[rows["suite"] == v2.SUITE.name, "challenge"]) if "suite" in rows else ()
-        return {name: challenge for name, challenge in CHALLENGES.items() if name in ours}
 
     @cached_property
     def columns(self) -> dict[str, Column]:
@@ -141,6 +190,8 @@ class Standings:
             texts = values.reindex(self.board.index).map(number, decimals=decimals)
             if name == "score":
                 texts = pd.Series(intervals(self.board, decimals), self.board.index)
+            if name == "seconds":
+                texts[texts.index.isin(self.elsewhere) & (texts != "")] += ELSEWHERE
             shown.append(texts.rename(heading))
         return pd.concat(shown, axis=1)
 
@@ -149,10 +200,15 @@ class Standings:
         return self.selectors.title(name) + ("" if name in self.ranked else " (baseline)")
 
     def part_title(self, name: str) -> str:
+        """Return `part_name` as a heading."""
+        return labels.capital(self.part_name(name))
+
+    def part_name(self, name: str) -> str:
         """Return the name for print of a challenge, or of one of the real track's tables."""
         if self.kind is Kind.REAL_TRACK:
             return DATASETS[name].title
-        return labels.capital(name.replace("_", " "))
+        declared = self.challenges.get(name)
+        return declared.title if declared else name.replace("_", " ")
 
     def table(
         self, caption: str, cells: pd.DataFrame, name: str, shades: pd.DataFrame | None = None
@@ -178,10 +234,50 @@ class Standings:
             shades.insert(place, heading, "", allow_duplicates=True)
         caption = (
             f"Read along a row: {SIGNS['better']} means that it is better than the column's"
-            f" selector, {SIGNS['worse']} worse, and {SIGNS['undecided']} undecided. The data has"
-            " each difference and its p."
+            f" selector, {SIGNS['worse']} worse, and {SIGNS['undecided']} undecided, at 5% with"
+            f" Holm's adjustment for all {labels.count(len(pairs) // 2, 'pair')}. The data has each"
+            " difference and its p."
         )
         return Output(pairs, [self.table(caption, shown, name, shades)])
+
+    def own_verdicts_table(self) -> Output:
+        """Return each of the user's selectors against each rival, in all and on each challenge."""
+        frames, tables, title = [], [], self.selectors.title
+        for name, rows in self.own_verdicts.groupby("selector", sort=False):
+            frames.append(rows)
+            own = rows.set_index("rival")
+            cells = {
+                "Difference": own["difference"].map(number, decimals=3, signed=True),
+                "Adjusted p": own["p"].map(p_value),
+                "Verdict": own["verdict"],
+            }
+            caption = (
+                f"{title(name)} against each other selector: its mean less the row's, and whether"
+                f" it is better or worse at 5%, with Holm's adjustment for its own"
+                f" {labels.count(len(own), 'comparison')}."
+            )
+            shown = self.table(caption, pd.DataFrame(cells), "own_verdicts")
+            tables.append(shown._replace(badges=["Verdict"]))
+            if self.whole and self.profile.shape[1] > 1:
+                frames.append(rows := self.compare(name, by_challenge=True))
+                verdicts = self.selectors.matrix(
+                    rows.assign(selector=rows["rival"]), "challenge", "verdict"
+                ).rename(columns=self.part_title)
+                caption = (
+                    f"{title(name)} on each challenge: {SIGNS['better']} means that it is better"
+                    f" than the row's selector, {SIGNS['worse']} worse, and {SIGNS['undecided']}"
+                    f" undecided, at 5% with Holm's adjustment for these {len(rows)} comparisons."
+                )
+                signs, shades = verdicts.map(SIGNS.get), verdicts.map(SHADES.get)
+                tables.append(self.table(caption, signs, "own_verdicts", shades))
+        return Output(pd.concat(frames or [self.own_verdicts]), tables)
+
+    def by_size(self) -> pd.DataFrame:
+        """Return each selector's mean sufficiency, `y`, and its mean size over k, `x`."""
+        rows = self.headline.assign(x=self.headline["n_selected"] / self.headline["k"])
+        sizes = comparisons.estimates(rows, "x")["x"].clip(lower=_LEAST_SHARE)
+        points = pd.DataFrame({"x": sizes, "y": self.board.get("sufficiency")}, self.board.index)
+        return points.dropna()
 
     def chart(self, *notes: str) -> Chart:
         """Return the leaderboard as a chart, with `notes` in its caption."""
@@ -191,6 +287,8 @@ class Standings:
         for name, failed in board["failed"].items():
             at_times = name in own_size and name not in selectors.own_size
             said = [f"{failed} failed" if failed else "", "own size at times" if at_times else ""]
+            if not self.tells_k and pd.notna(board.at[name, "size"]):
+                said.insert(0, f"size {board.at[name, 'size']:.0f}")
             remarks.append(", ".join(filter(None, said)))
         rows = board[["role", "score", "low", "high"]].rename(columns={"score": "value"})
         rows = rows.assign(title=rows.index.map(selectors.title), note=remarks)

@@ -40,7 +40,16 @@ def test_p_is_that_of_every_flip():
     differences[4:, 0] = differences[:, 1] = 0
     sums = np.array(list(product((-1, 1), repeat=12))) @ differences
     exact = (np.abs(sums) >= np.abs(differences.sum(axis=0)) - 1e-9).mean(axis=0)
-    assert sign_flip_test(differences) == pytest.approx(exact, abs=0.015)
+    assert sign_flip_test(differences) == pytest.approx(exact, abs=1e-12)
+
+
+@pytest.mark.parametrize("n", [1, 14, 24, 25, 60])
+def test_no_p_is_under_the_exact_least_and_a_sampled_one_is_near_the_exact(n):
+    signs = np.where(np.arange(n) < 0.7 * n, 1.0, -1.0)
+    padded = np.vstack([np.c_[np.ones(n), signs], np.zeros((100, 2))])
+    least, mixed = sign_flip_test(padded)
+    assert least == pytest.approx(2 / 2**n) if n <= 24 else 2 / 2**n < least < 1e-4
+    assert mixed == pytest.approx(stats.binomtest(int((signs > 0).sum()), n).pvalue, abs=0.005)
 
 
 def test_pairs_are_adjusted_together_and_said_from_each_side():
@@ -106,8 +115,8 @@ def test_the_sentence_on_strengths():
     scores = challenged(a=[0.4, 0.8, 0.3, 0.2], b=[0.4, 0.1, 0.7, 0.6], parents=[1, 1, 1, 1])
     assert strengths(scores, "a") == (
         "a is strongest on noise (0.50, where the best other has 0.40) and weakest on few rows "
-        "(0.20, where the best other has 0.60). It breaks, scoring under 0.5, from level 1 of "
-        "few rows; from level 3 of noise."
+        "(0.20, where the best other has 0.60). As the problems get harder it breaks, scoring "
+        "under 0.5, on few rows (throughout) and noise (from step 3)."
     )
     alone = strengths(scores[scores["selector"] != "a"], "b")
     assert alone.startswith("b is strongest on few rows (0.60) and weakest on noise (0.40).")

@@ -7,6 +7,7 @@ within a unit. Only `across` takes the tables as a sample of others.
 
 import math
 import shlex
+from collections.abc import Sequence
 from enum import Enum, auto
 from itertools import combinations
 from typing import NamedTuple
@@ -28,8 +29,7 @@ from featforge.evaluation.verdicts.statistics import (
     sign_flip_test,
     stability,
 )
-from featforge.problems.frozen import SUITES, planted_measures
-from featforge.problems.frozen.declaration import Track
+from featforge.problems.frozen import SUITES, Place, Track, track_measures
 from featforge.problems.measures import MEASURES, Measure, measures_of
 
 # Holm's bar for the first pair is ALPHA / pairs, and the least sampled p is 1 / flips.
@@ -70,6 +70,11 @@ def tracks_of(scores: pd.DataFrame) -> list[Track]:
     return [SUITES[suite].tracks[track] for suite, track in _places(scores) if suite in SUITES]
 
 
+def tells_k(scores: pd.DataFrame) -> bool:
+    """Say whether the rows are from anything but a track on which all choose their own size."""
+    return any(track.tells_k for track in tracks_of(scores)) or not tracks_of(scores)
+
+
 def metric_of(scores: pd.DataFrame) -> Measure:
     """Return the measure that selectors are ranked by."""
     if kind_of(scores) is not Kind.SPLITS:
@@ -82,7 +87,7 @@ def metric_of(scores: pd.DataFrame) -> Measure:
 
 def measures_in(scores: pd.DataFrame) -> list[Measure]:
     """Return the measures that have values in the rows, and stand beside the score and the size."""
-    declared = [measure for place in _places(scores) for measure in planted_measures(*place)]
+    declared = [measure for place in _places(scores) for measure in track_measures(*place)]
     if kind_of(scores) is Kind.SPLITS:
         declared = measures_of("real")
     return [
@@ -113,7 +118,7 @@ def leaderboard(scores: pd.DataFrame) -> pd.DataFrame:
     selectors = rows.groupby("selector", sort=False)
     if kind_of(scores) is not Kind.SPLITS or "k" in rows:
         untold = rows["own_size"].astype(bool) & pd.notna(rows.get("k", True))
-        columns["own_size"] = untold.groupby(rows["selector"]).any()
+        columns["own_size"] = untold.groupby(rows["selector"]).any() & tells_k(scores)
     board = pd.DataFrame(columns, index=selectors.size().index).assign(
         failed=selectors["status"].agg(lambda status: (status != "ok").sum()),
         problems=selectors.size(),
@@ -130,20 +135,25 @@ def pairs(scores: pd.DataFrame) -> pd.DataFrame:
     """Compare every two selectors, baselines aside, on the units that both have.
 
     Each pair has two rows, and `difference` and `verdict` are said of `selector`. `p` is adjusted
-    by Holm's method over all the pairs. Splits take the corrected t, which with too few seeds
-    gives no p. Independent units take a sign-flip test.
+    by Holm's method for the number of `comparisons`, which is that of all the pairs.
     """
-    wide = by_unit(headline(scores), "score")
-    names = list(combinations(_competing(scores), 2))
-    gaps = pd.DataFrame({pair: wide[pair[0]] - wide[pair[1]] for pair in names}, wide.index)
-    weighted = gaps * _weights(gaps)
-    if kind_of(scores) is Kind.SPLITS:
-        tests = [corrected_t(gaps[pair]) for pair in names]
-        p = np.array([test.p if test.n >= MIN_SEEDS else math.nan for test in tests])
-    else:
-        flips = max(FLIPS, FLIPS_A_PAIR * len(names))
-        p = sign_flip_test(weighted.fillna(0).to_numpy(float), flips)
-    return _verdicts(weighted.sum(min_count=1).to_dict(), list(p), metric_of(scores))
+    tests = _tests(headline(scores), list(combinations(_competing(scores), 2)))
+    return _from_both_sides(_verdicts(tests, metric_of(scores)))
+
+
+def compare(
+    scores: pd.DataFrame, selector: str, rivals: Sequence[str], *, by_challenge: bool = False
+) -> pd.DataFrame:
+    """Return one selector's rows as in `pairs`, but adjusted for these comparisons alone.
+
+    `by_challenge` makes each comparison on each `challenge`, and adjusts for all of those.
+    """
+    rows, names = headline(scores), [(selector, rival) for rival in rivals]
+    if not by_challenge:
+        return _verdicts(_tests(rows, names), metric_of(scores))
+    challenges = rows.groupby("challenge", sort=False)
+    tests = [_tests(own, names, len(challenges)).assign(challenge=name) for name, own in challenges]
+    return _verdicts(pd.concat(tests, ignore_index=True), metric_of(scores))
 
 
 def across(scores: pd.DataFrame) -> Across:
@@ -156,7 +166,7 @@ def across(scores: pd.DataFrame) -> Across:
     metric = metric_of(scores)
     means = by_table(scores)[_competing(scores)].dropna()
     test = Friedman(means.round(12).rank(axis=1, ascending=metric.better == "lower"))
-    differences, p = {}, []
+    found = []
     for one, other in combinations(means, 2):
         gaps = means[one] - means[other]
         if math.isinf(metric.bounds[1]):  # in each target's own units, so take it as a share
@@ -164,11 +174,12 @@ def across(scores: pd.DataFrame) -> Across:
         apart = gaps.round(12).loc[lambda gap: gap != 0]
         # The test goes by signed ranks, whose sum can lean against the mean.
         leaning = np.sign(apart) @ apart.abs().rank()
-        differences[one, other] = gaps.mean()
-        p.append(float(wilcoxon(apart).pvalue) if leaning * gaps.mean() > 0 else 1.0)
+        p = float(wilcoxon(apart).pvalue) if leaning * gaps.mean() > 0 else 1.0
+        found.append((one, other, gaps.mean(), p))
+    tests = pd.DataFrame(found, columns=["selector", "rival", "difference", "p"])
     ranks = pd.concat([test.ranks.mean().rename("mean_rank"), test.ranks.T], axis=1)
     ranks = ranks.sort_values("mean_rank", kind="stable")
-    return Across(ranks, test.p, _verdicts(differences, p, metric))
+    return Across(ranks, test.p, _from_both_sides(_verdicts(tests, metric)))
 
 
 def curves(scores: pd.DataFrame) -> pd.DataFrame:
@@ -177,6 +188,8 @@ def curves(scores: pd.DataFrame) -> pd.DataFrame:
     `score`, `low` and `high` are by the corrected t over the splits, and `size` is the mean number
     chosen. `stability` is Nogueira's. A variant has none, as each seed makes other columns.
     """
+    if kind_of(scores) is Kind.REAL_TRACK:
+        scores = _as_splits(scores)
     bounds, rows = metric_of(scores).bounds, headline(scores).assign(k=scores.get("k", math.nan))
     points = []
     for key, own in rows.groupby(_POINT, sort=False, dropna=False):
@@ -278,22 +291,64 @@ def by_table(scores: pd.DataFrame) -> pd.DataFrame:
     return means.groupby(["table", "selector"], sort=False).mean().unstack()
 
 
-def _verdicts(
-    differences: dict[tuple[str, str], float], p_values: list[float], metric: Measure
-) -> pd.DataFrame:
-    """Adjust a family of tests, and give each pair a row from each side."""
-    rows = []
-    for ((one, other), gap), p in zip(differences.items(), holm(p_values), strict=True):
-        for selector, rival, difference in ((one, other, gap), (other, one, 0 - gap)):
-            side = "better" if is_better(difference, metric) else "worse"
-            rows.append((selector, rival, difference, p, side if p < ALPHA else "undecided"))
-    return pd.DataFrame(rows, columns=["selector", "rival", "difference", "p", "verdict"])
+def _tests(rows: pd.DataFrame, names: list[tuple[str, str]], times: int = 1) -> pd.DataFrame:
+    """Return each pair's mean difference and its plain p, in a family of `times` as many tests.
+
+    Splits take the corrected t, which with too few seeds gives no p. Independent units take a
+    sign-flip test.
+    """
+    wide = by_unit(rows, "score")
+    gaps = pd.DataFrame({pair: wide[pair[0]] - wide[pair[1]] for pair in names}, wide.index)
+    weighted = gaps * _weights(gaps)
+    if kind_of(rows) is Kind.SPLITS:
+        tests = [corrected_t(gaps[pair]) for pair in names]
+        p = np.array([test.p if test.n >= MIN_SEEDS else math.nan for test in tests])
+    else:
+        flips = max(FLIPS, FLIPS_A_PAIR * len(names) * times)
+        p = sign_flip_test(weighted.fillna(0).to_numpy(float), flips)
+    found = pd.DataFrame(names, columns=["selector", "rival"])
+    return found.assign(difference=weighted.sum(min_count=1).to_numpy(float), p=p)
+
+
+def _verdicts(tests: pd.DataFrame, metric: Measure) -> pd.DataFrame:
+    """Adjust a family of tests by Holm's method, and give each its verdict."""
+    p = holm(tests["p"])
+    sides = ["better" if is_better(gap, metric) else "worse" for gap in tests["difference"]]
+    verdicts = np.where(p < ALPHA, sides, "undecided")
+    return tests.assign(p=p, verdict=verdicts, comparisons=len(tests))
+
+
+def _from_both_sides(verdicts: pd.DataFrame) -> pd.DataFrame:
+    mirrored = verdicts.assign(
+        selector=verdicts["rival"],
+        rival=verdicts["selector"],
+        difference=0 - verdicts["difference"],
+        verdict=verdicts["verdict"].replace({"better": "worse", "worse": "better"}),
+    )
+    return pd.concat([verdicts, mirrored]).sort_index(kind="stable", ignore_index=True)
+
+
+def _as_splits(scores: pd.DataFrame) -> pd.DataFrame:
+    """Give a real track's rows the cells of splits, with the same number for a column in each."""
+    from featforge.problems.frozen.suite import suite
+
+    named = {
+        problem.name: problem
+        for place in scores[list(Place._fields)].drop_duplicates().itertuples()
+        for problem in suite(place.suite, place.track, draw=place.draw)
+    }
+    # Each split shuffles its table's columns anew.
+    columns = [
+        " ".join(map(str, named[name].origins[[*map(int, chosen.split())]])) if chosen else ""
+        for name, chosen in zip(scores["problem"], _text(scores, "columns"), strict=True)
+    ]
+    return scores.assign(dataset=scores["table"], variant="original", columns=columns)
 
 
 def _stability(rows: pd.DataFrame) -> float:
     done = rows[(rows["status"] == "ok") & (rows["variant"] == "original")]
     # Rows of format 1, which have no `own_size`, give positions in each seed's own shuffle.
-    if done.empty or "own_size" not in rows:
+    if done.empty or not {"own_size", "n_columns"} <= set(rows):
         return math.nan
     chosen = [shlex.split(names) for names in done["columns"].fillna("")]
     places = {name: n for n, name in enumerate(sorted(set().union(*chosen)))}

@@ -16,7 +16,7 @@ from featforge.evaluation.verdicts.statistics import (
     holm,
     stability,
 )
-from featforge.problems.measures import Measure, measures_of
+from featforge.problems.measures import MEASURES, Measure, measures_of
 
 # Raw surplus, recovery and size get no verdict: choosing nothing wins on the first and last, and
 # choosing everything on the second. These gains over random subsets do, within these bounds.
@@ -47,7 +47,7 @@ def tested_measures(metric: str = "accuracy") -> dict[str, Measure]:
     """Return the measures that get a verdict in a run with this metric, by name."""
     declared = {m.name: m.under(metric) for m in measures_of("real") if m.verdict}
     return declared | {
-        name: Measure(name, name.replace("_", " "), "", "", better="higher", bounds=bounds)
+        name: MEASURES["recovery"]._replace(name=name, title=name.replace("_", " "), bounds=bounds)
         for name, bounds in OVER_CHANCE.items()
     }
 

@@ -17,6 +17,9 @@ TEST_RATIO = 3 / 7
 # Equal scores that were summed in another order differ by less than this.
 _ROUNDING = 1e-12
 FLIPS = 20_000
+# With so many differences or fewer, every flip is counted. With more, the least exact p is far
+# under the least sampled one, 1 / flips.
+_MOST_EXACT = 24
 _BATCH = 2000
 
 
@@ -72,15 +75,34 @@ def sign_flip_test(differences: np.ndarray, flips: int = FLIPS) -> np.ndarray:
     """Return the two-sided p of each column's mean being 0, with a row for each problem.
 
     If two selectors are equally good, a difference is as likely to have had the other sign. Unlike
-    a t-test, this stays honest when nearly all the differences are 0.
+    a t-test, this stays honest when nearly all the differences are 0. A column with few that
+    aren't gets its exact p, and any other that of so many random `flips`.
     """
     # A flipped sum that ties the observed one counts, however the two were rounded.
     observed, draws = np.abs(differences.sum(axis=0)) - 1e-10, Draws(0, "sign flips")
-    as_large = np.ones(differences.shape[1])
-    for done in range(0, flips, _BATCH):
+    apart = np.abs(differences) > _ROUNDING
+    few = apart.sum(axis=0) <= _MOST_EXACT
+    p, sampled = np.ones(len(few)), differences[:, ~few]
+    for done in range(0, flips if sampled.size else 0, _BATCH):
         signs = draws.signs(min(_BATCH, flips - done), len(differences))
-        as_large += (np.abs(signs @ differences) >= observed).sum(axis=0)
-    return as_large / (flips + 1)
+        p[~few] += (np.abs(signs @ sampled) >= observed[~few]).sum(axis=0)
+    p[~few] /= flips + 1
+    for column in np.flatnonzero(few & (observed > 0)):
+        p[column] = 2 * _share_reaching(differences[apart[:, column], column], observed[column])
+    return p
+
+
+def _share_reaching(values: np.ndarray, least: float) -> float:
+    """Return the share of all ways to sign some values in which they sum to `least` or more."""
+    # Each half's sums are listed apart, which takes the square root of the work.
+    halves = []
+    for half in np.array_split(values, 2):
+        sums = np.zeros(1)
+        for value in half:
+            sums = np.concatenate([sums - value, sums + value])
+        halves.append(np.sort(sums))
+    under = np.searchsorted(halves[0], least - halves[1]).sum()
+    return float(1 - under / 2 ** len(values))
 
 
 class Friedman(NamedTuple):

@@ -1,2 +1,0 @@
-# FORWARDER
-from featforge.reporting import notes as context  # noqa: F401
