@@ -9,10 +9,11 @@ import pytest
 from featforge.evaluation.verdicts.statistics import TEST_RATIO
 from featforge.papers.bratu_potolea.claims import (
     TEST_RATIOS,
-    above_zero,
+    above,
     against_all,
     improved,
     no_winner,
+    none_always_gains,
 )
 from featforge.papers.bratu_potolea.results import CombinedResults
 from featforge.papers.lensen.claims import GENERAL, PARTICULAR, outcome
@@ -66,8 +67,13 @@ def test_the_first_papers_rules_on_selectors(random, measure, test_ratio, seeds)
     differences = (table["gpmvrfc"] - table["original"]).to_numpy()
     noise = [redrawn(random, differences, seeds, test_ratio) for _ in range(600)]
     for rule in distinct(rule for group in PARTICULAR.values() for rule in group):
-        truth = rule.threshold + rule.side * BARELY * differences.std()
-        assert contradicted(outcome(rule, truth + row, test_ratio) for row in noise) <= 0.05, rule
+        inside = BARELY * differences.std()
+        truths = [rule.threshold + rule.side * inside]
+        if rule.side == 0:
+            truths = [rule.threshold - inside, inside - rule.threshold]
+        for truth in truths:
+            outcomes = (outcome(rule, truth + row, test_ratio) for row in noise)
+            assert contradicted(outcomes) <= 0.05, rule
 
 
 def test_the_rules_on_the_audits_means(random):
@@ -81,7 +87,7 @@ def test_the_rules_on_the_audits_means(random):
 def test_a_mean_over_the_eleven_datasets(random, stored, protocol):
     # The datasets are fixed. Of a population with rare outliers, no rule can promise this.
     drawn = worlds(random, stored, protocol, [BARELY] * 11, runs=400)
-    assert contradicted(above_zero(gains.mean(axis=1)).outcome for gains in drawn) <= 0.05
+    assert contradicted(above(gains.mean(axis=1)).outcome for gains in drawn) <= 0.05
 
 
 def test_a_margin_over_three_rivals(random):
@@ -101,6 +107,19 @@ def test_a_search_that_is_best_on_all_but_one_dataset(random, stored, protocol):
     drawn = worlds(random, stored, protocol, [-BARELY] + [50] * 10, runs=400)
     trials = (np.array([lead, 0 * lead]) for lead in drawn)
     assert contradicted(no_winner(t, TEST_RATIOS[protocol]).outcome for t in trials) <= 0.05
+
+
+@PROTOCOLS
+def test_ten_small_gains_of_the_best_search_and_one_plain_loss(random, stored, protocol):
+    drawn = worlds(random, stored, protocol, [BARELY] * 10 + [-50], runs=400)
+    assert contradicted(improved(g, TEST_RATIOS[protocol], 10, 4).outcome for g in drawn) <= 0.05
+
+
+@PROTOCOLS
+def test_a_search_that_gains_on_all_but_one_dataset(random, stored, protocol):
+    drawn = worlds(random, stored, protocol, [-BARELY] + [50] * 10, runs=400)
+    found = (none_always_gains(gains[None], TEST_RATIOS[protocol]) for gains in drawn)
+    assert contradicted(each.outcome for each in found) <= 0.05
 
 
 @PROTOCOLS

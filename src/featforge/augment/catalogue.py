@@ -199,7 +199,8 @@ _VARIANTS = (
     _control(
         "trimmed",
         "Trimmed",
-        "The original without its constant columns and those left over after the last group.",
+        "The original without the columns that GPMVRFC drops, which are constant or fill no group."
+        " It is a control, and shows what the dropping does by itself.",
         creates=False,
     ),
     _control("linear", "Linear copies", "Scaled and shifted copies of single sources."),

@@ -9,6 +9,10 @@ PAPERS = {1: "Lensen, Xue and Zhang (2018)", 2: "Bratu and Potolea"}
 # The p that contradicts a claim. Scores are few and skewed, so p < 0.05 would contradict a true one
 # up to 7% of the time. tests/papers/test_error_rates.py holds every rule to 5%.
 STRICT = 0.01
+# Where a paper calls two accuracies similar, they may differ by this many points. It is one of
+# Wine's 54 test rows.
+ALLOWANCE = 2.0
+SHARE = "percent of the columns"
 
 
 class Claim(NamedTuple):
@@ -85,7 +89,7 @@ def outcome_of(*, supported: bool, contradicted: bool) -> str:
 
 def in_words(estimate: float, low: float, high: float, unit: str) -> str:
     """Write a difference as "+1.0 points (95% interval +0.5 to +1.5)", or alone if it has none."""
-    counted = unit in ("points", "columns")
+    counted = unit in ("points", "columns", SHARE)
     middle, start, end = (
         number(x, 1 if counted else 2, signed=True) for x in (estimate, low, high)
     )

@@ -27,7 +27,11 @@ def test_claims_that_hold_only_under_the_papers_protocol(tmp_path):
     store(tmp_path, flattering, as_claimed)
     find = judged(tmp_path)
     expected = {
-        ("no one search", "paper"): (3, "supported"),
+        ("gives C4.5", "paper"): (3, "supported"),
+        ("gives DST", "paper"): (3, "supported"),
+        ("C4.5 on every", "nested"): (0, "supported"),
+        ("10 of 11", "nested"): (0, "contradicted"),
+        ("about as accurate", "paper"): (-1, "supported"),
         ("fewest", "paper"): (2, "supported"),
         ("the most", "paper"): (3, "supported"),
         ("help DST", "paper"): (16 / 11, "supported"),
@@ -55,10 +59,23 @@ def test_the_opposite_results_contradict_the_claims(tmp_path):
 
     store(tmp_path, gain, kept)
     find = judged(tmp_path)
-    for words in ("no one search", "fewest", "the most", "help DST", "9 of 11"):
+    for words in ("gives C4.5", "C4.5 on every", "fewest", "the most", "help DST", "9 of 11"):
         assert find(words).outcome == "contradicted", words
     assert find("stable", "nested").outcome == "contradicted"
     assert find("on average", "nested").outcome == "supported"
+
+
+def test_claims_that_compare_the_searches_with_each_other_and_the_combination(tmp_path):
+    gains = {"bfs": 5, "gsb": 3, "gsf": 1, "bfs_bid": 1, "combination": 2}
+    store(tmp_path, lambda protocol, learner, subset, place: gains[subset], as_claimed)
+    find = judged(tmp_path)
+    for words, estimate, outcome in (
+        ("serve the other learners", 3, "supported"),
+        ("10 of 11", 11, "supported"),
+        ("about as accurate", -3, "contradicted"),
+    ):
+        assert find(words).estimate == pytest.approx(estimate, abs=0.02)
+        assert find(words).outcome == outcome
 
 
 def test_noise_and_few_datasets_decide_nothing(tmp_path):

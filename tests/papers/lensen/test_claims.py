@@ -3,7 +3,7 @@ import pytest
 from scipy import stats
 from twins.tidy import make_results, make_run
 
-from featforge.papers.lensen.claims import lensen_claims
+from featforge.papers.lensen.claims import PARTICULAR, lensen_claims, outcome
 from featforge.papers.report import all_claims, claim_lists, show_claims
 from featforge.reporting.results import Results
 
@@ -19,11 +19,11 @@ def claims_of(results, topic="Wine"):
 @pytest.fixture(scope="module")
 def four_datasets():
     selectors = ("ranking", "tree", "sffs", "sfbs", "l1svc", "jmi")
-    return make_run(("wine", "dermatology", "vehicle", "segmentation"), VARIANTS, selectors, 5)
+    return make_run(("wine", "dermatology", "vehicle", "segmentation"), VARIANTS, selectors, 6)
 
 
-@pytest.mark.parametrize(("sign", "outcome"), [(1, "supported"), (-1, "contradicted")])
-def test_a_world_as_the_paper_tells_it_and_its_opposite(four_datasets, sign, outcome):
+@pytest.mark.parametrize(("sign", "verdict"), [(1, "supported"), (-1, "contradicted")])
+def test_a_world_as_the_paper_tells_it_and_its_opposite(four_datasets, sign, verdict):
     run, frames = four_datasets
     scores, curves, generation = (frames[n].copy() for n in ("scores", "curves", "generation"))
 
@@ -36,17 +36,38 @@ def test_a_world_as_the_paper_tells_it_and_its_opposite(four_datasets, sign, out
         scores,
         ("dataset == 'wine' and selector == 'tree'", +1),
         ("dataset == 'wine' and selector == 'l1svc'", -1),
-        ("dataset in ['dermatology', 'vehicle']", +1),
-        ("dataset == 'segmentation'", -1),
+        ("dataset == 'dermatology' and selector != 'tree'", +1),
+        ("dataset == 'vehicle'", +1),
+        ("dataset == 'segmentation' and selector != 'sffs'", -1),
+        ("dataset == 'segmentation' and selector == 'sffs'", +1),
     )
-    scores["n_selected"] = 8 + effect(scores, ("selector == 'l1svc'", -1), ("selector == 'jmi'", 1))
+    scores["n_selected"] = 20 + effect(
+        scores,
+        ("dataset in ['wine', 'vehicle'] and selector != 'l1svc'", +15),
+        ("dataset in ['wine', 'vehicle'] and selector == 'l1svc'", -1),
+        ("dataset == 'dermatology' and selector == 'sffs'", -1),
+        ("dataset == 'dermatology' and selector == 'tree'", +15),
+        ("dataset == 'segmentation' and selector in ['tree', 'sfbs', 'l1svc']", +15),
+    )
+    scores["n_selected"] += sign * scores.eval("variant == 'gprfc' and selector == 'jmi'")
+    # JMI's size swings about its median, with GPMVRFC in the paper's world and else without.
+    swings = scores.eval("dataset == 'segmentation' and selector == 'jmi'")
+    swings &= scores["variant"] == ("gpmvrfc" if sign > 0 else "original")
+    scores["n_selected"] += 10 * swings * (-1) ** scores["seed"]
+    if sign < 0:  # where the paper sees no difference, there is one, in either direction
+        scores["accuracy"] += 0.05 * effect(
+            scores,
+            ("dataset == 'wine' and selector == 'sffs'", +1),
+            ("dataset == 'wine' and selector == 'sfbs'", -1),
+            ("dataset == 'dermatology' and selector == 'tree'", +1),
+        )
     curves["accuracy"] = 0.8 + 0.05 * effect(
         curves,
         ("dataset == 'wine' and n < 13", -1),
         ("dataset == 'wine' and n >= 13", +1),
         ("dataset == 'dermatology' and n <= 15", +1),
         ("dataset in ['vehicle', 'segmentation']", -1),
-        ("dataset == 'vehicle' and n > 40", -1),
+        ("dataset in ['vehicle', 'segmentation'] and n > 40", -1),
     )
     generation["seconds"] = 2 + effect(generation, ("seed >= 0", -1))
     audit = frames["columns"].query("kind == 'created'")
@@ -58,9 +79,9 @@ def test_a_world_as_the_paper_tells_it_and_its_opposite(four_datasets, sign, out
     results = Results(run, scores=scores, curves=curves, generation=generation, audit=audit)
     for claim in lensen_claims(results):
         absent = claim.topic in ("Iris", "WDBC", "Movement Libras")
-        expected = "measured" if claim.kind == "cost" else outcome
+        expected = "measured" if claim.kind == "cost" else verdict
         assert claim.outcome == ("undecided" if absent else expected), claim
-        assert claim.seeds == (0 if absent else 5)
+        assert claim.seeds == (0 if absent else 6)
 
     papers, ours, costs = claim_lists(all_claims(results))
     claimed, added, timed = (each.blocks[1].blocks[0].items for each in (papers, ours, costs))
@@ -97,6 +118,21 @@ def test_the_estimate_its_intervals_and_the_leftovers_part():
         "+1.5 points by itself."
     )
     assert [TREE, "undecided", claim.details] in show_claims(all_claims(results))[0].cells()
+
+
+@pytest.mark.parametrize(
+    ("effects", "expected"),
+    [
+        ([-1.1, -1, -0.9] * 2, "supported"),
+        ([-3, 0, 3] * 2, "undecided"),
+        ([1.5, 1.9, 2.3] * 2, "undecided"),
+        ([2.9, 3, 3.1] * 2, "contradicted"),
+        ([-2.9, -3, -3.1] * 2, "contradicted"),
+    ],
+)
+def test_similar_means_surely_within_the_allowance_and_not_merely_unproven(effects, expected):
+    similar = next(rule for rule in PARTICULAR["wine"] if rule.side == 0)
+    assert outcome(similar, effects, test_ratio=3 / 7) == expected
 
 
 def test_four_seeds_decide_nothing_however_clear():
@@ -148,7 +184,7 @@ def test_fits_that_stopped_short_are_counted_on_the_compared_tables_alone():
     scores = frames["scores"]
     scores["converged"] = scores["variant"].map({"original": 1.0, "gpmvrfc": 0.5}).fillna(0)
     claims = claims_of(Results(run, scores=scores)).values()
-    [claim] = [claim for claim in claims if "l1SVC selects" in claim.claim]
+    [claim] = [claim for claim in claims if "l1SVC is less" in claim.claim]
     assert "l1SVC didn't converge in 25% of these fits." in claim.note
     assert claim.choices == "It rests on what we chose: C = 1 for l1SVC."
 

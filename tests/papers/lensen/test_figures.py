@@ -6,6 +6,7 @@ import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import SubFigure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
+from matplotlib.text import Text
 from PIL import Image
 from twins.tidy import fail, make_results, make_run
 
@@ -72,6 +73,17 @@ def test_a_point_is_a_seeds_score_and_a_curve_a_seeds_ranking(paper):
     assert red.get_ydata() == pytest.approx(original.mean(axis=0))
     faint = np.array(main.axes[0].collections[0].get_segments())
     assert faint[..., 1].ravel() == pytest.approx(curves.query("variant == 'gpmvrfc'")["accuracy"])
+
+
+def test_controls_are_explained_in_the_supplement_and_stay_out_of_the_papers_figure():
+    variants = ("original", "gpmvrfc", "gprfc", "trimmed")
+    results = make_results(variants=variants, selectors=("tree",), seeds=2)
+    main, supplement = dataset_figures(results, "wine", Style())
+    colours = [look.colour for look in looks(list(variants)).values()]
+    assert [line.get_markerfacecolor() for line in main.axes[0].lines] == colours[:3]
+    assert [line.get_markerfacecolor() for line in supplement.axes[0].lines] == colours
+    assert "Trimmed" not in " ".join(text.get_text() for text in main.findobj(Text))
+    assert "Trimmed: The original without" in words(supplement)
 
 
 def test_a_figure_owns_up_to_limits_on_groups_and_columns():

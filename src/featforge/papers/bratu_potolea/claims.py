@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 from featforge.evaluation.verdicts.statistics import ALPHA, corrected_t, holm
 from featforge.papers.bratu_potolea import FOLDS, LEARNERS, SEARCHES
 from featforge.papers.bratu_potolea.results import CombinedResults
-from featforge.papers.claims import STRICT, Claim, in_words, outcome_of
+from featforge.papers.claims import ALLOWANCE, STRICT, Claim, in_words, outcome_of
+from featforge.reporting.formats import number
 from featforge.reporting.labels import count
 from featforge.selection.combined import COMBINED
 
@@ -35,18 +36,19 @@ class Decision(NamedTuple):
     note: str = ""
 
 
-def above_zero(values: pd.Series) -> Decision:
-    """Judge that the mean of one value for each dataset is above 0."""
-    mean, low, high, p, n = corrected_t(values, test_ratio=0)
+def above(values: pd.Series, threshold: float = 0.0) -> Decision:
+    """Judge that the mean of one value for each dataset is above a threshold."""
+    mean, low, high, _, n = corrected_t(values, test_ratio=0)
     if n < FEWEST_DATASETS:
         return Decision(mean, low, high, n, note=_needs(FEWEST_DATASETS, n))
-    outcome = outcome_of(supported=low > 0, contradicted=mean < 0 and p < STRICT)
+    refuted = mean < threshold and corrected_t(values - threshold, test_ratio=0).p < STRICT
+    outcome = outcome_of(supported=low > threshold, contradicted=refuted)
     return Decision(mean, low, high, n, outcome)
 
 
 def against_all(margins: pd.DataFrame) -> tuple[str, Decision]:
     """Judge that every column's mean is above 0, and return the rival that decides it."""
-    findings = {rival: above_zero(values) for rival, values in margins.items()}
+    findings = {rival: above(values) for rival, values in margins.items()}
     worst_first = ["contradicted", "undecided", "supported"]
     return min(
         findings.items(), key=lambda item: (worst_first.index(item[1].outcome), item[1].estimate)
@@ -74,24 +76,44 @@ def no_winner(accuracy: NDArray[np.float64], test_ratio: float) -> Decision:
     return Decision(float(n), n=n, outcome=outcome, note=note)
 
 
-def improved(gains: NDArray[np.float64], test_ratio: float) -> Decision:
-    """Judge that `IMPROVED` datasets or more have a true gain, from gains by dataset and trial.
+def improved(
+    gains: NDArray[np.float64], test_ratio: float, needed: int = IMPROVED, best_of: int = 1
+) -> Decision:
+    """Judge that `needed` datasets or more have a true gain, from gains by dataset and trial.
 
     A small true gain often looks like a loss, so the count of apparent gains is too low. The
-    interval runs from the datasets that surely gain to all but those that surely lose.
+    interval runs from the datasets that surely gain to all but those that surely lose. Where each
+    dataset's gain is the best of several, its p is multiplied by their number.
     """
     n = len(gains)
     if not n:
         return Decision(note=_needs(ALL_DATASETS, n))
     means = np.nanmean(gains, axis=1)
     p = holm([corrected_t(trials, test_ratio).p for trials in gains])
-    low = float(np.sum((means > TIE) & (p < ALPHA)))
+    low = float(np.sum((means > TIE) & (p * best_of < ALPHA)))
     high = float(n - np.sum((means < -TIE) & (p < STRICT)))
     note = _too_few(gains)
-    outcome = outcome_of(supported=low >= IMPROVED, contradicted=high < IMPROVED)
+    outcome = outcome_of(supported=low >= needed, contradicted=high < needed)
     return Decision(
         float(np.sum(means > TIE)), low, high, n, "undecided" if note else outcome, note
     )
+
+
+def none_always_gains(gains: NDArray[np.float64], test_ratio: float) -> Decision:
+    """Judge that no search gains on every dataset, from gains by search, dataset and trial."""
+    n = gains.shape[1]
+    if not n:
+        return Decision(note=_needs(ALL_DATASETS, n))
+    counts = np.sum(np.nanmean(gains, axis=2) > TIE, axis=1)
+    if counts.max() < n:
+        return Decision(float(counts.max()), n=n, outcome="supported")
+    certain = any(
+        all(corrected_t(trials, test_ratio).p < STRICT for trials in search)
+        for search in gains[counts == n]
+    )
+    note = _too_few(gains[0])
+    outcome = outcome_of(supported=False, contradicted=certain and not note)
+    return Decision(float(n), n=n, outcome=outcome, note=note)
 
 
 def _needs(datasets: int, n: int) -> str:
@@ -136,18 +158,26 @@ def combined_claims(stored: CombinedResults | None) -> list[Claim]:
 
 def _searches(results: CombinedResults, protocol: str) -> Iterator[Claim]:
     searches = list(SEARCHES)
-    trials = results.trials(protocol)
-    accuracy = np.array([trials[search].unstack() for search in searches])
-    found = no_winner(accuracy, TEST_RATIOS[protocol])
+    yield _no_best_search(results, protocol, "c45")
+    trials = _gains(results.trials(protocol))
+    gains = np.array([trials[search].unstack() for search in searches])
+    best = trials[searches].groupby("dataset").mean().to_numpy().argmax(axis=1)
+    yield _count_claim(
+        protocol,
+        "the best of the four searches",
+        gains[best, np.arange(len(best))],
+        ALL_DATASETS - 1,
+        len(searches),
+    )
+    found = none_always_gains(gains, TEST_RATIOS[protocol])
     yield _claim(
         protocol,
-        "no one search gives C4.5 its best accuracy on every dataset",
-        "Supported if no search has the best mean accuracy on every dataset, ties included. "
-        f"Contradicted if on all {ALL_DATASETS} one search ties with each other search or leads "
-        "it by a whole 99% interval.",
+        "no one search improves C4.5 on every dataset",
+        "Supported if each search has a dataset where its mean accuracy doesn't rise. "
+        f"Contradicted if one search gains on all {ALL_DATASETS}, each at p < 0.01.",
         found,
         "datasets",
-        f"No search is best on more than {found.estimate:.0f} of {count(found.n, 'dataset')}.",
+        f"No search gains on more than {found.estimate:.0f} of {count(found.n, 'dataset')}.",
     )
     sizes = results.sizes(protocol)[searches]
     for search, extreme, sign in (("gsf", "fewest", 1), ("gsb", "most", -1)):
@@ -164,6 +194,22 @@ def _searches(results: CombinedResults, protocol: str) -> Iterator[Claim]:
         )
 
 
+def _no_best_search(results: CombinedResults, protocol: str, learner: str) -> Claim:
+    trials = results.trials(protocol, learner)
+    accuracy = np.array([trials[search].unstack() for search in SEARCHES])
+    found = no_winner(accuracy, TEST_RATIOS[protocol])
+    return _claim(
+        protocol,
+        f"no one search gives {LEARNERS[learner].title} its best accuracy on every dataset",
+        "Supported if no search has the best mean accuracy on every dataset, ties included. "
+        f"Contradicted if on all {ALL_DATASETS} one search ties with each other search or leads "
+        "it by a whole 99% interval.",
+        found,
+        "datasets",
+        f"No search is best on more than {found.estimate:.0f} of {count(found.n, 'dataset')}.",
+    )
+
+
 def _learners(results: CombinedResults, protocol: str) -> Iterator[Claim]:
     gains = {
         name: _gains(results.accuracy(protocol, name))[list(SEARCHES)].mean(axis=1)
@@ -172,43 +218,65 @@ def _learners(results: CombinedResults, protocol: str) -> Iterator[Claim]:
     own = gains.pop("c45")
     for name, gain in gains.items():
         title = LEARNERS[name].title
-        claim = _above_zero(
+        helps_less = _mean_claim(
             protocol,
             f"columns chosen with C4.5 help it more than they help {title}",
             f"C4.5's gain from the four searches less that of {title}",
             own - gain,
         )
-        if name in _RECONSTRUCTED:
-            claim = claim._replace(choices=f"We rebuilt {title} from a short description.")
-        yield claim
+        choices = f"We rebuilt {title} from a short description." if name in _RECONSTRUCTED else ""
+        for claim in (helps_less, _no_best_search(results, protocol, name)):
+            yield claim._replace(choices=choices)
+    others = pd.concat([results.accuracy(protocol, name) for name in gains])
+    lead = others[["bfs", "gsb"]].mean(axis=1) - others[["gsf", "bfs_bid"]].mean(axis=1)
+    yield _mean_claim(
+        protocol,
+        "forward best-first and greedy backward search serve the other learners best",
+        "those two searches' accuracy less that of the other two",
+        lead.groupby("dataset").mean(),
+    )._replace(choices='We chose this reading of the paper\'s "perform constantly very well".')
 
 
 def _combination(results: CombinedResults, protocol: str) -> Iterator[Claim]:
     gains = _gains(results.trials(protocol))["combination"]
-    found = improved(gains.unstack().to_numpy(), TEST_RATIOS[protocol])
-    trials = "t over its repeats" if protocol == "paper" else "corrected t over its folds"
-    yield _claim(
-        protocol,
-        f"the combination improves C4.5 on {IMPROVED} of {ALL_DATASETS} datasets",
-        f"Each dataset's gain is tested by the {trials}, with Holm's correction. Supported if "
-        f"{IMPROVED} or more gain at p < 0.05, contradicted if more than {ALL_DATASETS - IMPROVED} "
-        "lose at p < 0.01.",
-        found,
-        "datasets",
-        f"Mean accuracy rises on {found.estimate:.0f} of {count(found.n, 'dataset')}. Beyond the "
-        f"noise, it rises on {found.low:.0f} and falls on {found.n - found.high:.0f}.",
-    )
-    yield _above_zero(
+    yield _count_claim(protocol, "the combination", gains.unstack().to_numpy(), IMPROVED)
+    yield _mean_claim(
         protocol,
         "the combination improves C4.5 on average",
         "its gain over using all columns",
         gains.groupby("dataset").mean(),
     )
+    accuracy = results.accuracy(protocol)
+    yield _mean_claim(
+        protocol,
+        "the combination is about as accurate as each dataset's best search, or more so",
+        "its accuracy less that of the best search",
+        accuracy["combination"] - accuracy[list(SEARCHES)].max(axis=1),
+        threshold=-ALLOWANCE,
+    )._replace(choices=f"We chose an allowance of {ALLOWANCE:.0f} points.")
+
+
+def _count_claim(
+    protocol: str, method: str, gains: NDArray[np.float64], needed: int, best_of: int = 1
+) -> Claim:
+    found = improved(gains, TEST_RATIOS[protocol], needed, best_of)
+    trials = "t over its repeats" if protocol == "paper" else "corrected t over its folds"
+    return _claim(
+        protocol,
+        f"{method} improves C4.5 on {needed} of {ALL_DATASETS} datasets",
+        f"Each dataset's gain is tested by the {trials}, with Holm's correction. Supported if "
+        f"{needed} or more gain at p < {ALPHA / best_of}, contradicted if more than "
+        f"{ALL_DATASETS - needed} lose at p < {STRICT}.",
+        found,
+        "datasets",
+        f"Mean accuracy rises on {found.estimate:.0f} of {count(found.n, 'dataset')}. Beyond the "
+        f"noise, it rises on {found.low:.0f} and falls on {found.n - found.high:.0f}.",
+    )
 
 
 def _steadier(results: CombinedResults) -> Claim:
     stability = results.stability()
-    return _above_zero(
+    return _mean_claim(
         "nested",
         "the combination is more stable than the searches that it combines",
         "its stability less the mean of those three",
@@ -219,7 +287,7 @@ def _steadier(results: CombinedResults) -> Claim:
 
 def _flattered(results: CombinedResults) -> Claim:
     lost = _gains(results.accuracy("paper")) - _gains(results.accuracy("nested"))
-    return _above_zero(
+    return _mean_claim(
         "nested",
         "the combination gains less than when it selects on all rows",
         "the gain on all rows less the nested gain",
@@ -227,12 +295,17 @@ def _flattered(results: CombinedResults) -> Claim:
     )._replace(kind="ours")
 
 
-def _above_zero(
-    protocol: str, statement: str, what: str, values: pd.Series, unit: str = "points"
+def _mean_claim(
+    protocol: str,
+    statement: str,
+    what: str,
+    values: pd.Series,
+    unit: str = "points",
+    threshold: float = 0.0,
 ) -> Claim:
-    found = above_zero(values)
+    found = above(values, threshold)
     rule = (
-        f"Supported if the 95% t interval over datasets of {what} is above 0, "
+        f"Supported if the 95% t interval over datasets of {what} is above {number(threshold, 0)}, "
         "contradicted if the 99% interval is below."
     )
     return _claim(protocol, statement, rule, found, unit, _mean_is(what, found, unit))

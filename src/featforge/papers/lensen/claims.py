@@ -11,9 +11,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from featforge._errors import list_names
 from featforge.data.catalogue import DATASETS as CATALOGUE
 from featforge.evaluation.verdicts.statistics import ALPHA, MIN_SEEDS, corrected_t
-from featforge.papers.claims import STRICT, Claim, in_words, outcome_of
+from featforge.papers.claims import ALLOWANCE, SHARE, STRICT, Claim, in_words, outcome_of
 from featforge.reporting import labels, notes
 from featforge.reporting.formats import number
 from featforge.reporting.results import Results
@@ -39,6 +40,34 @@ def score(
     return scale * table.reindex(columns=list(selectors)).mean(axis=1, skipna=False)
 
 
+def share_selected(
+    selectors: tuple[str, ...], results: Results, dataset: str, variant: str
+) -> pd.Series:
+    """Return the percentage of the table's columns that some selectors keep on average."""
+    kept, width = (
+        score(measure, selectors, results, dataset, variant)
+        for measure in ("n_selected", "n_columns")
+    )
+    return 100 * kept / width
+
+
+def size_less_others(selector: str, results: Results, dataset: str, variant: str) -> pd.Series:
+    """Return a selector's size less the mean size of the others in the paper's figures."""
+    own, others = (
+        score("n_selected", names, results, dataset, variant)
+        for names in ((selector,), tuple(name for name in _FIGURE if name != selector))
+    )
+    return own - others
+
+
+def size_deviation(selector: str, results: Results, dataset: str, variant: str) -> pd.Series:
+    """Return how far a selector's size is, either way, from its median on the original table."""
+    sizes, usual = (
+        score("n_selected", (selector,), results, dataset, name) for name in (variant, "original")
+    )
+    return (sizes - usual.median()).abs()
+
+
 def _curves(results: Results, dataset: str, variant: str) -> pd.DataFrame:
     rows = _of(results, "curves", dataset, variant)
     rows = rows[(rows["selector"] == "ranking") & (rows["classifier"] == "knn")]
@@ -51,13 +80,13 @@ def top_accuracy(first: int, last: int, results: Results, dataset: str, variant:
     return curves.mean(axis=1, skipna=False)
 
 
-def last_third(results: Results, dataset: str, variant: str) -> pd.Series:
-    """Return what the last third of the ranking adds to KNN's accuracy."""
+def tail_gain(top: float, results: Results, dataset: str, variant: str) -> pd.Series:
+    """Return what the rest of the ranking adds to KNN's accuracy on its `top` share."""
     curves = _curves(results, dataset, variant)
     if curves.empty:
         return pd.Series(dtype=float)
     width = curves.columns.max()
-    return curves[width] - curves[round(2 * width / 3)]
+    return curves[width] - curves[round(top * width)]
 
 
 def audited(measure: str, results: Results, dataset: str, variant: str) -> pd.Series:
@@ -82,8 +111,12 @@ _FIGURE = {
     "l1svc": "l1SVC",
     "jmi": "JMI",
 }
-_FIVE = "the tree, SFFS, SFBS, l1SVC and JMI"
-_WITH = "with GPMVRFC's columns than without them"
+_FIVE = tuple(_FIGURE)
+_THAN = {
+    "original": "with GPMVRFC's columns than without them",
+    "gprfc": "with GPMVRFC's columns than with GPRFC's",
+}
+_ALLOWING = f"an allowance of {ALLOWANCE:.0f} points"
 _AGAINST = {
     "original": "that on the original table",
     "gprfc": "that with GPRFC",
@@ -92,7 +125,9 @@ _AGAINST = {
 
 
 class Rule(NamedTuple):
-    """A claim that GPMVRFC's `quantity`, less the baseline's, lies on one `side` of a threshold.
+    """A claim that a variant's `quantity`, less the baseline's, lies on one `side` of a threshold.
+
+    A `side` of 0 claims that it lies within the threshold either way.
 
     `claim` follows "On Wine,". `what` names the quantity and `against` what it is compared with.
     With no baseline the quantity is a difference already. `selectors` are those that it needs; a
@@ -113,6 +148,7 @@ class Rule(NamedTuple):
     needs_audit: bool = False
     kind: str = "paper"
     choice: str = ""
+    variant: str = "gpmvrfc"
 
 
 def _ranking(claim: str, last: int, side: int) -> Rule:
@@ -128,20 +164,40 @@ def _ranking(claim: str, last: int, side: int) -> Rule:
     )
 
 
-def _accuracy(claim: str, selectors: tuple[str, ...], baseline: str, side: int) -> Rule:
-    what = f"the mean accuracy of {_FIVE}" if selectors[1:] else "its accuracy"
-    quantity = partial(score, "accuracy", selectors)
-    return Rule(claim, what, _AGAINST[baseline], quantity, baseline, side, selectors=selectors)
+def _tail(claim: str, top: float, against: str) -> Rule:
+    what, quantity = "KNN's accuracy on all columns", partial(tail_gain, top)
+    return Rule(claim, what, against, quantity, None, -1, selectors=("ranking",))
 
 
-def _size(claim: str, selector: str, side: int) -> Rule:
-    what, quantity = (
-        "the size of its selection",
-        partial(score, "n_selected", (selector,)),
-    )
-    return Rule(
-        claim, what, _AGAINST["original"], quantity, "original", side, "columns", (selector,)
-    )
+def _compare(
+    measure: str, claim: str, selectors: tuple[str, ...], baseline: str, side: int
+) -> Rule:
+    """Return a rule on the "accuracy", "size" or "share" of some selectors' selections."""
+    quantity, unit, what = {
+        "accuracy": (partial(score, "accuracy", selectors), "points", "accuracy"),
+        "size": (partial(score, "n_selected", selectors), "columns", "number of columns"),
+        "share": (partial(share_selected, selectors), SHARE, "share of the columns"),
+    }[measure]
+    names = list_names([_FIGURE[name] for name in selectors], quote=False)
+    what = f"the mean {what} of {names}" if len(selectors) > 1 else f"its {what}"
+    return Rule(claim, what, _AGAINST[baseline], quantity, baseline, side, unit, selectors)
+
+
+def _accuracy(selector: str, side: int, baseline: str = "original") -> Rule:
+    claim = f"{_FIGURE[selector]} is {'more' if side > 0 else 'less'} accurate {_THAN[baseline]}"
+    return _compare("accuracy", claim, (selector,), baseline, side)
+
+
+def _size(selector: str, side: int, baseline: str = "original") -> Rule:
+    amount = "more" if side > 0 else "fewer"
+    claim = f"{_FIGURE[selector]} selects {amount} columns {_THAN[baseline]}"
+    return _compare("size", claim, (selector,), baseline, side)
+
+
+def _similar(selector: str) -> Rule:
+    claim = f"{_FIGURE[selector]} is about as accurate with GPMVRFC's columns as with GPRFC's"
+    rule = _compare("accuracy", claim, (selector,), "gprfc", 0)
+    return rule._replace(threshold=ALLOWANCE, choice=_ALLOWING)
 
 
 def _harder(claim: str, measure: str, what: str, baseline: str) -> Rule:
@@ -179,6 +235,7 @@ GENERAL = (
     ),
 )
 
+
 # Sections 5.1 to 5.4.
 PARTICULAR = {
     "wine": (
@@ -191,59 +248,107 @@ PARTICULAR = {
             "original",
             +1,
             selectors=("ranking",),
-            threshold=-2.0,
+            threshold=-ALLOWANCE,
             baseline_quantity=partial(top_accuracy, 4, 4),
-            choice="an allowance of 2 points, which is one of Wine's 54 test rows",
+            choice=_ALLOWING,
         ),
-        _accuracy(f"the decision tree is more accurate {_WITH}", ("tree",), "original", +1),
-        _size(f"l1SVC selects fewer columns {_WITH}", "l1svc", -1),
-        _accuracy(f"l1SVC is less accurate {_WITH}", ("l1svc",), "original", -1),
-        _size(f"JMI selects more columns {_WITH}", "jmi", +1),
+        _accuracy("tree", +1),
+        _size("tree", +1),
+        _similar("sffs"),
+        _similar("sfbs"),
+        _size("l1svc", -1),
+        _size("l1svc", -1, "gprfc"),
+        _accuracy("l1svc", -1),
+        _size("jmi", +1),
+        _size("jmi", +1)._replace(
+            claim="JMI selects more columns with GPRFC's columns than without them", variant="gprfc"
+        ),
+        _compare(
+            "share",
+            f"selectors keep a larger share of the table {_THAN['gprfc']}",
+            _FIVE,
+            "gprfc",
+            +1,
+        ),
     ),
     "dermatology": (
         _ranking("more accurate with GPMVRFC's columns, up to about 15 columns", 15, +1),
+        *(_accuracy(name, +1, "gprfc") for name in _FIVE[1:]),
+        _compare(
+            "accuracy",
+            f"the four selectors that KNN scores are more accurate on average {_THAN['original']}",
+            _FIVE[1:],
+            "original",
+            +1,
+        ),
         *(
-            _accuracy(
-                f"{name} is more accurate with GPMVRFC's columns than with GPRFC's",
-                (s,),
-                "gprfc",
-                +1,
-            )
-            for s, name in _FIGURE.items()
-            if s != "tree"
+            _size("sffs", -1, baseline)._replace(choice="two baselines, as the paper names none")
+            for baseline in ("gprfc", "original")
+        ),
+        _similar("tree"),
+        _compare(
+            "share",
+            f"the decision tree uses a larger share of the table {_THAN['gprfc']}",
+            ("tree",),
+            "gprfc",
+            +1,
         ),
     ),
     "vehicle": (
         # 16 is as far as the trimmed control goes.
         _ranking("less accurate with GPMVRFC's columns", 16, -1),
-        Rule(
+        _tail(
             "accuracy falls when the last third of the ranking of GPMVRFC's table is added",
-            "KNN's accuracy on all columns",
+            2 / 3,
             "that on the top two thirds",
-            last_third,
-            None,
-            -1,
-            selectors=("ranking",),
         ),
-        _accuracy(
-            f"the selectors other than ranking are more accurate on average {_WITH}",
-            tuple(_FIGURE),
+        _compare(
+            "accuracy",
+            f"the selectors other than ranking are more accurate on average {_THAN['original']}",
+            _FIVE,
             "original",
             +1,
         ),
-        *(
-            _accuracy(f"{name} is more accurate {_WITH}", (s,), "original", +1)
-            for s, name in _FIGURE.items()
-        ),
+        *(_accuracy(name, +1) for name in _FIVE),
+        *(_size(name, +1) for name in ("tree", "sffs", "sfbs", "jmi")),
+        _size("l1svc", -1)._replace(choice='the mean, where the paper says "on occasion"'),
     ),
     "segmentation": (
-        _accuracy(
-            "selectors are less accurate with GPMVRFC's columns than with GPRFC's",
-            tuple(_FIGURE),
-            "gprfc",
-            -1,
-        ),
+        _compare("accuracy", f"selectors are less accurate {_THAN['gprfc']}", _FIVE, "gprfc", -1),
         _ranking("less accurate with GPMVRFC's columns", 16, -1),
+        _tail(
+            "accuracy falls when the second half of the ranking of GPMVRFC's table is added",
+            1 / 2,
+            "that on the top half",
+        ),
+        *(_size(name, +1) for name in ("sfbs", "l1svc", "tree")),
+        *(_accuracy(name, -1) for name in ("sfbs", "l1svc", "tree")),
+        Rule(
+            "JMI selects either too few columns or extra ones with GPMVRFC's columns",
+            "the distance of its size from its median size on the original table",
+            _AGAINST["original"],
+            partial(size_deviation, "jmi"),
+            "original",
+            +1,
+            "columns",
+            ("jmi",),
+            choice="this measure of a change in either direction",
+        ),
+        _accuracy("sffs", +1)._replace(
+            claim=f"SFFS is not clearly less accurate {_THAN['original']}",
+            threshold=-ALLOWANCE,
+            choice=_ALLOWING,
+        ),
+        Rule(
+            "SFFS selects fewer of the columns of GPMVRFC's table than the other selectors do",
+            "its number of columns",
+            "the mean of the decision tree, SFBS, l1SVC and JMI",
+            partial(size_less_others, "sffs"),
+            None,
+            -1,
+            "columns",
+            _FIVE,
+        ),
     ),
 }
 
@@ -272,14 +377,23 @@ def lensen_claims(results: Results) -> list[Claim]:
 
 
 def outcome(rule: Rule, effect: ArrayLike, test_ratio: float) -> str:
-    """Say on which side of the rule's threshold the mean of the seeds' effects surely lies."""
+    """Say whether the mean of the seeds' effects is surely inside the claim's bounds or not."""
     if rule.kind == "cost":
         return "measured"
-    margin = corrected_t(rule.side * np.subtract(effect, rule.threshold), test_ratio)
-    if margin.n < MIN_SEEDS:
+    margins = [corrected_t(margin, test_ratio) for margin in _margins(rule, effect)]
+    if margins[0].n < MIN_SEEDS:
         return "undecided"
-    refuted = margin.mean < 0 and margin.p < _level(rule)
-    return outcome_of(supported=margin.low > 0, contradicted=refuted)
+    return outcome_of(
+        supported=all(margin.low > 0 for margin in margins),
+        contradicted=any(margin.mean < 0 and margin.p < _level(rule) for margin in margins),
+    )
+
+
+def _margins(rule: Rule, effect: ArrayLike) -> np.ndarray:
+    """Return how far each seed is inside each of the claim's bounds, as (bounds, seeds)."""
+    if rule.side == 0:
+        return np.array([np.add(rule.threshold, effect), np.subtract(rule.threshold, effect)])
+    return np.array([rule.side * np.subtract(effect, rule.threshold)])
 
 
 def _level(rule: Rule) -> float:
@@ -301,7 +415,7 @@ def _decide(results: Results, dataset: str, rule: Rule) -> Claim:
         return claim._replace(note=reason)
 
     baseline_quantity = rule.baseline_quantity or rule.quantity
-    effect = rule.quantity(results, dataset, "gpmvrfc")
+    effect = rule.quantity(results, dataset, rule.variant)
     if rule.baseline:
         effect = effect - baseline_quantity(results, dataset, rule.baseline)
     effect = effect.dropna()
@@ -317,7 +431,7 @@ def _decide(results: Results, dataset: str, rule: Rule) -> Claim:
         low=estimate.low,
         high=estimate.high,
         seeds=estimate.n,
-        agreeing=int((rule.side * (effect - rule.threshold).round(9) > 0).sum()),
+        agreeing=int((_margins(rule, effect).round(9) > 0).all(axis=0).sum()),
         note=labels.sentences(_notes(results, dataset, rule, estimate.n)),
         choices=_choices(results, dataset, rule),
     )
@@ -339,12 +453,17 @@ def _decide(results: Results, dataset: str, rule: Rule) -> Claim:
 
 
 def _wording(rule: Rule) -> str:
-    difference = f"With GPMVRFC, {rule.what} less {rule.against}."
+    difference = f"With {labels.variant_title(rule.variant)}, {rule.what} less {rule.against}."
     if rule.kind == "cost":
         return f"{difference} It is measured, and not judged."
-    good, bad = ("above", "below") if rule.side > 0 else ("below", "above")
+    limit = number(rule.threshold, 0)
+    good, bad = {
+        +1: (f"above {limit}", "below"),
+        -1: (f"below {limit}", "above"),
+        0: (f"within {limit} of 0", "wholly outside that range"),
+    }[rule.side]
     return (
-        f"{difference} Supported if the 95% interval is {good} {number(rule.threshold, 0)}, "
+        f"{difference} Supported if the 95% interval is {good}, "
         f"contradicted if the {1 - _level(rule):.0%} interval is {bad}."
     )
 
@@ -357,7 +476,8 @@ def _evidence(rule: Rule, claim: Claim) -> Iterator[str]:
         yield f"Over {seeds}, GPMVRFC takes {ratio} times as long to make a table{interval}."
         return
     amount = in_words(claim.estimate, claim.low, claim.high, claim.unit)
-    yield f"With GPMVRFC, {rule.what} differs from {rule.against} by {amount}."
+    method = labels.variant_title(rule.variant)
+    yield f"With {method}, {rule.what} differs from {rule.against} by {amount}."
     yield f"It falls on the claim's side in {claim.agreeing} of {seeds}."
     if claim.same_rows_outcome not in ("", claim.outcome):
         yield f"For this very table's rows alone, the claim is {claim.same_rows_outcome}."
@@ -367,7 +487,12 @@ def _evidence(rule: Rule, claim: Claim) -> Iterator[str]:
 
 
 def _drops_leftovers(results: Results, dataset: str, rule: Rule) -> bool:
-    return bool(rule.selectors) and results.settings(dataset)["leftover"] == "drop"
+    """Say whether the rule sets GPMVRFC's table against one that still has the leftovers."""
+    # A share of the trimmed table is on another scale than a share of the wide one.
+    compares = bool(rule.selectors and rule.baseline) and rule.unit != SHARE
+    return (
+        compares and rule.variant == "gpmvrfc" and results.settings(dataset)["leftover"] == "drop"
+    )
 
 
 def _lacking(results: Results, dataset: str, rule: Rule) -> str:
@@ -376,7 +501,7 @@ def _lacking(results: Results, dataset: str, rule: Rule) -> str:
         return "The run doesn't have this dataset."
     # A variant may be made for the audit alone, and so have no scores.
     held = set(results.rows("audit" if rule.needs_audit else "scores", dataset)["variant"])
-    for variant in ("gpmvrfc", rule.baseline):
+    for variant in (rule.variant, rule.baseline):
         if variant and variant not in held:
             what = f"audit of the {variant}" if rule.needs_audit else variant
             return f"The run has no {what} variant."
@@ -396,7 +521,7 @@ def _notes(results: Results, dataset: str, rule: Rule, seeds: int) -> Iterator[s
     if _drops_leftovers(results, dataset, rule) and "trimmed" not in results.variants(dataset):
         yield "The effect of dropping the leftover columns needs the trimmed variant."
     scores = results.rows("scores", dataset)
-    compared = scores[scores["variant"].isin(["gpmvrfc", rule.baseline])]
+    compared = scores[scores["variant"].isin([rule.variant, rule.baseline])]
     for name in rule.selectors:
         stopped = 1 - compared.loc[compared["selector"] == name, "converged"].mean()
         if stopped >= 0.01:

@@ -29,17 +29,33 @@ class Subplot(NamedTuple):
 
 
 _PAPER = (Subplot("ranking", "knn"), *map(Subplot, ("tree", "sffs", "sfbs", "l1svc", "jmi")))
+_METHODS = ("gpmvrfc", "gprfc")
 _ACROSS = 3
 
 
 def main_figure(results: Results, dataset: str, style: Style) -> Figure:
-    """Build a dataset's figure, in the paper's layout."""
-    return _figure(results, dataset, choose_panels(results, dataset)[0], style, supplement=False)
+    """Build a dataset's figure, in the paper's layout and with the paper's series."""
+    chosen, variants = choose_panels(results, dataset)[0], _main_variants(results, dataset)
+    return _figure(results, dataset, chosen, variants, style, supplement=False)
 
 
 def supplement_figure(results: Results, dataset: str, style: Style) -> Figure:
-    """Build the figure of a dataset's other panels, and of every selector's means."""
-    return _figure(results, dataset, choose_panels(results, dataset)[1], style, supplement=True)
+    """Build the figure of a dataset's other panels and every selector's means, for all variants.
+
+    If the main figure leaves out a variant, its panels are drawn again here.
+    """
+    main, rest = choose_panels(results, dataset)
+    variants = results.variants(dataset)
+    chosen = rest if variants == _main_variants(results, dataset) else main + rest
+    return _figure(results, dataset, chosen, variants, style, supplement=True)
+
+
+def _main_variants(results: Results, dataset: str) -> list[str]:
+    """Return the original and the paper's two methods, or every variant if the run has neither."""
+    variants = results.variants(dataset)
+    if not any(name in _METHODS for name in variants):
+        return variants
+    return [name for name in variants if name in ("original", *_METHODS)]
 
 
 def choose_panels(results: Results, dataset: str) -> tuple[list[Subplot], list[Subplot]]:
@@ -92,9 +108,15 @@ def mappings_figure(style: Style) -> Figure:
 
 
 def _figure(
-    results: Results, dataset: str, chosen: list[Subplot], style: Style, *, supplement: bool
+    results: Results,
+    dataset: str,
+    chosen: list[Subplot],
+    shown: list[str],
+    style: Style,
+    *,
+    supplement: bool,
 ) -> Figure:
-    variants = looks(results.variants(dataset))
+    variants = looks(shown)
     name = labels.shortened(results.title(dataset), style.characters // 2)
     seeds = notes.seed_count(results.rows("scores", dataset))
     title = f"{name}{', supplement' if supplement else ''}: {seeds}"
@@ -109,7 +131,9 @@ def _figure(
     keys_across = max(1, min(len(entries), style.characters // 19))
     keys_height = style.line * 1.5 * math.ceil(len(entries) / keys_across)
     with style.applied():
-        footer = notes.footer(results, dataset)
+        meanings = labels.variant_meanings(v for v in shown if v not in ("original", *_METHODS))
+        footer = [f"{variant}: {meaning}" for variant, meaning in meanings.items()]
+        footer += notes.footer(results, dataset)
         figure, body = sheet(style, sum(heights) + keys_height, title, footer)
         spacing = {"ncols": keys_across, "handletextpad": 0.3, "columnspacing": 1.2}
         body.legend(list(entries.values()), list(entries), loc="outside upper left", **spacing)
@@ -135,6 +159,9 @@ def _legend(variants: dict[str, Look], chosen: list[Subplot]) -> dict[str, Line2
     }
     if "original" in variants and any(panel.classifier for panel in chosen):
         entries["Original, mean curve"] = Line2D([], [], color=RED, marker="o", ms=2.5)
+    if "gpmvrfc" in variants and any(panel.classifier for panel in chosen):
+        colour = variants["gpmvrfc"].colour
+        entries["GPMVRFC, one seed"] = Line2D([], [], color=colour, linewidth=0.4, alpha=0.6)
     return entries
 
 
@@ -143,7 +170,7 @@ def _draw_panel(
 ) -> tuple[str, str]:
     """Draw a panel, and return its selector's name and the rest of its title."""
     scores = results.rows("scores", dataset)
-    rows = scores[scores["selector"] == panel.selector]
+    rows = scores[(scores["selector"] == panel.selector) & scores["variant"].isin(variants)]
     done = rows[rows["status"] == "ok"]
     name = Selectors.of(results, dataset).marked(panel.selector, 60)
     detail = f", {MODEL_TITLES.get(panel.classifier, panel.classifier)}" if panel.classifier else ""

@@ -38,8 +38,8 @@ def _section(results: Results) -> Section:
     for place, dataset in enumerate(results.datasets):
         title, (main, supplement) = results.title(dataset), panel_stems(dataset)
         rest = Picture(
-            f"{title}: the other selectors, and everyone's means. Surplus and recovery are"
-            " explained in their own section, below.",
+            f"{title}: the other selectors, any variants that the paper doesn't have, and every"
+            " selector's means. Surplus and recovery are explained in their own section, below.",
             partial(supplement_figure, results, dataset),
             supplement,
         )
