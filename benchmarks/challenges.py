@@ -2,34 +2,30 @@
 
     python -m benchmarks.challenges [PART]...
 
-By default it prints every part that rests on the stored results. `ceilings` and `cheats` don't.
+By default it prints every part that rests on the stored results. `ceilings`, `dense` and `cheats`
+don't.
 """
 
 from dataclasses import replace
 from functools import cache
-from pathlib import Path
 
 import click
 import numpy as np
 import pandas as pd
 from scipy.spatial.distance import pdist, squareform
 from scipy.special import ndtri
-from scipy.stats import spearmanr
 from threadpoolctl import threadpool_limits
 
 from benchmarks.swap import swap
-from featforge import problems
-from featforge.benchmarking.run import Isolated, run
+from featforge import benchmark, problems
 from featforge.benchmarking.stored import stored_rows
-from featforge.evaluation.entries import Entry
 from featforge.evaluation.verdicts.comparisons import along, leaderboard, pairs, profile
 from featforge.problems.frozen import SUITES
-from featforge.problems.planting.learner import guided_r2
+from featforge.problems.planting.learner import guided_r2, unguided_r2
 
 SUITE = SUITES["v2"]
 PLANTED = ("classification", "regression")
 POOR = 0.9  # a selection that scores less is poor
-RESAMPLES = 2000
 
 
 def track(name="classification"):
@@ -50,9 +46,8 @@ def ranked(name="classification"):
 
 @cache
 def with_swap():
-    """The classification track's rows, and swap's. Those take a minute once, and are then kept."""
-    entry = Entry.from_config("swap", {"function": "benchmarks/swap.py:swap", "repeats": 1})
-    scores = run([entry], track(), Isolated(Path("results", "suite-v2-swap"), 1), False).scores
+    """The classification track's rows, and swap's, which take a minute."""
+    scores = benchmark([swap], track(), verbose=False).scores
     return scores.query("role != 'baseline'")
 
 
@@ -112,27 +107,6 @@ def verdicts():
             "halves agree": one.corr(other, method="spearman"),
         }
     return pd.DataFrame(found).T
-
-
-def real_order():
-    """The rank correlation with the real track's order, and its 95% bootstrap interval.
-
-    The selectors are fixed, and each track's tables are resampled.
-    """
-    random, found = np.random.default_rng(0), {}
-    for name in PLANTED:
-        told_k = ranked(name)[~ranked(name)["own_size"].astype(bool)]
-        for who, rows in (("all", ranked(name)), ("told k", told_k)):
-            both = [own.pivot_table("score", "table", "selector") for own in (rows, ranked("real"))]
-            shared = both[0].columns.intersection(both[1].columns)
-            both = [means[shared].to_numpy() for means in both]
-            again = [
-                spearmanr(*(random.choice(means, len(means)).mean(axis=0) for means in both))[0]
-                for _ in range(RESAMPLES)
-            ]
-            whole = spearmanr(*(means.mean(axis=0) for means in both))[0]
-            found[name, who] = [len(shared), whole, *np.quantile(again, [0.025, 0.975])]
-    return pd.DataFrame(found, ["selectors", "correlation", "low", "high"]).T
 
 
 def costs():
@@ -200,10 +174,24 @@ def ceilings():
     def figure(problem):
         generator, curves = problem.generator, problem.generator.curves
         parents, truth = generator.scoring_rows(generator.parents.tolist())
-        copies = guided_r2(np.exp(-parents), truth, curves.parts(parents), curves.terms)
+        if curves:
+            copies = guided_r2(np.exp(-parents), truth, curves.parts(parents), curves.terms)
+        else:
+            copies = unguided_r2(np.exp(-parents), truth)
         return {"ceiling": problem.ceiling, "copies": copies / problem.ceiling}
 
-    return each_problem([problem for name in PLANTED for problem in track(name)], figure).min()
+    tests = [problem for name in (*PLANTED, "varied") for problem in track(name)]
+    return each_problem(tests, figure).min()
+
+
+def dense():
+    """The score of the five weightiest parents alone, where there are 25 or more."""
+
+    def figure(problem):
+        five = np.isin(problem.origins, problem.generator.parents[:5])
+        return {"score": problem.score(five).score}
+
+    return with_mean(each_problem([p for p in track("varied") if p.level == 4], figure).mean())
 
 
 def dependence(X):
@@ -266,8 +254,8 @@ def cheats():
     return with_mean(each_problem(track(), figure).mean())
 
 
-FROM_STORED = (scores, costs, verdicts, real_order, profiles, levels, headroom)
-PARTS = {part.__name__: part for part in (*FROM_STORED, ceilings, cheats)}
+FROM_STORED = (scores, costs, verdicts, profiles, levels, headroom)
+PARTS = {part.__name__: part for part in (*FROM_STORED, ceilings, dense, cheats)}
 
 
 @click.command(help=__doc__)

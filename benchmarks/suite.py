@@ -117,9 +117,14 @@ def in_parts(names, tests, folder, jobs):
 
 @main.command()
 def picture():
-    """Draw the README's leaderboard."""
-    axes = benchmark({}, verbose=False).plot()
-    axes.figure.savefig(Path(__file__).parents[1] / "docs/leaderboard.png", dpi=150)
+    """Draw the README's leaderboards: v2's headline, and `varied` beside it."""
+    from matplotlib.figure import Figure
+
+    figure = Figure(figsize=(11, 8.5), layout="constrained")
+    titles = {"classification": "v2: eight challenges", "varied": "v2: signals from five families"}
+    for axes, (track, title) in zip(figure.subplots(1, 2), titles.items(), strict=True):
+        benchmark({}, problems.suite("v2", track), verbose=False).plot(axes).set_title(title)
+    figure.savefig(Path(__file__).parents[1] / "docs/leaderboard.png", dpi=120)
 
 
 @main.command()

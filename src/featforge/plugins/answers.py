@@ -202,10 +202,10 @@ def _listed(answer: Any, n_columns: int, what: str) -> list[int]:
             f"{what} must be columns' positions, or one boolean per column ({n_columns}), "
             f"but is {_describe(values)}"
         )
-    for outside in values[(values < 0) | (values >= n_columns)]:
-        hint = ". Does it count from 1?" if outside == n_columns else ""
+    if len(outside := values[(values < 0) | (values >= n_columns)]):
+        hint = ". Does it count from 1?" if outside[0] == n_columns else ""
         raise InputError(
-            f"{what} names column {outside}, but they run from 0 to {n_columns - 1}{hint}"
+            f"{what} names column {outside[0]}, but they run from 0 to {n_columns - 1}{hint}"
         )
     return values.tolist()
 

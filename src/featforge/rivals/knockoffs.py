@@ -13,7 +13,8 @@ def select(
 ) -> np.ndarray:
     """Return the k columns with the largest mean knockoff statistic, or else the discoveries."""
     classes = np.unique(y)
-    targets = [y] if y.dtype.kind == "f" else [y == c for c in classes[len(classes) == 2 :]]
+    sides = classes[1:] if len(classes) == 2 else classes  # each is set against the rest
+    targets = [y] if y.dtype.kind == "f" else [y == side for side in sides]
     # hidimstat's own path of penalties runs down to nearly 0, which takes minutes on redundant
     # columns. Cross-validation chooses a penalty far above that.
     lasso = LassoCV(eps=0.01, alphas=20, max_iter=5000)

@@ -14,7 +14,7 @@ import pandas as pd
 
 from featforge._seeds import derive_seed
 from featforge.data.catalogue import DATASETS
-from featforge.data.datasets import load_dataset
+from featforge.data.reading import load_dataset
 from featforge.problems.frozen import Place
 from featforge.problems.planting.draws import Draws
 from featforge.problems.problem import NumberedProblem

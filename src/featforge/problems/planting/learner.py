@@ -220,7 +220,9 @@ def _network_error(inputs: np.ndarray, truth: np.ndarray, start: np.ndarray) -> 
 
 
 @inline
-def _forward(row: np.ndarray, weights: np.ndarray, units: np.ndarray, slopes: np.ndarray) -> float:
+def _forward(
+    row: np.ndarray, weights: np.ndarray, units: np.ndarray, slopes: np.ndarray
+) -> np.float32:
     """Return the output. `units` gets their values, and `slopes` the output's slope in each."""
     units[:] = 0
     for column in range(len(row)):
@@ -239,7 +241,7 @@ def _forward(row: np.ndarray, weights: np.ndarray, units: np.ndarray, slopes: np
 
 
 @inline
-def _adam(weights: np.ndarray, gradient: np.ndarray, moments: np.ndarray, size: float) -> None:
+def _adam(weights: np.ndarray, gradient: np.ndarray, moments: np.ndarray, size: np.float32) -> None:
     """Take a step of Adam (Kingma and Ba, 2015), and clear the gradient."""
     mean, square = moments[0], moments[1]
     for place in range(len(weights)):
