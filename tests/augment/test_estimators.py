@@ -3,6 +3,7 @@ import pickle
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
@@ -293,3 +294,11 @@ def test_bad_settings_are_refused_by_name(name, value):
 def test_a_lower_max_depth_lowers_the_default_initial_depth(method):
     lowered, spelt = (method(max_depth=4, **SMALL, **own) for own in ({}, {"initial_depth": 4}))
     assert lowered.fit(numbers()).recipe_.groups == spelt.fit(numbers()).recipe_.groups
+
+
+def test_a_polars_frame_gives_what_the_pandas_one_does():
+    X = numbers().assign(word=lambda X: np.where(X.a > X.b, "yes", "no"))
+    gp = GPMVRFC(population_size=64, generations=3, n_trees=2)
+    expected = gp.fit_transform(X)
+    pd.testing.assert_frame_equal(gp.fit_transform(pl.from_pandas(X)), expected)
+    pd.testing.assert_frame_equal(gp.recipe_.apply(pl.from_pandas(X)), expected)

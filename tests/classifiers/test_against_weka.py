@@ -7,7 +7,7 @@ from twins.mixed_tables import mixed_table
 
 from featforge import load_dataset
 from featforge.classifiers import AdaBoostM1, C45Classifier, NaiveBayes
-from featforge.classifiers.encoding import encode
+from featforge.classifiers.table import encode
 from featforge.selection.combined import JavaRandom, stratified_folds
 
 ORACLES = Path(__file__).parents[1] / "oracles"

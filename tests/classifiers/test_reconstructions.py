@@ -10,8 +10,8 @@ from sklearn.preprocessing import MinMaxScaler
 
 from featforge.classifiers import DSTClassifier, PANEClassifier
 from featforge.classifiers.dst import combine_evidence, neighbours_votes
-from featforge.classifiers.encoding import encode
 from featforge.classifiers.pane import Inputs, Network, respond, train
+from featforge.classifiers.table import encode
 
 
 def test_evidence_is_combined_by_dempsters_rule():

@@ -11,7 +11,7 @@ from sklearn.utils.estimator_checks import check_estimator
 
 from featforge import InputError, load_dataset
 from featforge.classifiers import C45Classifier, NaiveBayes
-from featforge.classifiers.encoding import encode
+from featforge.classifiers.table import encode
 from featforge.selection import CombinedSelector
 from featforge.selection.combined import SEARCHES, SubsetScores, Wrapper, above_average
 

@@ -191,3 +191,15 @@ def test_bad_settings_are_named():
 )
 def test_estimator_checks(estimator, check):
     check(estimator)
+
+
+def test_the_default_estimator_follows_the_task_of_the_target():
+    X = np.random.default_rng(0).random((90, 3))
+    ages, grades = (60 * X[:, 1]).astype(int), (3 * X[:, 1]).astype(int) / 2
+    for y, estimator, same in (
+        (ages, KNeighborsRegressor(3), ages),
+        (grades, KNeighborsClassifier(3), (2 * grades).astype(int)),
+    ):
+        assert (
+            SequentialSelector().fit(X, y).path_ == SequentialSelector(estimator).fit(X, same).path_
+        )

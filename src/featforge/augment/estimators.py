@@ -33,6 +33,8 @@ from featforge.augment.parameters import (
 from featforge.augment.recipe import Recipe, with_checksums
 from featforge.augment.recipe.groups import MinMax, Ranks
 from featforge.augment.sources import created_names, group_columns, text_names
+from featforge.classifiers.table import is_frame
+from featforge.data.encoding import as_frame
 from featforge.data.roles import Columns
 from featforge.data.sheet import check_names
 
@@ -122,11 +124,11 @@ class RedundantFeatures(TransformerMixin, BaseEstimator):
         Returns
         -------
         DataFrame or array
-            A DataFrame for a DataFrame, unless `set_output` says otherwise.
+            A pandas DataFrame for any data frame, unless `set_output` says otherwise.
         """
         check_is_fitted(self, "recipe_")
         table = self.recipe_.apply(self._frame(X, reset=False))
-        return table if isinstance(X, pd.DataFrame) else table.to_numpy(np.float64, copy=True)
+        return table if is_frame(X) else table.to_numpy(np.float64, copy=True)
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         """Return the names of the columns that `transform` gives.
@@ -156,12 +158,13 @@ class RedundantFeatures(TransformerMixin, BaseEstimator):
 
     def _frame(self, X: Any, reset: bool) -> pd.DataFrame:
         """Return `X` under the names that the recipe uses."""
-        if isinstance(X, pd.DataFrame):
-            check_names([str(name) for name in X.columns])
+        if is_frame(X):
+            frame = as_frame(X)
+            check_names([str(name) for name in frame.columns])
             validate_data(self, X, reset=reset, skip_check_array=True)
         else:
             X = validate_data(self, X, reset=reset, dtype=np.float64, ensure_all_finite="allow-nan")
-        frame = pd.DataFrame(X)
+            frame = pd.DataFrame(X)
         return frame.set_axis(text_names(frame) if reset else list(self.recipe_.columns), axis=1)
 
 

@@ -9,8 +9,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from featforge.classifiers.encoding import encode, encode_new
-from featforge.classifiers.table import Table, take_rows
+from featforge.classifiers.table import Table, encode, encode_new, take_rows
 
 
 class TableClassifier(ClassifierMixin, BaseEstimator, ABC):

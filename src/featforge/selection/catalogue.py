@@ -33,7 +33,7 @@ class BuiltIn(NamedTuple):
     #: It frames the scale, and is never ranked among the selectors. It may read `Given.answer`.
     baseline: bool = False
     #: The kinds of problem that it can run on.
-    problems: tuple[str, ...] = ("real", "planted", "judged", "real_track")
+    problems: tuple[str, ...] = ("real", "planted", "real_track")
     #: A sentence that says what it is, for a reader who hasn't met the name.
     about: str = ""
     #: A sentence that readers of its score should see.
@@ -147,7 +147,7 @@ _SELECTORS = (
               problems=("planted",)),
     _baseline("random", "k at random", "at_random",
               "Draws as many columns as were asked for, at random.",
-              problems=("planted", "judged", "real_track")),
+              problems=("planted", "real_track")),
     _declare("combined", "combined", "Combined",
              "Keeps the columns that several searches with a decision tree choose most often.",
              tasks=("classification",), own_size=True),

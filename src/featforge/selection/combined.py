@@ -7,7 +7,6 @@ from functools import partial
 from typing import Any, NamedTuple, Self
 
 import numpy as np
-import pandas as pd
 from joblib import Parallel, delayed
 from sklearn.base import BaseEstimator, ClassifierMixin, MetaEstimatorMixin, clone
 from sklearn.dummy import DummyClassifier
@@ -24,8 +23,8 @@ from featforge.classifiers import (
     NaiveBayes,
     PANEClassifier,
 )
-from featforge.classifiers.encoding import as_array, encode
-from featforge.classifiers.table import Table, take_columns, take_rows
+from featforge.classifiers.table import Table, as_array, encode, is_frame, take_columns, take_rows
+from featforge.data.encoding import as_frame
 from featforge.plugins.loading import build
 from featforge.selection.base import TableSelector, varying
 from featforge.selection.contract import Choice, Given
@@ -344,7 +343,7 @@ class CombinedSelector(MetaEstimatorMixin, TableSelector):
         searches = self._checked_searches()
         table, schema = encode(self, X, y)
         self._check_rows(table.labels)
-        given = X if isinstance(X, pd.DataFrame) else as_array(X)
+        given = as_frame(X) if is_frame(X) else as_array(X)
         wrapper = Wrapper(self._classifier(), self.scoring, given, table, schema.classes)
         seed = integer_seed(self.random_state)
         chosen = np.stack(

@@ -118,8 +118,7 @@ def constants_last(choose: Callable[[Given], Choice], given: Given) -> Choice:
     if varies.all() or not varies.any():
         return choose(given)
     shown, constant = np.flatnonzero(varies), np.flatnonzero(~varies).tolist()
-    X_test = None if given.X_test is None else given.X_test[:, shown]
-    choice = choose(given._replace(X=given.X[:, shown], X_test=X_test))
+    choice = choose(given.take(shown))
     columns = shown[list(choice.columns)].tolist() + constant[: max(0, (given.k or 0) - len(shown))]
     if choice.ranking is None:
         return choice._replace(columns=columns)

@@ -11,21 +11,21 @@ import numpy as np
 import pandas as pd
 from sklearn.base import MetaEstimatorMixin, is_regressor
 from sklearn.model_selection import check_cv
-from sklearn.utils import get_tags
-from sklearn.utils.multiclass import check_classification_targets, type_of_target
+from sklearn.utils import check_array, check_consistent_length, column_or_1d, get_tags
+from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import validate_data
 
 from featforge._errors import InputError, whole_number
+from featforge.classifiers.table import is_frame
+from featforge.data.encoding import scaled
+from featforge.data.targets import infer_task
 from featforge.selection import dependence, information
 from featforge.selection.base import TableSelector, varying
 from featforge.selection.contract import Choice, Given
 from featforge.selection.cut import Step, constants_last
-from featforge.selection.encoding import scaled
 from featforge.selection.search import default_estimator, is_plain_knn, make_scorer, search
 
 _FOLDS = 5
-# Whole numbers with more values than this may be a measurement, such as an age.
-_MANY_VALUES = 20
 
 
 class Filter(TableSelector):
@@ -35,11 +35,11 @@ class Filter(TableSelector):
 
     def fit(self, X: Any, y: Any) -> Self:
         """Choose among the columns of `X`."""
-        X, y = self._numbers(X, y)
-        if (y == y[0]).all():
-            raise InputError(f"the target has one class or value only ({y[0]})")
-        self.task_ = task_of(y) if self.task == "auto" else self.task
-        given = self._given(scaled(X, np.arange(len(X))), encoded(y, self.task_))
+        table = self._table(X, y, self.task)
+        if table.task == "classification" and _are_measurements(table.y):
+            raise InputError("the target has fractions, so it isn't classes: use task='regression'")
+        self.task_, X = table.task, table.filled()
+        given = self._given(scaled(X, np.arange(len(X))), table.target)
         choice = constants_last(self._choose, given)
         self.order_ = np.array(choice.ranking or [], dtype=np.intp)
         self.support_ = np.isin(np.arange(X.shape[1]), choice.columns)
@@ -71,27 +71,8 @@ class Sized(Filter):
         return None if size is None else whole_number("n_features_to_select", size)
 
 
-def task_of(y: np.ndarray) -> str:
-    """Return the task that a target's values suggest."""
-    if y.dtype.kind == "f":
-        measured = (y != y.round()).any() or len(np.unique(y)) > _MANY_VALUES
-    else:
-        measured = y.dtype.kind in "iu" and len(np.unique(y)) > max(_MANY_VALUES, len(y) / 5)
-    return "regression" if measured else "classification"
-
-
-def encoded(y: np.ndarray, task: str) -> np.ndarray:
-    """Return a target as floats, or as classes numbered from 0."""
-    if task == "regression":
-        try:
-            return y.astype(np.float64)
-        except ValueError as error:
-            raise InputError(f"regression needs a numeric target: {error}") from None
-    if task != "classification":
-        raise InputError(f"`task` must be 'auto', 'classification' or 'regression', not {task!r}")
-    if type_of_target(y, input_name="y", raise_unknown=True) == "continuous":
-        raise InputError("the target has fractions, so it isn't classes: use task='regression'")
-    return np.unique(y, return_inverse=True)[1]
+def _are_measurements(y: pd.Series) -> bool:
+    return infer_task(y) == "regression" and bool((y % 1).any())
 
 
 class _Binned(Sized):
@@ -113,7 +94,7 @@ class InformationGain(Sized):
         How many columns to keep. None ranks them all, and keeps the top ones that give three
         nearest neighbours their best five-fold score.
     task : {"auto", "classification", "regression"}, default="auto"
-        "auto" is regression for fractions, or for numbers with too many values to be classes.
+        "auto" is regression if the target holds amounts.
 
     Attributes
     ----------
@@ -146,7 +127,7 @@ class JMI(_Binned):
     bins : int, default=5
         How many bins of equal frequency each column, and a regression target, is put in.
     task : {"auto", "classification", "regression"}, default="auto"
-        "auto" is regression for fractions, or for numbers with too many values to be classes.
+        "auto" is regression if the target holds amounts.
 
     Attributes
     ----------
@@ -179,7 +160,7 @@ class MRMR(_Binned):
     bins : int, default=5
         How many bins of equal frequency each column, and a regression target, is put in.
     task : {"auto", "classification", "regression"}, default="auto"
-        "auto" is regression for fractions, or for numbers with too many values to be classes.
+        "auto" is regression if the target holds amounts.
 
     Attributes
     ----------
@@ -212,7 +193,7 @@ class CMIM(_Binned):
     bins : int, default=5
         How many bins of equal frequency each column, and a regression target, is put in.
     task : {"auto", "classification", "regression"}, default="auto"
-        "auto" is regression for fractions, or for numbers with too many values to be classes.
+        "auto" is regression if the target holds amounts.
 
     Attributes
     ----------
@@ -242,7 +223,7 @@ class HSICLasso(Sized):
         How many columns to keep. None ranks them all, and keeps the top ones that give three
         nearest neighbours their best five-fold score.
     task : {"auto", "classification", "regression"}, default="auto"
-        "auto" is regression for fractions, or for numbers with too many values to be classes.
+        "auto" is regression if the target holds amounts.
 
     Attributes
     ----------
@@ -273,7 +254,7 @@ class CFS(Sized):
     n_features_to_select : int, default=None
         Add the best column until there are this many. None leaves the size to the selector.
     task : {"auto", "classification", "regression"}, default="auto"
-        "auto" is regression for fractions, or for numbers with too many values to be classes.
+        "auto" is regression if the target holds amounts.
 
     Attributes
     ----------
@@ -304,7 +285,7 @@ class FCBF(Filter):
     threshold : float, default=0.0
         The least correlation with the class that a column needs, from 0 to 1.
     task : {"auto", "classification", "regression"}, default="auto"
-        "auto" is regression for fractions, or for numbers with too many values to be classes.
+        "auto" is regression if the target holds amounts.
 
     Attributes
     ----------
@@ -339,7 +320,7 @@ class FOCI(Sized):
     n_features_to_select : int, default=None
         Add the best column until there are this many. None leaves the size to the selector.
     task : {"auto", "classification", "regression"}, default="auto"
-        "auto" is regression for fractions, or for numbers with too many values to be classes.
+        "auto" is regression if the target holds amounts.
 
     Attributes
     ----------
@@ -368,7 +349,7 @@ class SequentialSelector(MetaEstimatorMixin, TableSelector):
     Parameters
     ----------
     estimator : classifier or regressor, default=None
-        None is ``KNeighborsClassifier(3)``, or ``KNeighborsRegressor(3)`` if `y` has fractions.
+        None is ``KNeighborsClassifier(3)``, or ``KNeighborsRegressor(3)`` if `y` holds amounts.
         Plain Euclidean KNN, scored by accuracy, balanced accuracy or R2, runs on compiled
         kernels. There the earlier of two equally distant rows is the nearer. For plain KNN, text
         is numbered in sorted order and a missing value is the column's median. Any other estimator
@@ -428,12 +409,23 @@ class SequentialSelector(MetaEstimatorMixin, TableSelector):
     def fit(self, X: Any, y: Any, groups: Any = None) -> "SequentialSelector":
         """Search the columns of `X`. `groups` goes to the splitter."""
         self._check_settings()
-        task = self._task(y)
-        estimator = default_estimator(self.estimator, task)
-        if _is_knn(estimator):
-            X, y = self._numbers(X, y)
-        elif isinstance(X, pd.DataFrame):
-            X, y = self._checked(X, y)
+        task = (
+            "regression"
+            if self.estimator is not None and is_regressor(self.estimator)
+            else "classification"
+        )
+        if self.estimator is None or _is_knn(self.estimator):
+            table = self._table(X, y, "auto" if self.estimator is None else task)
+            X, task = table.filled(), table.task
+            # A scorer may name a class, as with `pos_label`, so classes keep the user's labels.
+            y = np.array(table.y.tolist())
+            if task == "regression" or (self.estimator is None and y.dtype.kind == "f"):
+                y = table.target
+            groups = None if groups is None else np.asarray(groups)[table.rows]
+        elif is_frame(X):
+            X = self._frame(X, y)
+            y = check_array(column_or_1d(y, warn=True), ensure_2d=False, dtype=None, input_name="y")
+            check_consistent_length(X, y)
         else:
             finite = "allow-nan" if get_tags(self).input_tags.allow_nan else True
             X, y = validate_data(self, X, y, ensure_all_finite=finite, ensure_min_samples=2)
@@ -443,7 +435,9 @@ class SequentialSelector(MetaEstimatorMixin, TableSelector):
         shown = np.flatnonzero(varying(X))
         searched = X.iloc[:, shown] if isinstance(X, pd.DataFrame) else X[:, shown]
         (subset, self.score_), path = search(
-            make_scorer(estimator, searched, y, splits, self.scoring, task),
+            make_scorer(
+                default_estimator(self.estimator, task), searched, y, splits, self.scoring, task
+            ),
             len(shown),
             forward=self.direction == "forward",
             floating=self.floating,
@@ -463,13 +457,6 @@ class SequentialSelector(MetaEstimatorMixin, TableSelector):
         for name in ("n_features_to_select", "max_features"):
             if getattr(self, name) is not None:
                 whole_number(name, getattr(self, name))
-
-    def _task(self, y: Any) -> str:
-        if self.estimator is None:
-            measured = y is not None and type_of_target(y, input_name="y") == "continuous"
-        else:
-            measured = is_regressor(self.estimator)
-        return "regression" if measured else "classification"
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

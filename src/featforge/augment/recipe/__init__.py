@@ -11,11 +11,11 @@ from featforge._errors import InputError, list_names
 from featforge._files import write_text
 from featforge.augment.recipe.format import read_fields, to_json
 from featforge.augment.recipe.groups import Created, Group, checksum, hold, prepare_rows
+from featforge.data.encoding import as_frame
+from featforge.data.reading import PathLike, keep_as_text, read_sheet, with_users_text, write_table
 from featforge.data.roles import source_values
-from featforge.data.sheet import Sheet, check_names, find_column
-from featforge.data.tables import PathLike, naming_file, read_sheet
+from featforge.data.sheet import Sheet, check_names, find_column, naming_file
 from featforge.data.values import to_frame
-from featforge.data.writing import keep_as_text, with_users_text, write_table
 
 
 class Replay(NamedTuple):
@@ -133,7 +133,7 @@ class Recipe:
         return "\n".join(f"{c.name} = {c.formula}" for c in self.created) or repr(self)
 
     def _named(self, X: pd.DataFrame | np.ndarray) -> pd.DataFrame:
-        frame = pd.DataFrame(X)
+        frame = as_frame(X) if hasattr(X, "columns") else pd.DataFrame(X)
         if any(isinstance(name, str) for name in frame.columns):
             check_names([str(name) for name in frame.columns])
             return frame

@@ -11,8 +11,7 @@ import pandas as pd
 
 from featforge import classifiers
 from featforge._seeds import derive_seed
-from featforge.classifiers.encoding import encode
-from featforge.classifiers.table import Table, take_columns
+from featforge.classifiers.table import Table, encode, take_columns
 from featforge.papers.bratu_potolea import FOLDS, LEARNERS, SEARCHES
 from featforge.selection.combined import (
     COMBINED,
