@@ -25,6 +25,9 @@ onload = async () => {
   const wrong = e => e.scrollHeight > e.offsetHeight || cut(e) != sign(e).includes("Scroll");
   const hidden = () => all(".scroll").filter(wrong);
   const seen = { title: page.title, text: page.body.innerText.replace(/\\s+/g, " ") };
+  const first = page.querySelector(".finding");
+  const warnings = all(".warning p").map(note => note.textContent);
+  seen.above = [warnings, box(first).bottom + frames[0].scrollY];
   const target = page.getElementById(frames[0].location.hash.slice(1));
   seen.linked = target.querySelector("table").checkVisibility();
 
@@ -68,6 +71,18 @@ onload = async () => {
   const dot = box(mine.querySelector(".dot"));
   seen.mine = [mine.textContent, (dot.left + dot.width / 2 - track.left) / track.width, dot.bottom];
   seen.finding = box(page.querySelector(".finding")).bottom;
+  seen.headings = [];
+  for (const width of ["1366px", "800px"]) {
+    frame.style.width = width;
+    await settled();
+    for (const table of all("table").filter(table => box(table).height > 600)) {
+      const last = table.tBodies[0].lastElementChild;
+      last.scrollIntoView({ block: "center" });
+      frames[0].dispatchEvent(new Event("scroll"));
+      const passed = box(table).top < 0, cut = table.closest(".cut") != null;
+      if (passed) seen.headings.push([cut, Math.round(box(table.tHead).top)]);
+    }
+  }
   document.querySelector("pre").textContent = JSON.stringify(seen);
 };
 </script>"""
@@ -77,14 +92,18 @@ SAID = {
     "run_folder": [
         *(
             "Selectors by datasets",
-            "The column id was hidden.",
+            "broken crashed in",
             "is worse than Information gain on",
         ),
     ],
     "benchmark_folder": [
         *("featforge benchmark <i", "2026-01-02", "featforge 9.9", "60 s a problem for flaky"),
-        *("Stored with featforge, and not run here", "scores.csv"),
+        *("Stored with featforge, and not run here", "scores.csv", "flaky timed out in"),
     ],
+}
+WARNINGS = {
+    "run_folder": ["Below the paper's budget", "Failed"],
+    "benchmark_folder": ["Not citable.", "Failed"],
 }
 
 
@@ -109,13 +128,19 @@ def test_on_a_phone_and_a_desktop(request, tmp_path, fixture, anchor):
     report = request.getfixturevalue(fixture) / "report.html"
     (tmp_path / "probe.html").write_text(PROBE % (report.as_uri(), anchor))
     dom = chromium(
-        tmp_path, "--virtual-time-budget=5000", "--dump-dom", (tmp_path / "probe.html").as_uri()
+        tmp_path, "--virtual-time-budget=8000", "--dump-dom", (tmp_path / "probe.html").as_uri()
     )
     seen = json.loads(html.unescape(re.search("<pre>(.*?)</pre>", dom)[1]))
 
     assert seen["title"] == f"featforge report: {MARKUP}"
     assert seen["linked"], "a link unfolds its section"
     assert seen["overflow"] == [0, 0]
+    warnings, first_finding = seen["above"]
+    assert [text.split(":")[0] for text in warnings] == WARNINGS[fixture]
+    assert first_finding < 844 / 2, "a phone's first screen has the answer"
+    assert {top for _, top in seen["headings"]} <= {0}, "headings stay in sight"
+    if fixture == "benchmark_folder":
+        assert {cut for cut, _ in seen["headings"]} == {False, True}
     assert len(seen["images"]) >= 2
     assert all(pixels > 1000 and right <= 390 for pixels, right in seen["images"])
     # A palette has at most 256 colours. A pixel's bytes are read as alpha, blue, green and red.

@@ -74,6 +74,18 @@ def test_tables_too_wide_long_or_many_for_a_page_fit_and_lose_no_cell(tmp_path):
 
 
 @needs_tex
+def test_a_long_formula_is_whole_and_no_word_breaks_without_a_hyphen(tmp_path):
+    formula = " ".join(f"add(petal_width, v{n}v)" for n in range(400))
+    words = " ".join("x" * (n % 7 + 1) + " classification" for n in range(40))
+    table = ShownTable(words, pd.DataFrame({"Column": ["a", "b"], "Formula": [formula, words]}))
+    (tmp_path / "long.tex").write_text(latex := to_latex([table]))
+    text, overflows = typeset([tmp_path / "long.tex"], tmp_path)
+    assert overflows == []
+    assert [n for n in range(400) if f"v{n}v" not in text] == []
+    assert latex.count("classification") == 80
+
+
+@needs_tex
 def test_tex_does_report_a_table_that_does_not_fit(tmp_path):
     (tmp_path / "bad.tex").write_text(r"\begin{table}\mbox{" + "m" * 60 + r"}\end{table}")
     assert typeset([tmp_path / "bad.tex"], tmp_path)[1]

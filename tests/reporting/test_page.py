@@ -1,4 +1,5 @@
 import base64
+import html
 import io
 import re
 import shutil
@@ -8,18 +9,25 @@ import numpy as np
 import pandas as pd
 import pytest
 from matplotlib.figure import Figure
+from matplotlib.legend import Legend
 from PIL import Image, ImageColor
 from twins.page import MARKUP, Page
 from twins.tex import needs_tex, typeset
 from twins.tidy import fail, make_planted, make_run, store
 
+from featforge import BenchmarkResult
+from featforge.evaluation.upgrades import upgraded
 from featforge.papers.report import run_report
 from featforge.reporting import outputs
-from featforge.reporting.blocks import Answer, Picture, Section
+from featforge.reporting.audit import columns_figure
+from featforge.reporting.blocks import Answer, Note, Picture, Section
+from featforge.reporting.labels import ROLE_COLOURS, column_names, told_apart
+from featforge.reporting.notes import merged
 from featforge.reporting.page import write_page
-from featforge.reporting.planted import problem_sets
+from featforge.reporting.planted import planted_parts, problem_sets
 from featforge.reporting.report import Report
 from featforge.reporting.results import Results
+from featforge.reporting.standings import Standings
 from featforge.reporting.style import Style, looks
 
 
@@ -50,7 +58,7 @@ def folder(request):
         "The majority class baseline 0.391",
         "with 9 columns",
         "They can be cheated",
-        "Wdbc. The column id was hidden.",
+        "Wdbc: The column id was hidden.",
     ],
 )
 def test_the_page_says(page, expected):
@@ -85,16 +93,17 @@ def test_every_link_works_and_every_table_and_figure_has_one(folder):
     assert len(ids) == len(set(ids))
 
 
-def test_a_table_that_shares_its_file_downloads_alone(page):
-    figure = next(
-        f
-        for f in re.findall(r"(?s)<figure.*?</figure>", page.html)
-        if "Wdbc, GPMVRFC, 6 seeds. " in f
-    )
-    csv, tex = (base64.b64decode(text).decode() for text in re.findall(r"base64,([^\"]*)", figure))
-    assert len(pd.read_csv(io.StringIO(csv))) == figure.count('<th scope="row">')
-    assert tex.count(r"\begin{table}") == 1
-    assert "Wdbc, GPMVRFC" in tex
+def test_each_table_downloads_as_it_is_shown_under_a_name_of_its_own(folder):
+    names = []
+    for figure in re.findall(r"(?s)<figure class=\"(?:table|chart).*?</figure>", Page(folder).html):
+        files = re.findall(r'download="(.*?)" href="[^"]*base64,([^"]*)', figure)
+        csv, tex = (base64.b64decode(text).decode() for _, text in files)
+        shown = re.findall(r'(?:<th scope="row"|class="name")>(.*?)(?: <span|</)', figure)
+        rows = pd.read_csv(io.StringIO(csv), dtype=str, keep_default_na=False)
+        assert list(rows.iloc[:, 0]) == list(map(html.unescape, shown))
+        assert r"\begin{table}" in tex
+        names += [name for name, _ in files]
+    assert len(names) == len(set(names)) > 10
 
 
 def test_the_page_does_not_advise_a_block_that_the_config_has(page):
@@ -111,6 +120,7 @@ def test_a_benchmarks_page_has_the_record_of_its_run(benchmark_folder):
         "60 s a problem for flaky",
     ):
         assert part in record
+    assert "flaky timed out in 3 of 45 problems" in record and "Nothing failed" not in page.text
     here, stored = record.split("Stored with featforge")
     assert ("flaky" in here, "JMI" in here, "JMI" in stored, "flaky" in stored) == (1, 0, 1, 0)
     assert "scores.csv" in page.links()
@@ -205,7 +215,7 @@ def test_users_names_stay_text(folder):
     tags = [tag for tag, _ in page.tags]
     assert ("i" in tags, tags.count("script")) == (False, 1)
     assert MARKUP in page.parts
-    assert 'good">better<' not in page.html, "'better' is only a name"
+    assert '<th scope="row"><span class="badge' not in page.html, "'better' is only a name"
 
 
 @needs_tex
@@ -255,9 +265,67 @@ def test_the_claims_are_one_open_list_by_paper_and_outcome(tmp_path, style):
     assert set(claims["claim"]) <= set(page.parts)
 
 
-def test_many_notes_are_all_at_the_top_and_the_later_ones_fold(tmp_path, style):
-    notes = [f"Note {n}." for n in range(12)]
-    write_page(tmp_path, "A title", Answer("About.", []), [], notes=notes, style=style)
-    shown, folded = Page(tmp_path).html.partition("About.")[0].split("7 more notes")
-    assert [note in shown for note in notes] == [note not in folded for note in notes]
-    assert [note for note in notes if note in shown] == notes[:5]
+def test_only_warnings_stand_above_the_answer_and_many_details_fold(tmp_path, style):
+    notes = [*(f"Detail {n}." for n in range(12)), Note("Beware.", "warning")]
+    write_page(tmp_path, "", Answer("About.", ["Found."]), [], notes=notes, style=style)
+    above, below = Page(tmp_path).html.partition("<body>")[2].split("Found.")
+    assert "Beware." in above and "Detail" not in above
+    assert below.partition('<details class="note">')[2].count("Detail") == 12
+
+
+def test_like_notes_are_one_note():
+    split = "The split is plain."
+    notes = [
+        Note(f"{split} Here 3 rows repeat, of 1,500.", table="Iris 2"),
+        Note("`drop` drops.", table="Iris 2"),
+        Note(split, table="Wine"),
+        Note("Hidden: 'id'.", table="Wine"),
+        Note(f"{split} Here 234 rows repeat, of 1,500.", table="WDBC"),
+        Note("Hidden: 'x 1' and 'b'.", table="WDBC"),
+        Note("Only 2 seeds.", "warning"),
+    ]
+    assert [note.text for note in merged(notes, ["Iris 2", "Wine", "WDBC"])] == [
+        f"{split} Iris 2 and WDBC: Here 3 and 234 rows repeat, of 1,500.",
+        "Iris 2: `drop` drops.",
+        "Wine: Hidden: 'id'. WDBC: Hidden: 'x 1' and 'b'.",
+        "Only 2 seeds.",
+    ]
+
+
+def test_a_page_says_what_was_run_and_that_nothing_failed(tmp_path, style):
+    run, frames = make_run(variants=("original",), selectors=("jmi",), seeds=1)
+    run |= {"command": "snakemake wine", "date": "2026-03-04"}
+    Report(Results(run, scores=frames["scores"]), "").write_page(tmp_path, style)
+    record = Page(tmp_path).text.rpartition("This run")[2]
+    for part in ("snakemake wine", "2026-03-04", "Wine", "Nothing failed.", "featforge 0.1.0"):
+        assert part in record
+
+
+def test_names_that_start_alike_are_told_apart_in_figures():
+    stem = "concentration of the marker in the second sample, " * 3
+    names = [f"{stem}{end}" for end in ("before", "after", "after a week")]
+    for length in (12, 32, 48):
+        short = told_apart(names, length)
+        assert len(set(short)) == 3 and max(map(len, short)) <= length
+    standings = Standings(make_planted(dict(zip(names, (0.2, 0.5, 0.8), strict=True))))
+    assert len(set(map(standings.selectors.marked, names))) == 3
+
+    run, frames = make_run(("iris",), ("gpmvrfc",), ("jmi",), seeds=1)
+    sources = {"x0": "uniformity_of_cell_size", "x1": "uniformity_of_cell_shape"}
+    frames["examples"] = frames["examples"].replace(sources)
+    (axes,) = columns_figure(Results(run, **frames), "iris", Style()).axes
+    drawn = [label.get_text().replace("\n", "") for label in axes.get_yticklabels()]
+    assert drawn == list(sources.values())
+    assert column_names(["a, b", "c"]) == "“a, b”, c"
+
+
+def test_every_exported_figure_with_colours_has_their_key():
+    rows = make_planted({"jmi": 0.5, "abess": 0.6, "mine": 0.7}, roles={"abess": "rival"})
+    (part,) = planted_parts(Results.of_rows(rows))
+    figures = [draw(Style()) for draw in part.figures.values()]
+    figures.append(BenchmarkResult(upgraded(rows)).plot(Figure().subplots()).figure)
+    for figure in figures:
+        (legend,) = figure.findobj(Legend)
+        key = {line.get_label(): line.get_color() for line in legend.legend_handles}
+        assert key["Rival: from another package"] == ROLE_COLOURS["rival"]
+        assert key["Built into featforge"] == ROLE_COLOURS["built-in"]

@@ -1,5 +1,7 @@
 """What the report says of planted problems."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -10,6 +12,7 @@ from featforge.evaluation.verdicts.statistics import sign_flip_test
 from featforge.problems.measures import MEASURES
 from featforge.reporting.answers import answer, problems_needed
 from featforge.reporting.chart import chart_figure
+from featforge.reporting.notes import failed
 from featforge.reporting.planted import tables_of, time_figure
 from featforge.reporting.standings import Standings
 from featforge.reporting.style import Style, save
@@ -55,7 +58,9 @@ def test_as_many_problems_as_advised_do_decide_such_a_gap():
 def test_failures_are_said_and_counted_without_the_twins():
     rows = make_planted(SKILLS)
     fail_planted(rows, "selector == 'mine' and table == 'Wine'")
-    assert "Failed: mine on 12 problems." in said(rows)
+    said_of = partial(failed, selectors=Standings(rows).selectors)
+    assert said_of(rows) == "Failed: mine raised an error in 12 of 24 problems."
+    assert said_of(rows.query("twin or status == 'ok'")).endswith("in 12 of 24 twins.")
     (table,) = table_of(rows, "failures").shown
     assert table.cells() == [["mine", "error", "12", "12", "ValueError: no"]]
     fail_planted(rows, "role != 'baseline'")

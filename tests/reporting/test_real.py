@@ -40,8 +40,13 @@ def test_the_answer_key_never_wins_and_an_undecided_run_says_what_would_decide()
     assert "True sources" not in " ".join(found.findings)
     assert "A suite's problems" in found.findings[-1]
     assert list(found.chart.rows["role"])[-1] == "baseline"
-    for table in datasets.leaderboards.values():
-        assert table.frame.iloc[-1][["Selector", "Verdict"]].tolist() == ["True sources", ""]
+    # It is never ranked, but every table agrees on how it compares with the reference.
+    for case, grid in zip(datasets.leaderboards, datasets.grid_table().shown, strict=True):
+        last = datasets.leaderboards[case].frame.iloc[-1]
+        assert last[["Selector", "Verdict"]].tolist() == ["True sources", "better (6)"]
+        tests = datasets.tests[case].frame.set_index(["Selector", "Measure"])
+        assert tests.at[("True sources", "Accuracy"), "Verdict"] == "better"
+        assert grid.cells()[-1] == ["True sources", "2.000 (+)"]
 
 
 def test_the_charts_interval_is_the_corrected_t_and_stays_within_the_metric():
@@ -161,7 +166,7 @@ def test_one_grid_has_every_selector_on_every_dataset():
         ["mine", "0.800", "failed"],
         ["SFS", "0.800", "0.500"],
         ["JMI", "0.900 (+)", "0.400 (\N{MINUS SIGN})"],
-        ["True sources", "1.000", "1.000"],
+        ["True sources", "1.000 (+)", "1.000 (+)"],
     ]
 
 
@@ -169,5 +174,5 @@ def test_one_grid_has_every_selector_on_every_dataset():
 def test_a_store_of_the_earlier_scoring_rule_says_so(version, said):
     run, frames = with_means([[0.9, 0.8, 0.7, 1]], seeds=5)
     run["datasets"]["d0"] |= {"versions": {"scores": version}, "notes": ["id was hidden."]}
-    *first, last = (note.text for note in notes.warnings(Results(run, **frames)))
+    *first, last = (note.text for note in notes.of_datasets(Results(run, **frames)))
     assert (any("plain random split" in note for note in first), last) == (said, "id was hidden.")

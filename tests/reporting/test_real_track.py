@@ -94,7 +94,7 @@ def test_curves_and_the_tests_across_tables(stored):
 
 def test_every_export_says_that_the_score_is_scaled_down(stored, tmp_path):
     stored.save(tmp_path)
-    empty = ("failures", "redundancy")
+    empty = ("failures", "redundancy", "own_verdicts")
     texts = [path.read_text() for path in tmp_path.glob("tables/*") if path.stem not in empty]
     texts += [repr(stored), stored.to_latex(), stored._repr_html_(), stored.cite()]
     texts += [stored.plot(Figure().subplots()).get_title("right"), Page(tmp_path).text]

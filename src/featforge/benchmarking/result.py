@@ -18,7 +18,7 @@ from featforge.evaluation.verdicts.comparisons import Kind
 from featforge.reporting.answers import PHRASES, answer, strengths
 from featforge.reporting.blocks import Note
 from featforge.reporting.labels import OWN_SIZE, Selectors
-from featforge.reporting.notes import describe, disclosures
+from featforge.reporting.notes import describe, disclosures, failed
 from featforge.reporting.standings import ELSEWHERE, ELSEWHERE_KEY, Standings, picked
 
 if TYPE_CHECKING:
@@ -69,7 +69,7 @@ class BenchmarkResult:
         implied += disclosures(Selectors.of_rows(scores))
         if lacking := incomplete(scores):
             text = f"Not ranked, as they lack some of the problems: {', '.join(lacking)}."
-            implied.append(Note(text))
+            implied.append(Note(text, "warning"))
         self._ranked = self._timed()[~scores["selector"].isin(lacking)]
         # A saved result has the implied notes too, as plain text.
         known = {note.text for note in implied}
@@ -223,7 +223,8 @@ class BenchmarkResult:
         are labelled, and any other selector of the same name is numbered.
         """
         parts = []
-        for place, result in enumerate((self, *others), start=1):
+        results: list[BenchmarkResult] = [self, *others]
+        for place, result in enumerate(results, start=1):
             rows = result._timed()
             own = rows["machine"] + f" of result {place}"
             parts.append(
@@ -245,7 +246,8 @@ class BenchmarkResult:
         cells, own = cells.map(escape), standings.selectors.having("user")
         cells.loc[own] = "<b>" + cells.loc[own] + "</b>"
         table = cells.to_html(index=False, escape=False, border=0)
-        said = [f"<p><em>{escape(text)}</em></p>" for text in self._texts]
+        failures = failed(standings.rows, standings.selectors)
+        said = [f"<p><em>{escape(text)}</em></p>" for text in (*self._texts, failures) if text]
         said += [f"<p>{escape(' '.join(answer(standings).findings))}</p>"]
         key = f"<p>{ELSEWHERE_KEY}</p>" if standings.elsewhere else ""
         return f"<div><h4>{escape(self._title)}</h4>{''.join(said)}{table}{key}</div>"

@@ -123,7 +123,9 @@ def _about(standings: Standings) -> str:
         )
     if standings.kind is Kind.REAL_TRACK:
         return (
-            "Which feature selector is best on real labels? Each chose k columns on the training "
+            "Which feature selector is best on real labels? The real track is the part of "
+            "featforge's fixed problems whose tables keep their own labels. Each selector chose k "
+            "columns on the training "
             f"rows of {standings.basis}, in {labels.count(problems, 'problem')} with a k of "
             f"{labels.listed(f'{k:g}' for k in sizes)}. Two unlike learners were fitted on those "
             "columns, and predicted the test rows. The score is their mean Cohen's kappa, where 0 "
@@ -147,19 +149,23 @@ def _findings(standings: Standings) -> Iterator[str]:
     scores = board["score"].map(number, decimals=standings.decimals)
     leaders = [title(name) for name in board.index[board["rank"] == 1]]
     decided = len(wins) or (standings.own_verdicts["verdict"] != "undecided").any()
+    users = _users([name for name in standings.selectors.having("user") if name != first])
     if len(board) == 1:
         yield f"{title(first)} has a mean {measure} of {scores[first]}."
-        yield "Nothing is decided, since it has no rival. Run another beside it, such as jmi."
+        yield "Nothing is decided, since it ran alone. Run another beside it, such as jmi."
     elif decided:
         yield f"{_lead(leaders, measure, scores[first])}."
-        yield f"{'It' if len(leaders) == 1 else title(first)} is {_record(standings, first)}."
+        if not users:
+            yield f"{'It' if len(leaders) == 1 else title(first)} is {_record(standings, first)}."
     else:
         lead = _lead(leaders, measure, scores[first])
         yield f"Nothing is decided: no gap between selectors is beyond chance. {lead}."
-    for name in _users([name for name in standings.selectors.having("user") if name != first]):
+    for name in users:
         own = title(name).replace(labels.YOURS, "")
         standing = _standing(own, board.at[name, "rank"], len(board), scores[name])
         yield f"{standing} It is {_record(standings, name)}." if decided else standing
+    if decided and users:
+        yield f"{title(first)} is {_record(standings, first)}."
     if len(wins):
         named = labels.listed(f"{title(one)} beats {title(other)}" for one, other in wins)
         named = f": {named}" if len(wins) <= _MOST_NAMED else ""
@@ -172,9 +178,6 @@ def _findings(standings: Standings) -> Iterator[str]:
         yield f"After allowing for all {len(pairs) // 2} pairs of selectors, none is decided."
     elif len(board) > 1:
         yield _what_would_decide(standings)
-    if len(failed := board.loc[board["failed"] > 0, "failed"]):
-        parts = [f"{title(name)} on {labels.count(n, 'problem')}" for name, n in failed.items()]
-        yield f"Failed: {labels.listed(parts, 3)}."
 
 
 def _users(names: list[str]) -> list[str]:
@@ -260,22 +263,22 @@ def _run_findings(datasets: Datasets) -> Iterator[str]:
     tests = tests[tests["accuracy_verdict"].isin(PHRASES)]
     decided = tests[tests["accuracy_verdict"] != "undecided"]
     reference = f"the reference selector, {datasets.references}"
+    leaders = list(map(title, ranked.index[np.isclose(ranked, ranked.iloc[0])]))
+    lead = _lead(leaders, notes.metric_title(results, shown[0]), number(ranked.iloc[0], 3))
     if decided.empty:
         yield f"Nothing is decided{' on any one dataset' if len(results.datasets) > 1 else ''}."
         if len(tests):
             yield f"No selector differs beyond chance from {reference}."
-    else:
-        yield (
-            f"{len(decided)} of {labels.count(len(tests), 'comparison')} with {reference}, "
-            f"{'is' if len(decided) == 1 else 'are'} decided."
-        )
-        yield from _by_name(datasets, decided)
-        yield "Decided means that the gap is beyond chance. Undecided doesn't mean equal."
-    leaders = list(map(title, ranked.index[np.isclose(ranked, ranked.iloc[0])]))
-    lead = _lead(leaders, notes.metric_title(results, shown[0]), number(ranked.iloc[0], 3))
-    yield f"In the chart, {lead}. That is no verdict."
+    yield f"{lead}, on the variant {labels.variant_title(variant)}. That alone is no verdict."
     for name in datasets.selectors.having("user")[:_MOST_USERS]:
         yield _of_user(name, ranked, tests.loc[tests["selector"] == name, "accuracy_verdict"])
+    if len(decided):
+        yield (
+            f"{len(decided)} of {labels.count(len(tests), 'comparison')} with {reference}, "
+            f"{'is' if len(decided) == 1 else 'are'} decided, which means that the gap is beyond"
+            " chance. Undecided doesn't mean equal."
+        )
+        yield from _by_name(datasets, decided)
     if test := datasets.friedman.get(variant):
         ahead = [
             f"{title(name)} ranks better than {labels.listed(map(title, rivals))}"

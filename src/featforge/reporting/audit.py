@@ -1,9 +1,11 @@
 """Created columns: their formulas, their plots against their sources, and their audit."""
 
 import json
+import textwrap
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
+import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure, SubFigure
@@ -56,6 +58,8 @@ POINTS = (
 _MOST_ROWS = 20
 # Past these, a plot's cells would be too small to read.
 _MOST_SOURCES, _MOST_CREATED = 6, 10
+# Of a column's name beside a plot.
+_MOST_LINES = 4
 # Each panel's axes, as a measure and the range in which a stealthy column has it.
 _PANELS = (
     (("visibility", 0, MAX_VISIBILITY), ("group_r2", MIN_GROUP_R2, 1)),
@@ -168,7 +172,7 @@ def formulas_table(results: Results, *datasets: str) -> Output:
     """Return the created columns of each variant's first seed, on these datasets or on all."""
 
     def show(rows: pd.DataFrame, caption: str) -> ShownTable:
-        reads = [", ".join(json.loads(reads or "[]")) for reads in rows["reads"]]
+        reads = [labels.column_names(json.loads(reads or "[]")) for reads in rows["reads"]]
         shown = pd.DataFrame({"Column": rows["column"], "Reads": reads, "Formula": rows["formula"]})
         return ShownTable(caption, shown, stem="tables/formulas")
 
@@ -189,7 +193,7 @@ def columns_figure(results: Results, dataset: str, style: Style) -> Figure:
     examples, audits = _examples(results, dataset), by_variant(results, dataset)
     heights = [0.42 * style.width] if audits else []
     heights += [
-        style.width / _MOST_CREATED * sources.shape[1] + 3 * style.line
+        style.width / _MOST_CREATED * sources.shape[1] + 4.5 * style.line
         for sources, _ in examples.values()
     ]
     notes = [POINTS] if audits else []
@@ -235,14 +239,12 @@ def _plot(
             x, y = j + 0.08 + 0.84 * sources[source], i + 0.92 - 0.84 * created[name]
             axes.add_artist(Rectangle((j + 0.03, i + 0.03), 0.94, 0.94, color="#F3F3F3", lw=0))
             axes.plot(x.to_numpy(), y.to_numpy(), ".", color=colour, markersize=2, mew=0)
-    length = int(style.characters * 0.125)
-    # Created names differ at their ends.
-    names = [labels.shortened(name[::-1], length)[::-1] for name in created]
-    axes.set_xticks([j + 0.5 for j in range(len(names))], names)
-    names = [labels.shortened(name, length) for name in sources]
-    axes.set_yticks([i + 0.5 for i in range(len(names))], names)
+    width = int(style.characters * 0.125)
+    for axis, names, length in ((axes.xaxis, created, width), (axes.yaxis, sources, 2 * width)):
+        texts = labels.told_apart(list(names), _MOST_LINES * length)
+        axis.set_ticks(np.arange(len(texts)) + 0.5, [textwrap.fill(t, length) for t in texts])
     axes.tick_params(length=0, labeltop=True, labelbottom=False, labelsize=0.65 * style.font_size)
-    axes.set(xlim=(0, _MOST_CREATED), ylim=(len(names), 0))
+    axes.set(xlim=(0, _MOST_CREATED), ylim=(sources.shape[1], 0))
     axes.spines[:].set_visible(False)
 
 

@@ -19,13 +19,34 @@ Draw = Callable[["Style"], "Figure"]
 
 
 class Note(NamedTuple):
-    """Something that a reader should know. Its kind says where else it goes than on the page."""
+    """Something that a reader should know. Its kind says where it goes.
+
+    A warning changes how to read the answer, and stands above it. So does a caveat, which also
+    goes with every table and figure. A disclosure follows the answer, and goes with every table of
+    selectors. The details come last.
+    """
 
     text: str
-    #: A caveat goes with every table and figure, and a disclosure with every table of selectors.
-    kind: Literal["caveat", "disclosure", "detail"] = "detail"
+    kind: Literal["warning", "caveat", "disclosure", "detail"] = "detail"
     #: A caveat in a few words, for a figure that has no room for it.
     short: str = ""
+    #: The table that it is about, if it is about one.
+    table: str = ""
+
+
+class Record(NamedTuple):
+    """What was run, which ends every page. What is empty wasn't recorded."""
+
+    command: str = ""
+    date: str = ""
+    versions: Mapping[str, object] = {}
+    input: str = ""
+    #: What failed, or nothing.
+    failures: str = ""
+    #: Other facts, by name.
+    more: Mapping[str, str] = {}
+    #: The names of files beside the page.
+    files: Sequence[str] = ()
 
 
 class Trend(NamedTuple):
@@ -63,6 +84,8 @@ class Chart(NamedTuple):
     decimals: int
     stem: str
     table_stem: str
+    #: What each role's colour stands for.
+    key: Mapping[str, str] = {}
 
     def table(self) -> ShownTable:
         """Return the same numbers as a table."""

@@ -1,14 +1,14 @@
 """Scores drawn: a dot with an interval for each selector, lines along a quantity, or a scatter."""
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import cycle
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
+from matplotlib.figure import Figure, SubFigure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, NullLocator
 from matplotlib.transforms import Bbox
@@ -26,7 +26,7 @@ MOST_LINES = 7
 _COLOURS = ("#0B63B6", "#009E73", "#6A3D9A", "#CC79A7", "#56B4E9", "#E68A00", "#7A4B1E", "#A6A61C")
 _USERS_COLOURS = (ROLE_COLOURS["user"], "#111111", "#B2188A")
 _MARKS = {"baseline": " (baseline)"}
-_BASELINE = "#444444"
+_BASELINE, _FAINT = "#444444", "#CDD2D9"
 # Of a name in a legend. A swept setting's value comes at its end.
 _LONGEST = 48
 _DASHES = ("-", (0, (4, 1.5)), (0, (1, 1)), (0, (5, 1, 1, 1)))
@@ -37,8 +37,9 @@ _PLACES = [(side, rise) for rise in sorted(range(-9, 10), key=abs) for side in (
 def chart_figure(chart: Chart, style: Style) -> Figure:
     """Draw a chart as a figure of its own."""
     with style.applied():
-        figure, body = sheet(style, style.line * (1.35 * len(chart.rows) + 3.5), "")
+        figure, body = sheet(style, style.line * (1.35 * len(chart.rows) + 5.5), "")
         draw_dots(body.subplots(), chart)
+        add_key(body, chart.key)
     return figure
 
 
@@ -50,14 +51,13 @@ def draw_dots(axes: Axes, chart: Chart) -> None:
         if row.role == "user":
             axes.axhspan(place - 0.5, place + 0.5, color="#FFF1E6", linewidth=0, zorder=0)
         axes.plot([row.low, row.high], [place] * 2, color=colour, lw=1.6, alpha=0.55)
-        face = "white" if row.role == "baseline" else colour
-        marker = "D" if row.role == "user" else "o"
-        axes.plot(row.value, place, marker, color=colour, mfc=face, ms=4.5, clip_on=False)
+        axes.plot(row.value, place, clip_on=False, **_dot(row.role))
     ranked = sum(row.role != "baseline" for row in rows)
     if 0 < ranked < len(rows):
         axes.axhline(ranked - 0.5, color=ROLE_COLOURS["baseline"], linewidth=0.6)
     axes.set(xlim=chart.limits, ylim=(max(len(rows), 1) - 0.5, -0.5), xlabel=chart.axis)
-    names = [labels.shortened(r.title, 36) + _MARKS.get(r.role, "") for r in rows]
+    names = labels.told_apart([row.title for row in rows], _LONGEST)
+    names = [name + _MARKS.get(row.role, "") for name, row in zip(names, rows, strict=True)]
     axes.set_yticks(range(len(rows)), names, parse_math=False)
     values = axes.secondary_yaxis("right")
     texts = [f"{number(row.value, chart.decimals)}  {row.note}".strip() for row in rows]
@@ -71,6 +71,16 @@ def draw_dots(axes: Axes, chart: Chart) -> None:
     values.spines["right"].set_visible(False)
     axes.grid(axis="x", color=GRID, linewidth=0.5)
     axes.set_axisbelow(True)
+
+
+def add_key(where: SubFigure | Axes, key: Mapping[str, str], *more: Line2D) -> None:
+    """Say what each role's colour stands for, above a figure's panels or inside one."""
+    dots = [*(Line2D([], [], label=meaning, **_dot(role)) for role, meaning in key.items()), *more]
+    if dots and isinstance(where, Axes):
+        where.legend(handles=dots, fontsize="x-small", loc="best")
+    elif dots:
+        across = 3 if len(dots) > 4 else len(dots)
+        where.legend(handles=dots, loc="outside upper left", ncols=across, fontsize="small")
 
 
 def trends_figure(
@@ -93,13 +103,14 @@ def trends_figure(
     names = [selectors.marked(name, _LONGEST) for name in looks]
     in_a_row = max(1, style.characters // (max([20, *map(len, names)]) + 6))
     height = down * style.width * (0.4 if across == 1 else 0.3)
-    height += style.line * (1 + 1.2 * math.ceil(len(looks) / in_a_row))
+    height += style.line * (1 + 1.2 * math.ceil((len(looks) + 1) / in_a_row))
     with style.applied():
         figure, body = sheet(style, height, title, notes)
         panels = body.subplots(down, across, sharey=sizes, squeeze=False)
-        for axes, trend in zip(panels.flat, trends, strict=False):
+        titles = labels.told_apart([t.title for t in trends], style.characters // across - 6)
+        for axes, trend, own in zip(panels.flat, trends, titles, strict=False):
             draw_trend(axes, trend, looks)
-            axes.set_title(labels.shortened(trend.title, style.characters // across - 6))
+            axes.set_title(own)
             if limits:
                 axes.set_ylim(limits[0] - 0.02, limits[1] + 0.02)
         for axes in panels[:, 0]:
@@ -111,6 +122,9 @@ def trends_figure(
             Line2D([], [], **(look if name in lined else look | {"linestyle": ""}))
             for name, look in looks.items()
         ]
+        if any(name not in looks for name in lined):
+            keys.append(Line2D([], [], color=_FAINT, linewidth=0.8))
+            names.append("The other selectors")
         if keys:
             layout = {"fontsize": style.font_size - 1, "ncols": in_a_row, "handlelength": 3}
             body.legend(keys, names, loc="outside upper left", **layout)
@@ -121,7 +135,7 @@ def draw_trend(axes: Axes, trend: Trend, looks: Looks) -> None:
     """Draw one panel. A selector that has no look is a faint line, and a baseline has no band."""
     for name, own in trend.rows.sort_values("x", kind="stable").groupby("selector", sort=False):
         if name not in looks:
-            axes.plot(own["x"], own["score"], color="#CDD2D9", linewidth=0.5, zorder=1)
+            axes.plot(own["x"], own["score"], color=_FAINT, linewidth=0.5, zorder=1)
             continue
         size = 0 if trend.choices is not None else 4.5 if len(own) < 10 else 3
         look: dict[str, Any] = looks[name] | ({"ms": size} if size else {"marker": ""})
@@ -175,6 +189,7 @@ def scatter_figure(
     """Draw `draw_scatter` as a figure of its own."""
     with style.applied():
         figure, body = sheet(style, style.width * (0.52 if len(points) > 8 else 0.36), "")
+        add_key(body, labels.key(selectors.roles[name] for name in points.index))
         draw_scatter(body.subplots(), points, selectors, titles, lambda: lay_out(figure, style))
     return figure
 
@@ -196,12 +211,10 @@ def draw_scatter(
     front = front.sort_values(["x", "y"], ascending=[True, False], kind="stable")
     axes.step(front["x"], front["y"].cummax(), where="post", c="#B8C0CA", lw=1)
     for name, x, y in points[["x", "y"]].itertuples():
-        role, colour = selectors.roles[name], selectors.colour(name)
         if pd.isna(x):
-            axes.axhline(y, color=colour, linestyle=_DASHES[1], linewidth=0.8)
+            axes.axhline(y, color=selectors.colour(name), linestyle=_DASHES[1], linewidth=0.8)
         else:
-            face = "white" if role == "baseline" else colour
-            axes.plot(x, y, "D" if role == "user" else "o", color=colour, mfc=face, ms=4)
+            axes.plot(x, y, **_dot(selectors.roles[name]))
     axes.set(xscale="log", xlabel=titles[0], ylabel=titles[1])
     powers = np.log10(placed["x"])
     spare = max(0.3, 0.18 * np.ptp(powers))
@@ -247,6 +260,12 @@ def _name_points(axes: Axes, points: pd.DataFrame, selectors: Selectors) -> None
         if abs(rise) > 1:
             line = {"arrowstyle": "-", "color": "#888888", "lw": 0.4, "shrinkA": 0, "shrinkB": 2}
             axes.annotate("", point, offset, textcoords="offset points", arrowprops=line)
+
+
+def _dot(role: str) -> dict[str, Any]:
+    colour, marker = ROLE_COLOURS[role], "D" if role == "user" else "o"
+    face = "white" if role == "baseline" else colour
+    return {"color": colour, "marker": marker, "mfc": face, "ms": 4.5, "linestyle": ""}
 
 
 def _look(colour: str, lap: int, marker: str) -> dict[str, Any]:

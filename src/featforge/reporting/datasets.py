@@ -170,7 +170,9 @@ class Datasets:
         on = "" if variant == "original" else f", {labels.variant_title(variant)}"
         axis = f"Test {metric.title}{on} ({metric.better} is better)"
         ends, stems = limits(rows, metric.bounds), (outputs.OVERVIEW, "tables/overview")
-        return Chart(labels.sentences(caption), rows, axis, ends, 3, *stems)
+        return Chart(
+            labels.sentences(caption), rows, axis, ends, 3, *stems, labels.key(rows["role"])
+        )
 
     @cached_property
     def leaderboards(self) -> ByCase:
@@ -261,7 +263,7 @@ class Datasets:
         """Return the mean metric by selector and dataset, with the decided verdicts marked."""
         selectors, tables = self.selectors.baselines_last(), []
         for variant, rows in self.board.groupby("variant", sort=False):
-            verdicts = rows["accuracy_verdict"].where(rows["role"] != "baseline")
+            verdicts = rows["accuracy_verdict"]
             marks = verdicts.map({side: f" ({SIGNS[side]})" for side in SHADES}).fillna("")
             text = rows["accuracy"].map(number, decimals=3) + marks
             rows = rows.assign(text=text.where(rows["seeds"] > 0, rows["status"]))
@@ -270,8 +272,8 @@ class Datasets:
             caption = self._of_variant(
                 variant,
                 f"mean test {notes.metric_titles(self.results)}. {SIGNS['better']} is better than"
-                f" {self.references} on that dataset, and {SIGNS['worse']} worse. The rest are"
-                " undecided.",
+                f" {self.references} on that dataset, and {SIGNS['worse']} worse. Any other"
+                " mean is its own, is undecided, or has too few seeds for a verdict.",
             )
             tables.append(selectors.table(caption, cells, "tables/grid", shades))
         names = ["variant", "selector", "dataset", "seeds", "accuracy", "accuracy_verdict"]
@@ -472,8 +474,7 @@ def _verdict(row: pd.Series, measure: str) -> str:
     verdict = row[f"{measure}_verdict"]
     if verdict == "reference":
         return verdict
-    # A baseline may read the answer key, so it never wins. The table of tests has its verdict.
-    if pd.isna(verdict) or row["role"] == "baseline":
+    if pd.isna(verdict):
         return ""
     return f"{verdict or 'too few'} ({row[f'{measure}_pairs']})"
 

@@ -7,6 +7,7 @@ import os
 import re
 import textwrap
 from collections.abc import Iterable, Iterator
+from itertools import zip_longest
 
 import numpy as np
 import pandas as pd
@@ -15,16 +16,16 @@ from tabulate import tabulate
 from featforge._files import write_text
 from featforge.data.csv_text import compose_csv
 from featforge.reporting.formats import Output, ShownTable, one_line
-from featforge.reporting.labels import shortened
 
 _MARKDOWN = re.compile(r"[\\`*_\[\]<>|&~$]")
 # In characters of \footnotesize: a line of `article`, and the longest text that is not wrapped.
 _LINE, _UNWRAPPED = 72, 36
 _PAGE_LINES = 54
-# A longer cell than this, such as a large formula, wouldn't fit on a page.
+# A longer cell than this, such as a large formula, wouldn't fit on a page, and takes more rows.
 _LONGEST = 1000
 # LaTeX holds back only so many floats.
 _FLOATS = 16
+_WORD = re.compile(r"\W*[A-Za-z][a-z'-]{,20}[\W_]*")
 _FLOAT = r"""\begin{table}[htbp]
 \centering\footnotesize\setlength{\tabcolsep}{3pt}
 \caption{%s}%s\smallskip
@@ -98,7 +99,7 @@ def to_latex(tables: Iterable[ShownTable]) -> str:
 def _floats(table: ShownTable) -> Iterator[str]:
     """Yield one float, or more if it has no label and its rows are too many for a page."""
     cells = pd.DataFrame(table.cells(), columns=range(table.frame.shape[1]))
-    cells = cells.map(lambda text: shortened(text, _LONGEST))
+    cells = _in_more_rows(cells)
     lengths = cells.map(len).to_numpy(int)
     longest = lengths.max(axis=0, initial=1)
     # Columns of long text share what the others leave of the line.
@@ -129,6 +130,16 @@ def _floats(table: ShownTable) -> Iterator[str]:
         caption = "The table before, continued."
 
 
+def _in_more_rows(cells: pd.DataFrame) -> pd.DataFrame:
+    """Go on with a very long cell in the rows below, so that it can cross a page."""
+    rows = [
+        pieces
+        for row in cells.to_numpy()
+        for pieces in zip_longest(*(textwrap.wrap(t, _LONGEST) or [""] for t in row), fillvalue="")
+    ]
+    return pd.DataFrame(rows, columns=cells.columns)
+
+
 def _heading(text: str) -> str:
     """Stack a long heading's words, so that they don't widen a column of numbers."""
     lines = [escape(line) for line in textwrap.wrap(text, 10, break_long_words=False)]
@@ -136,8 +147,14 @@ def _heading(text: str) -> str:
 
 
 def _breakable(text: str) -> str:
-    pieces = re.sub(r"\S{14,}", lambda word: "\0".join(re.findall(".{1,4}", word[0])), text)
+    """Let a long name break after its punctuation. TeX hyphenates words by itself."""
+    pieces = re.sub(r"\S{14,}", lambda name: re.sub(r"(?<=[_(/])(?=.)", "\0", name[0]), text)
+    pieces = re.sub(r"[^\s\0]{14,}", lambda run: _in_fours(run[0]), pieces)
     return escape(pieces).replace("\0", r"\hspace{0pt}")
+
+
+def _in_fours(text: str) -> str:
+    return text if _WORD.fullmatch(text) else "\0".join(re.findall(".{1,4}", text))
 
 
 def escape(text: str) -> str:

@@ -14,6 +14,7 @@ from featforge.evaluation.verdicts.comparisons import Kind
 from featforge.reporting import export, labels
 from featforge.reporting.blocks import Note
 from featforge.reporting.chart import (
+    add_key,
     draw_dots,
     draw_scatter,
     draw_trend,
@@ -161,6 +162,8 @@ def plot(
     else:
         chart = standings.chart()
         draw_dots(ax, chart._replace(rows=chart.rows[chart.rows.index.isin(names)]))
+    if not trend:
+        add_key(ax, labels.key(selectors.roles[name] for name in names))
     if caveats := [note.short for note in notes if note.short]:
         ax.set_title(". ".join(caveats), loc="right", fontsize="small", color="#92191C")
     return ax

@@ -1,6 +1,7 @@
 """The names and small phrases that figures, tables and the page share."""
 
-from collections.abc import Collection, Iterable, Mapping
+import re
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 import pandas as pd
 
@@ -18,6 +19,12 @@ BASELINES = "Baselines frame the scale, and are not ranked."
 _DISPLACED = " (built-in)"
 RANKED = ("built-in", "rival", "user")
 ROLE_COLOURS = {"built-in": "#0B63B6", "rival": "#0F766E", "user": "#C2410C", "baseline": "#6B7582"}
+_ROLES = {
+    "user": "Yours",
+    "built-in": "Built into featforge",
+    "rival": "Rival: from another package",
+    "baseline": "Baseline: not ranked",
+}
 FAILURES = {"error": "raised an error", "crashed": "crashed", "timeout": "timed out"}
 _ORIGINAL = "The table as it is, with no created columns."
 
@@ -74,8 +81,10 @@ class Selectors:
 
     def marked(self, name: str, length: int = 32) -> str:
         """Return a short name for a figure."""
-        title, marks = self._title(name)
-        return shortened(title, max(length - len(marks), 12)) + marks
+        titles = {each: self._title(each) for each in (*self.roles, name)}
+        room = max(length - len(titles[name][1]), 12)
+        short = told_apart([title for title, _ in titles.values()], room)
+        return dict(zip(titles, short, strict=True))[name] + titles[name][1]
 
     def _title(self, name: str) -> tuple[str, str]:
         # In the name, so that no verdict is ever printed without it.
@@ -195,6 +204,38 @@ def shortened(text: str, length: int) -> str:
     """Return text on one line, cut to `length` characters."""
     line = " ".join(text.split())
     return line if len(line) <= length else f"{line[: length - 1]}\N{HORIZONTAL ELLIPSIS}"
+
+
+def told_apart(names: Sequence[str], length: int) -> list[str]:
+    """Cut names to `length` characters. Those that start alike keep the part where they differ."""
+    stubs = {name: shortened(name, length) for name in names}
+    for stub in set(stubs.values()):
+        alike = [name for name in names if shortened(name, length) == stub]
+        if len(set(alike)) > 1:
+            # Each starts a little before the first character that another lacks.
+            for name in alike:
+                shared = max(_shared(name, other) for other in alike if other != name)
+                head, start = shortened(name, length // 3), max(shared - length // 3, 0)
+                stubs[name] = head + shortened(name[start:], length - len(head))
+    return [stubs[name] for name in names]
+
+
+def _shared(one: str, other: str) -> int:
+    """Count the characters that two texts start with alike."""
+    differing = (n for n, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
+    return next(differing, min(len(one), len(other)))
+
+
+def column_names(names: Iterable[object]) -> str:
+    """List columns, with quotes round any name that could be read as two."""
+    texts = map(str, names)
+    return ", ".join(f"“{text}”" if re.search(r"[,;]| and ", text) else text for text in texts)
+
+
+def key(roles: Iterable[str]) -> dict[str, str]:
+    """Return what the colour of each of these roles stands for."""
+    present = set(roles)
+    return {role: meaning for role, meaning in _ROLES.items() if role in present}
 
 
 def sentences(parts: Iterable[str]) -> str:

@@ -1,6 +1,7 @@
 """What a reader must be told, for some scores to be read rightly."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Sequence
 
 import pandas as pd
 
@@ -20,15 +21,20 @@ from featforge.selection.catalogue import BUILT_IN
 PAPER_REPEATS = 30
 PANEL = (
     "The built-in panel is featforge's own selector. Its makers knew the suite's design, and its "
-    "first sketch was tried once on most of the real track's tables, so its scores may flatter it."
+    "first sketch was tried once on most of the suite's real tables, so its scores may flatter it."
 )
 _SCALED_DOWN = Note(
-    "The real track's score is scaled down in proportion past k columns, so keeping all of them"
-    " scores low however well they predict.",
+    "On the suite's tables with real labels, the score is scaled down in proportion past the k"
+    " columns asked for. So keeping all columns scores low, however well they predict.",
     "caveat",
     "Scaled down past k columns",
 )
+_SENTENCE_END = re.compile(r"(?<=[a-z0-9')][.]) (?=[A-Z])")
+# A number that is a word of its own, and so no part of a name.
+_NUMBER = re.compile(r"(?<![^\s(])(\d+(?:[.,]\d+)*%?)(?=[.,)]?(?:\s|$))")
+_VALUE = re.compile(rf"{_NUMBER.pattern}|(?<!\w)'.*'")
 MOSTLY = 0.5
+_MOST_NAMED = 3
 # The first version of the scores in which all equally near rows vote.
 _TIES_VOTE = 3
 
@@ -57,7 +63,11 @@ def describe(scores: pd.DataFrame) -> tuple[str, list[Note]]:
         )
         return f"{title}, draw {draw}", [*notes, Note(text, "caveat", f"Draw {draw}")]
     if absent := [name for name in declared.too_costly if name not in set(scores["selector"])]:
-        notes.append(Note(f"Left out for their cost: {', '.join(absent)}."))
+        named = labels.listed(f"“{labels.selector_title(name)}”" for name in absent)
+        text = (
+            f"The selector{'s' if absent[1:] else ''} {named} would take too long on these problems"
+        )
+        notes.append(Note(f"{text}, and {'were' if absent[1:] else 'was'} not run."))
     return title, notes
 
 
@@ -184,25 +194,41 @@ def skipped(results: Results, dataset: str) -> list[str]:
     return [name for name in results.selectors(dataset) if name in names]
 
 
-def failures(scores: pd.DataFrame) -> str:
+def failures(scores: pd.DataFrame, unit: str = "run") -> str:
     """Say how one selector's rows failed, as in "timed out in 2 of 15 runs", or return nothing."""
     statuses = scores["status"].value_counts(sort=False).drop(["ok", "skipped"], errors="ignore")
     return ", ".join(
-        f"{labels.FAILURES.get(status, status)} in {n} of {labels.count(len(scores), 'run')}"
+        f"{labels.FAILURES.get(status, status)} in {n} of {labels.count(len(scores), unit)}"
         for status, n in statuses.items()
     )
 
 
 def gaps(results: Results, dataset: str) -> str:
     """Say which selectors were skipped or failed on a dataset, or return nothing."""
-    title = Selectors.of(results, dataset).title
-    names = ", ".join(map(title, skipped(results, dataset)))
-    failed = "; ".join(
-        f"{title(name)} {how}"
-        for name, rows in results.rows("scores", dataset).groupby("selector", sort=False)
-        if (how := failures(rows))
-    )
-    return labels.sentences([names and f"Skipped: {names}.", failed and f"Failed: {failed}."])
+    rows, selectors = results.rows("scores", dataset), Selectors.of(results, dataset)
+    return labels.sentences([_skipped(results, dataset), failed(rows, selectors)])
+
+
+def failed(rows: pd.DataFrame, selectors: Selectors) -> str:
+    """Say which selectors failed in some rows and how, or return nothing."""
+    unit = "run"
+    if "twin" in rows:  # They are named only if nothing else failed.
+        problems = rows[~rows["twin"]]
+        only_twins = problems["status"].eq("ok").all()
+        rows, unit = (rows[rows["twin"]], "twin") if only_twins else (problems, "problem")
+    found = [
+        f"{selectors.title(name)} {how}"
+        for name, own in rows.groupby("selector", sort=False)
+        if (how := failures(own, unit))
+    ]
+    if len(found) > _MOST_NAMED + 1:
+        found[_MOST_NAMED:] = [f"and {len(found) - _MOST_NAMED} other selectors"]
+    return f"Failed: {'; '.join(found)}." if found else ""
+
+
+def _skipped(results: Results, dataset: str) -> str:
+    names = ", ".join(map(Selectors.of(results, dataset).title, skipped(results, dataset)))
+    return names and f"Skipped: {names}."
 
 
 def unconverged(results: Results, dataset: str) -> str:
@@ -253,16 +279,44 @@ def earlier_rules(results: Results, dataset: str) -> str:
     )
 
 
-def warnings(results: Results) -> list[Note]:
-    """Return what a reader should know first, with datasets that share a warning named together."""
-    found: dict[str, list[str]] = {}
-    checks = (shortfall, few_seeds, gaps, unconverged, mostly_missing, earlier_rules)
-    said = [(name, check(results, name)) for check in checks for name in results.datasets]
-    said += [(name, n) for name in results.datasets for n in results.record(name).get("notes", ())]
-    for name, warning in said:
-        if warning:
-            found.setdefault(warning, []).append(results.title(name))
-    return [
-        Note(text if len(names) == len(results.datasets) else f"{labels.listed(names)}. {text}")
-        for text, names in found.items()
-    ]
+def of_datasets(results: Results) -> list[Note]:
+    """Return what a reader should know of each dataset's scores."""
+    found = []
+    for name in results.datasets:
+        title = results.title(name)
+        warnings = [shortfall(results, name), few_seeds(results, name)]
+        details = [check(results, name) for check in (unconverged, mostly_missing, earlier_rules)]
+        details += [_skipped(results, name), *results.record(name).get("notes", ())]
+        found += [Note(text, "warning", table=title) for text in warnings if text]
+        found += [Note(text, table=title) for text in details if text]
+    return found
+
+
+def merged(notes: Iterable[Note], tables: Sequence[str]) -> list[Note]:
+    """Make one note of those about `tables` that open alike, but for their numbers and names."""
+    groups: dict[tuple[str, str], list[Note]] = {}
+    for note in dict.fromkeys(notes):
+        opening = _VALUE.sub("", _SENTENCE_END.split(note.text)[0]) if note.table else note.text
+        groups.setdefault((note.kind, opening), []).append(note)
+    found = []
+    for alike in groups.values():
+        # By a sentence's wording without its numbers, the numbers that each table has in it.
+        said: dict[tuple[str, ...], dict[str, list[str]]] = {}
+        for note in alike:
+            for sentence in _SENTENCE_END.split(note.text):
+                parts = _NUMBER.split(sentence)
+                said.setdefault(tuple(parts[::2]), {})[note.table] = parts[1::2]
+        texts, subject = [], {"", *tables}
+        for wording, numbers in said.items():
+            slots = [
+                own[0] if len(set(own)) == 1 else labels.listed(own, len(own))
+                for own in zip(*numbers.values(), strict=True)
+            ]
+            text = "".join(map("".join, zip(wording, [*slots, ""], strict=True)))
+            differ = len({tuple(own) for own in numbers.values()}) > 1
+            if differ or ({"", *numbers} != subject and "" not in numbers):
+                text = f"{labels.listed(numbers, len(numbers))}: {text}"
+            texts.append(text)
+            subject = {"", *numbers}
+        found.append(alike[0]._replace(text=labels.sentences(texts), table=""))
+    return found

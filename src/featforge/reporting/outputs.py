@@ -11,7 +11,7 @@ REAL_TABLES = (
     *("overview", "leaderboard", "verdicts", "summary", "ranks", "wins", "datasets", "failures"),
     *("grid", "audit", "audit_columns", "formulas", "settings"),
 )
-PLANTED_TABLES = ("leaderboard", "grid", "redundancy", "pairs", "failures")
+PLANTED_TABLES = ("leaderboard", "grid", "redundancy", "pairs", "own_verdicts", "failures")
 PLANTED_FIGURES = ("leaderboard", "redundancy", "time")
 # In a workflow run, the planted problems' tables and figures have this folder to themselves.
 PLANTED = "planted/"

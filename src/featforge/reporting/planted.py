@@ -16,7 +16,7 @@ from featforge.problems.frozen import track_measures
 from featforge.reporting import labels, notes, outputs
 from featforge.reporting.answers import TAKEN, answer
 from featforge.reporting.blocks import Block, Chapter, Draw, Glossary, Note, Part, Picture, Section
-from featforge.reporting.chart import chart_figure, scatter_figure
+from featforge.reporting.chart import add_key, chart_figure, scatter_figure
 from featforge.reporting.formats import Output, flat, intervals, number, without_empty_columns
 from featforge.reporting.results import Results, titled
 from featforge.reporting.standings import ELSEWHERE, SIZE_AXES, Exhibit, Standings
@@ -75,7 +75,7 @@ def planted_parts(results: Results) -> Iterator[Part]:
                 f"The problems are in {len(sets)} sets, which differ in their track or in the"
                 f" selectors that ran, and are ranked apart. The page opens with {sets[0][0]}."
             )
-            said.append(Note(text))
+            said.append(Note(text, "warning"))
         for place, (title, own) in enumerate(sets):
             standings = Standings(own, outputs.PLANTED + (f"set-{place + 1}/" if place else ""))
             implied = notes.describe(own)[1]
@@ -137,7 +137,7 @@ def redundancy_figure(standings: Standings, style: Style) -> Figure:
     if rows.empty:
         return blank(style, "The cost of redundancy", _NO_TWINS)
     with style.applied():
-        figure, body = sheet(style, style.line * (1.25 * len(rows) + 5), "")
+        figure, body = sheet(style, style.line * (1.25 * len(rows) + 6.5), "")
         axes = body.subplots()
         for place, (name, row) in enumerate(rows.iterrows()):
             colour = standings.selectors.colour(name)
@@ -148,9 +148,12 @@ def redundancy_figure(standings: Standings, style: Style) -> Figure:
         axes.set(ylim=(len(rows) - 0.5, -0.5), xlabel="Mean score")
         axes.tick_params(axis="y", length=0, labelsize=style.font_size)
         axes.grid(color=GRID, linewidth=0.5)
-        keys = [Line2D([], [], color="#444444", marker="o", ls="", mfc=f) for f in ("#444444", "w")]
-        names = ["On the problem", "On its twin, without created columns"]
-        body.legend(keys, names, loc="outside upper center", ncols=2)
+        ends = {"On the problem": "#444444", "On its twin, without created columns": "white"}
+        keys = [
+            Line2D([], [], color="#444444", marker="o", ls="", mfc=face, label=name)
+            for name, face in ends.items()
+        ]
+        add_key(body, labels.key(standings.selectors.roles[name] for name in rows.index), *keys)
     return figure
 
 

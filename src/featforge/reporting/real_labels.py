@@ -25,7 +25,7 @@ from featforge.reporting.blocks import (
     Section,
     Trend,
 )
-from featforge.reporting.chart import chart_figure, trends_figure
+from featforge.reporting.chart import add_key, chart_figure, trends_figure
 from featforge.reporting.datasets import Datasets, friedman_clause
 from featforge.reporting.formats import Output, ShownTable, flat, without_empty_columns
 from featforge.reporting.labels import Selectors
@@ -114,7 +114,7 @@ def real_parts(results: Results) -> Iterator[Part]:
     def chapter() -> Chapter:
         sections = _benchmark_sections(results, tables(), exhibits) if standings else []
         sections += _sections(datasets, tables(), curves=not swept)
-        appendix, said = _appendix(datasets, tables()), notes.warnings(results)
+        appendix, said = _appendix(datasets, tables()), notes.of_datasets(results)
         opening = answer(standings) if standings else run_answer(datasets)
         return Chapter(
             "With real labels", opening._replace(chart=chart()), sections, appendix, said
@@ -172,8 +172,10 @@ def critical_difference_figure(datasets: Datasets, style: Style) -> Figure:
     heights = [6 + 0.8 * test.ranks.shape[1] for test in tests.values()]
     with style.applied():
         title = f"Mean rank on {notes.metric_titles(datasets.results)} across datasets"
-        figure, body = sheet(style, style.line * sum(heights), title)
+        figure, body = sheet(style, style.line * (sum(heights) + 2), title)
         panels = body.subplots(len(tests), 1, squeeze=False, height_ratios=heights)[:, 0]
+        ranked = {name for test in tests.values() for name in test.ranks}
+        add_key(body, labels.key(datasets.selectors.roles[name] for name in ranked))
         for axes, (variant, test) in zip(panels, tests.items(), strict=True):
             _diagram(axes, test, datasets.selectors)
             axes.set_title(

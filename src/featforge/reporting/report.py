@@ -9,9 +9,14 @@ from typing import Any
 import pandas as pd
 
 from featforge.reporting import labels, notes, outputs
-from featforge.reporting.blocks import Answer, Block, Chapter, Files, Glossary, Note, Part, Section
+from featforge.reporting.blocks import (
+    Answer,
+    Note,
+    Part,
+    Record,
+    Section,
+)
 from featforge.reporting.export import write_table
-from featforge.reporting.formats import flat
 from featforge.reporting.labels import Selectors
 from featforge.reporting.page import write_page
 from featforge.reporting.planted import planted_parts
@@ -23,12 +28,20 @@ Folder = str | os.PathLike[str]
 
 
 class Report:
-    """The parts that some results have, planted problems first, and then any `more`."""
+    """The parts that some results have, planted problems first, and then any `more`.
+
+    A benchmark gives the `record` of its run, and a workflow's is in its results.
+    """
 
     def __init__(
-        self, results: Results, title: str, said: Iterable[Note] = (), more: Iterable[Part] = ()
+        self,
+        results: Results,
+        title: str,
+        said: Iterable[Note] = (),
+        more: Iterable[Part] = (),
+        record: Mapping[str, Any] | None = None,
     ) -> None:
-        self.results, self.title = results, title
+        self.results, self.title, self.record = results, title, record or results.run
         self.notes = [*said, *map(Note, results.run.get("notes", ()))]
         for selectors in (Selectors.of_rows(results["planted"]), Selectors.of(results)):
             self.notes += notes.disclosures(selectors)
@@ -66,21 +79,50 @@ class Report:
             answer = answer or chapter.answer
             sections += chapter.sections
         sections += [section for chapter in chapters for section in chapter.appendix]
-        if versions := dict(flat(self.results.run.get("versions", {}))):
-            sections.append(Section("Versions", [", ".join(map(" ".join, versions.items())) + "."]))
         answer = answer or Answer("This run has no scores of selectors to compare.", [])
         more = [finding for chapter in chapters for finding in chapter.findings]
         answer = answer._replace(findings=[*answer.findings, *more])
         said = [*self.notes, *(note for chapter in chapters for note in chapter.notes)]
+        record = self._record(Path(folder))
+        if record.failures:
+            said.append(Note(record.failures, "warning"))
         write_page(
             folder,
             self.title,
             answer,
             sections,
-            notes=dict.fromkeys(note.text for note in said),
-            disclosure=self.disclosure,
+            record=record,
+            notes=notes.merged(said, self._tables()),
             style=replace(style, caveat=self.caveat),
             drawn=drawn,
+        )
+
+    def _tables(self) -> list[str]:
+        planted = self.results["planted"]["table"].unique()
+        return list(dict.fromkeys([*map(self.results.title, self.results.datasets), *planted]))
+
+    def _record(self, folder: Path) -> Record:
+        results, record = self.results, self.record
+        planted, scores = results["planted"], results["scores"]
+        inputs, failures, more = [], [], {}
+        if len(planted):
+            problems = labels.count(planted["problem"].nunique(), "problem")
+            inputs.append(f"{problems} from {labels.count(planted['table'].nunique(), 'table')}")
+            failures.append(notes.failed(planted, Selectors.of_rows(planted)))
+        if len(scores):
+            inputs.append(labels.listed(map(results.title, results.datasets), 30))
+            failures.append(notes.failed(scores, Selectors.of(results)))
+        if not results.run:
+            more = _of_benchmark(planted if len(planted) else scores, record)
+        names = ["scores.csv", "planted.csv", "run.json", "config.yaml", "benchmark.json"]
+        return Record(
+            record.get("command", ""),
+            record.get("date", ""),
+            record.get("versions") or {},
+            "; ".join(inputs),
+            labels.sentences(failures),
+            more,
+            [name for name in names if (folder / name).is_file()],
         )
 
 
@@ -92,36 +134,31 @@ def write_benchmark(
     notes: Iterable[Note] = (),
     record: Mapping[str, Any] | None = None,
 ) -> None:
-    """Write report.html, with `notes` at its top, and the tables and figures that it links to.
+    """Write report.html, and the tables and figures that it links to.
 
     `record` has the run's `command`, `date`, `versions`, each selector's seconds in `limits`, and
     in `stored` the selectors whose rows were not made by this run.
     """
-    run = Part(lambda: Chapter(appendix=[_this_run(scores, record or {}, Path(folder))]))
-    report, style = Report(Results.of_rows(scores), title, notes, [run]), Style(dpi=200)
+    tables, said = set(scores.get("dataset", scores.get("table"))), []
+    for note in notes:
+        # A benchmark keeps a table's note behind that table's name.
+        table = max((t for t in tables if note.text.startswith(f"{t}: ")), key=len, default="")
+        said.append(Note(note.text[len(table) + 2 :], table=table) if table else note)
+    report, style = Report(Results.of_rows(scores), title, said, record=record), Style(dpi=200)
     report.write_tables(folder)
     report.draw(folder, style)
     report.write_page(folder, style, drawn=True)
 
 
-def _this_run(scores: pd.DataFrame, record: Mapping[str, Any], folder: Path) -> Section:
-    selectors = Selectors.of_rows(scores)
-    facts = {key.capitalize(): str(record.get(key) or "") for key in ("command", "date")}
-    facts["Versions"] = ", ".join(map(" ".join, flat(record.get("versions") or {})))
+def _of_benchmark(scores: pd.DataFrame, record: Mapping[str, Any]) -> dict[str, str]:
+    selectors, facts = Selectors.of_rows(scores), {}
     if "limits" in record:
         limits = [f"{seconds:g} s a problem for {n}" for n, seconds in record["limits"].items()]
         facts["Time limits"] = ", ".join(limits) or "none"
     if "stored" in record:
         stored = [name for name in selectors.roles if name in record["stored"]]
-        facts["Run here"] = ", ".join(
-            selectors.title(n) for n in selectors.roles if n not in stored
-        )
+        here = [name for name in selectors.roles if name not in stored]
+        facts["Run here"] = ", ".join(map(selectors.title, here))
         facts["Stored with featforge, and not run here"] = ", ".join(map(selectors.title, stored))
     facts["Selectors' versions"] = ", ".join(map(" ".join, labels.versions_of(scores).items()))
-    blocks: list[Block] = (
-        [Glossary(facts)] if record else ["Its run was not recorded.", Glossary(facts)]
-    )
-    names = [name for name in ("scores.csv", "benchmark.json") if (folder / name).is_file()]
-    return Section(
-        "This run", [*blocks, Files("Every row, and this record:", names)] if names else blocks
-    )
+    return facts

@@ -309,6 +309,7 @@ class Standings:
             self.decimals,
             f"figures/{self.prefix}leaderboard",
             f"tables/{self.prefix}{'standings' if splits else 'leaderboard'}",
+            labels.key(rows["role"]),
         )
 
     def levels(self) -> Iterator[Trend]:

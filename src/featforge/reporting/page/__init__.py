@@ -6,7 +6,7 @@ import io
 import os
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
@@ -19,9 +19,19 @@ from PIL import Image
 
 from featforge._files import write_text
 from featforge.reporting import labels
-from featforge.reporting.blocks import Answer, Block, Chart, Picture, Section
+from featforge.reporting.blocks import (
+    Answer,
+    Chart,
+    Files,
+    Glossary,
+    Note,
+    Picture,
+    Record,
+    Section,
+)
 from featforge.reporting.export import to_csv, to_latex
-from featforge.reporting.formats import ShownTable, number
+from featforge.reporting.formats import ShownTable, flat, number
+from featforge.reporting.notes import of_kind
 from featforge.reporting.outputs import REPORT
 from featforge.reporting.style import Style, render
 
@@ -40,12 +50,12 @@ def write_page(
     answer: Answer,
     sections: Sequence[Section],
     *,
-    notes: Iterable[str] = (),
-    disclosure: str = "",
+    record: Record | None = None,
+    notes: Iterable[Note | str] = (),
     style: Style,
     drawn: bool = False,
 ) -> None:
-    """Write `folder`/report.html, with `notes` at the top.
+    """Write `folder`/report.html, which opens with the answer and ends with the `record`.
 
     Pictures are embedded, and link to the files that `style` gives them. If those have just been
     `drawn`, their PNGs save building each figure again, and the page is the same.
@@ -59,10 +69,15 @@ def write_page(
     )
     script = Path(__file__).with_name("report.js").read_text(encoding="utf-8")
     reuse = drawn and "png" in style.formats and style.dpi >= _LEAST_DPI
-    anchors, in_file = _Anchors(), Counter(_stems(sections))
+    said = [Note(note) if isinstance(note, str) else note for note in notes]
+    disclosure = of_kind(said, "disclosure")
+    anchors, names = _Anchors(), _Anchors()
+    if record is not None:
+        sections = [*sections, _this_run(record)]
     page = environment.get_template("report.html").render(
         title=title,
-        notes=list(notes),
+        notes=said,
+        record=record,
         answer=answer,
         sections=[(section, anchors("", section.title)) for section in sections],
         suffix="pdf" if "pdf" in style.formats else next(iter(style.formats), ""),
@@ -72,8 +87,9 @@ def write_page(
         kind=lambda block: type(block).__name__,
         embed=lambda picture: _embed(picture, style, Path(folder) if reuse else None),
         runs=lambda groups: [(name, len(list(run))) for name, run in groupby(groups)],
-        alone=lambda table: in_file[table.stem] == 1,
-        downloads=lambda table: _downloads(table, style.caveat, disclosure),
+        downloads=lambda table, at: _downloads(
+            table, names("", at or "scores"), style.caveat, disclosure
+        ),
         tones=_TONES,
         ticks=_ticks,
         at=_at,
@@ -120,22 +136,27 @@ def _address(kind: str, content: bytes) -> str:
     return f"data:{kind};base64,{base64.b64encode(content).decode()}"
 
 
-def _stems(blocks: Iterable[Block]) -> Iterator[str]:
-    for block in blocks:
-        if isinstance(block, Section):
-            yield from _stems(block.blocks)
-        elif isinstance(block, ShownTable):
-            yield block.stem
+def _this_run(record: Record) -> Section:
+    unknown = "Not recorded."
+    facts = {
+        "Command": record.command or "None was recorded, as is so for a call from Python.",
+        "Date": record.date or unknown,
+        "Input": record.input,
+        "Failures": record.failures or "Nothing failed.",
+        "Versions": ", ".join(map(" ".join, flat(record.versions))) or unknown,
+    }
+    files = [Files("Beside this page:", record.files)] if record.files else []
+    return Section("This run", [Glossary({**facts, **record.more}), *files])
 
 
-def _downloads(table: ShownTable, caveat: str, disclosure: str) -> list[tuple[str, str, str]]:
+def _downloads(
+    table: ShownTable, name: str, caveat: str, disclosure: str
+) -> list[tuple[str, str, str]]:
     """Return the label, file name and address of a table by itself, as CSV and as LaTeX."""
-    subject = re.split(r"[:.] ", table.caption)[0].lower()
-    name = "-".join([Path(table.stem).name, *re.findall(r"\w+", subject)[:6]])
     cells = pd.DataFrame(table.cells(), columns=table.full_headings())
     texts = {"CSV": to_csv(cells, caveat), "LaTeX": to_latex([table.noting(caveat, disclosure)])}
     return [
-        (label, name + suffix, _address("text/plain", text.encode()))
+        (label, name.replace(".", "_") + suffix, _address("text/plain", text.encode()))
         for (label, text), suffix in zip(texts.items(), (".csv", ".tex"), strict=True)
     ]
 

@@ -27,13 +27,26 @@ for (const picture of document.querySelectorAll(".picture"))
 
 // Say so wherever something is out of sight.
 function mark(scroller) {
-  scroller.parentNode.classList.toggle("cut", scroller.scrollWidth > scroller.offsetWidth + 1);
+  const cut = scroller.scrollWidth > scroller.offsetWidth + 1;
+  scroller.parentNode.classList.toggle("cut", cut);
+  scroller.parentNode.classList.toggle("fits", !cut);
+  pinHeadings();
 }
 const sizes = new ResizeObserver(changes => changes.forEach(({ target }) => mark(target.closest(".scroll"))));
 for (const scroller of document.querySelectorAll(".scroll")) {
   sizes.observe(scroller);
   sizes.observe(scroller.firstElementChild);
 }
+
+// Headings stick by themselves, except inside a box that scrolls sideways.
+function pinHeadings() {
+  for (const head of document.querySelectorAll(".fits thead[style]")) head.removeAttribute("style");
+  for (const head of document.querySelectorAll(".cut thead")) {
+    const { top, height } = head.parentNode.getBoundingClientRect();
+    head.style.translate = `0 ${Math.max(0, Math.min(-top, height - head.offsetHeight))}px`;
+  }
+}
+addEventListener("scroll", pinHeadings, { passive: true });
 
 // Unfold the section that a link names.
 function reveal() {
