@@ -7,8 +7,13 @@ from scipy import stats
 from sklearn.metrics import mutual_info_score
 
 from featforge import load_dataset
-from featforge.information.discrete import entropy, equal_frequency_bins, information_gain, mdl_bins
-from featforge.selection.information import mdl_information_gain
+from featforge.information.discrete import (
+    DiscreteTable,
+    entropy,
+    equal_frequency_bins,
+    mdl_bins,
+    mdl_information_gain,
+)
 
 WEKA = json.loads((Path(__file__).parents[1] / "oracles/weka_information_gain.json").read_text())
 
@@ -26,7 +31,7 @@ def test_entropy_and_gain_agree_with_other_libraries():
     assert entropy(counts) == pytest.approx(stats.entropy(counts, base=2, axis=1))
     codes, labels = random.integers(7, size=(80, 5)), random.integers(3, size=80)
     nats = [mutual_info_score(column, labels) for column in codes.T]
-    assert information_gain(codes, labels) == pytest.approx(nats / np.log(2))
+    assert DiscreteTable(codes).information(labels) == pytest.approx(nats / np.log(2))
 
 
 def test_mdl_cuts_between_classes_and_nowhere_else():

@@ -1,5 +1,6 @@
 """The filters as scikit-learn selectors, and as built-in ones."""
 
+import re
 import subprocess
 import sys
 
@@ -149,3 +150,9 @@ def test_the_built_in_filters_need_no_scikit_learn():
 def test_a_constant_target_is_refused():
     with pytest.raises(InputError, match="one class or value"):
         MRMR(2).fit(np.eye(5), ["a"] * 5)
+
+
+@pytest.mark.parametrize("kind", [InformationGain, JMI, MRMR, CMIM, HSICLasso, CFS, FCBF, FOCI])
+def test_help_describes_each_parameter(kind):
+    described = re.findall(r"^(\w+) : .*default=", kind.__doc__, re.MULTILINE)
+    assert sorted(described) == sorted(kind().get_params())

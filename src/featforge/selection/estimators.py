@@ -4,8 +4,10 @@ The methods themselves are in `information`, `dependence` and `search`, which a 
 without importing scikit-learn.
 """
 
+import inspect
 from abc import abstractmethod
-from typing import Any, Self
+from collections.abc import Callable
+from typing import Any, Self, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -75,6 +77,46 @@ def _are_measurements(y: pd.Series) -> bool:
     return infer_task(y) == "regression" and bool((y % 1).any())
 
 
+# The parts of their docstrings that the filters share.
+_TOP_N = """n_features_to_select : int, default=None
+        How many columns to keep. None ranks them all, and keeps the top ones that give three
+        nearest neighbours their best five-fold score."""
+_OWN_SIZE = """n_features_to_select : int, default=None
+        Add the best column until there are this many. None leaves the size to the selector."""
+_BINS = """bins : int, default=5
+        How many bins of equal frequency each column, and a regression target, is put in."""
+_THRESHOLD = """threshold : float, default=0.0
+        The least correlation with the class that a column needs, from 0 to 1."""
+_SECTIONS = """Parameters
+    ----------
+    {}
+    task : {{"auto", "classification", "regression"}}, default="auto"
+        "auto" is regression if the target holds amounts.
+
+    Attributes
+    ----------
+    order_ : ndarray of int
+        The positions of the columns that it ranked or took, best first.
+    support_ : ndarray of bool
+        The columns kept.
+    task_ : str
+
+    References"""
+
+Class = TypeVar("Class", bound=type)
+
+
+def _documented(*parameters: str) -> Callable[[Class], Class]:
+    """Put these parameters, and what every filter has, before a docstring's references."""
+
+    def insert(cls: Class) -> Class:
+        sections = inspect.cleandoc(_SECTIONS.format("\n    ".join(parameters)))
+        cls.__doc__ = inspect.cleandoc(cls.__doc__ or "").replace("References", sections)
+        return cls
+
+    return insert
+
+
 class _Binned(Sized):
     def __init__(
         self, n_features_to_select: int | None = None, *, bins: int = 5, task: str = "auto"
@@ -83,26 +125,11 @@ class _Binned(Sized):
         self.bins = bins
 
 
+@_documented(_TOP_N)
 class InformationGain(Sized):
     """Rank each column alone, by its information on the class after MDL discretisation.
 
     A regression target is put in three bins of equal frequency.
-
-    Parameters
-    ----------
-    n_features_to_select : int, default=None
-        How many columns to keep. None ranks them all, and keeps the top ones that give three
-        nearest neighbours their best five-fold score.
-    task : {"auto", "classification", "regression"}, default="auto"
-        "auto" is regression if the target holds amounts.
-
-    Attributes
-    ----------
-    order_ : ndarray of int
-        The positions of the columns ranked, best first.
-    support_ : ndarray of bool
-        The columns kept.
-    task_ : str
 
     References
     ----------
@@ -114,28 +141,11 @@ class InformationGain(Sized):
         return information.ranking(given, 0)
 
 
+@_documented(_TOP_N, _BINS)
 class JMI(_Binned):
     """Joint mutual information: add the column c with the largest sum of I(c, s; y).
 
     The sum is over the columns s taken so far.
-
-    Parameters
-    ----------
-    n_features_to_select : int, default=None
-        How many columns to keep. None ranks them all, and keeps the top ones that give three
-        nearest neighbours their best five-fold score.
-    bins : int, default=5
-        How many bins of equal frequency each column, and a regression target, is put in.
-    task : {"auto", "classification", "regression"}, default="auto"
-        "auto" is regression if the target holds amounts.
-
-    Attributes
-    ----------
-    order_ : ndarray of int
-        The positions of the columns ranked, best first.
-    support_ : ndarray of bool
-        The columns kept.
-    task_ : str
 
     References
     ----------
@@ -147,28 +157,11 @@ class JMI(_Binned):
         return information.jmi(given, 0, bins=self.bins)
 
 
+@_documented(_TOP_N, _BINS)
 class MRMR(_Binned):
     """Minimum redundancy, maximum relevance: add the c with the largest I(c; y) - mean I(c; s).
 
     The mean is over the columns s taken so far.
-
-    Parameters
-    ----------
-    n_features_to_select : int, default=None
-        How many columns to keep. None ranks them all, and keeps the top ones that give three
-        nearest neighbours their best five-fold score.
-    bins : int, default=5
-        How many bins of equal frequency each column, and a regression target, is put in.
-    task : {"auto", "classification", "regression"}, default="auto"
-        "auto" is regression if the target holds amounts.
-
-    Attributes
-    ----------
-    order_ : ndarray of int
-        The positions of the columns ranked, best first.
-    support_ : ndarray of bool
-        The columns kept.
-    task_ : str
 
     References
     ----------
@@ -180,28 +173,11 @@ class MRMR(_Binned):
         return information.mrmr(given, 0, bins=self.bins)
 
 
+@_documented(_TOP_N, _BINS)
 class CMIM(_Binned):
     """Conditional mutual information maximisation: add the c whose least I(c; y | s) is largest.
 
     The least is over the columns s taken so far.
-
-    Parameters
-    ----------
-    n_features_to_select : int, default=None
-        How many columns to keep. None ranks them all, and keeps the top ones that give three
-        nearest neighbours their best five-fold score.
-    bins : int, default=5
-        How many bins of equal frequency each column, and a regression target, is put in.
-    task : {"auto", "classification", "regression"}, default="auto"
-        "auto" is regression if the target holds amounts.
-
-    Attributes
-    ----------
-    order_ : ndarray of int
-        The positions of the columns ranked, best first.
-    support_ : ndarray of bool
-        The columns kept.
-    task_ : str
 
     References
     ----------
@@ -212,26 +188,11 @@ class CMIM(_Binned):
         return information.cmim(given, 0, bins=self.bins)
 
 
+@_documented(_TOP_N)
 class HSICLasso(Sized):
     """Rank by weight in a non-negative lasso that fits the target's kernel with the columns'.
 
     The penalty is lowered until more than `n_features_to_select` columns would have a weight.
-
-    Parameters
-    ----------
-    n_features_to_select : int, default=None
-        How many columns to keep. None ranks them all, and keeps the top ones that give three
-        nearest neighbours their best five-fold score.
-    task : {"auto", "classification", "regression"}, default="auto"
-        "auto" is regression if the target holds amounts.
-
-    Attributes
-    ----------
-    order_ : ndarray of int
-        The positions of the columns ranked, best first.
-    support_ : ndarray of bool
-        The columns kept.
-    task_ : str
 
     References
     ----------
@@ -243,26 +204,12 @@ class HSICLasso(Sized):
         return dependence.hsic_lasso(given, 0)
 
 
+@_documented(_OWN_SIZE)
 class CFS(Sized):
     """Search best first for columns that correlate with the class and not with each other.
 
     Correlation is symmetrical uncertainty, after MDL discretisation of the columns that have more
     than ten values. A regression target is put in three bins of equal frequency.
-
-    Parameters
-    ----------
-    n_features_to_select : int, default=None
-        Add the best column until there are this many. None leaves the size to the selector.
-    task : {"auto", "classification", "regression"}, default="auto"
-        "auto" is regression if the target holds amounts.
-
-    Attributes
-    ----------
-    order_ : ndarray of int
-        The positions of the columns kept, in the order taken.
-    support_ : ndarray of bool
-        The columns kept.
-    task_ : str
 
     References
     ----------
@@ -274,26 +221,12 @@ class CFS(Sized):
         return information.cfs(given, 0)
 
 
+@_documented(_THRESHOLD)
 class FCBF(Filter):
     """Keep each column that correlates more with the class than with any better one kept.
 
     Correlation is symmetrical uncertainty, after MDL discretisation of the columns that have more
     than ten values. A regression target is put in three bins of equal frequency.
-
-    Parameters
-    ----------
-    threshold : float, default=0.0
-        The least correlation with the class that a column needs, from 0 to 1.
-    task : {"auto", "classification", "regression"}, default="auto"
-        "auto" is regression if the target holds amounts.
-
-    Attributes
-    ----------
-    order_ : ndarray of int
-        The positions of the columns kept, in the order taken.
-    support_ : ndarray of bool
-        The columns kept.
-    task_ : str
 
     References
     ----------
@@ -309,26 +242,12 @@ class FCBF(Filter):
         return information.fcbf(given, 0, threshold=self.threshold)
 
 
+@_documented(_OWN_SIZE)
 class FOCI(Sized):
     """Add the column that the target depends on most, given those taken, until none adds any.
 
     Dependence is how well the target's ranks agree between nearest rows, on standardised columns.
     Classes are ranked in their sorted order.
-
-    Parameters
-    ----------
-    n_features_to_select : int, default=None
-        Add the best column until there are this many. None leaves the size to the selector.
-    task : {"auto", "classification", "regression"}, default="auto"
-        "auto" is regression if the target holds amounts.
-
-    Attributes
-    ----------
-    order_ : ndarray of int
-        The positions of the columns kept, in the order taken.
-    support_ : ndarray of bool
-        The columns kept.
-    task_ : str
 
     References
     ----------

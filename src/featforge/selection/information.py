@@ -12,6 +12,7 @@ from featforge.information.discrete import (
     distinct_values,
     equal_frequency_bins,
     mdl_bins,
+    mdl_information_gain,
 )
 from featforge.selection.contract import Choice, Given
 from featforge.selection.cut import TIE, cut, depth, first_best, highest_first
@@ -76,11 +77,6 @@ def mdl_codes(X: np.ndarray, labels: np.ndarray) -> np.ndarray:
 
 
 # --- Information gain, which judges each column alone ---
-
-
-def mdl_information_gain(X: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """Return each column's information gain in bits, after MDL discretisation."""
-    return np.maximum(DiscreteTable(mdl_bins(X, labels)).information(labels), 0.0)
 
 
 def information_gain_ranking(

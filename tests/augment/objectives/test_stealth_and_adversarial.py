@@ -30,8 +30,9 @@ from featforge.gp.contest import LOST
 from featforge.gp.population import INVALID, trees_of
 from featforge.gp.primitives import execute, to_unit
 from featforge.gp.settings import SearchSettings
+from featforge.information.discrete import mdl_information_gain
 from featforge.problems.splits.protocol import prepare, split_rows
-from featforge.selection.information import information_gain_ranking, mdl_information_gain
+from featforge.selection.information import information_gain_ranking
 
 SETTINGS = SearchSettings(population_size=96, initial_depth=4)
 SMALL = {"population_size": 64, "generations": 8}

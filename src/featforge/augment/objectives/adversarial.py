@@ -33,7 +33,7 @@ from featforge.gp.contest import LOST, Contest, floor_of, record
 from featforge.gp.outputs import Outputs, count_invalid, fetch, mix, n_slots, recall, remember
 from featforge.gp.population import Population
 from featforge.gp.trees import LEVELS
-from featforge.information.discrete import information_gain, mdl_bins
+from featforge.information.discrete import mdl_information_gain
 from featforge.information.ranks import centred_ranks, correlations
 
 # --- The definition ---
@@ -65,7 +65,7 @@ def gain(column: np.ndarray, labels: np.ndarray) -> float:
     known = ~np.isnan(column)
     if not known.any():
         return 0.0
-    bits = information_gain(mdl_bins(column[known], labels[known])[:, None], labels[known])[0]
+    bits = mdl_information_gain(column[known, None], labels[known])[0]
     return float(np.floor(bits * GAIN_STEPS + 0.5) / GAIN_STEPS)
 
 
