@@ -217,3 +217,22 @@ def test_features_in_rows_are_refused(saved, text, target):
 )
 def test_samples_in_rows_are_not(saved, text, target):
     assert len(read_table(saved(text), target)[0]) == 6
+
+
+def test_a_surveys_second_header_is_refused(saved):
+    rows = "".join(f"{500 + 7 * i},{'YN'[i % 2]},{'abc'[i % 3]}\n" for i in range(30))
+    with pytest.raises(InputError, match="line 2 looks like units or a second header"):
+        read_table(saved(f"Respondent,Dog?,Drink?\n,Response,Response\n{rows}"))
+    assert len(read_table(saved(f"Respondent,Dog?,Drink?\n9,maybe,d\n{rows}"))[0]) == 31
+
+
+def test_a_last_sample_may_have_the_grade_average(saved):
+    rows = "".join(f"{'good' if i % 2 else 'poor'},{i},{i * i}\n" for i in range(10))
+    assert len(read_table(saved(f"grade,a,b\n{rows}average,2,70\n"), "grade")[0]) == 11
+    with pytest.raises(InputError, match=r"line 12 looks like a row of totals or means.*move it"):
+        read_table(saved(f"grade,a,b\n{rows}average,4.5,28.5\n"), "grade")
+
+
+def test_a_stray_quote_swallows_no_lines(saved):
+    with pytest.raises(InputError, match="line 3 can't be read"):
+        read_table(saved('a,b\n1,x\n2,"y\n3,x\n4,"y\n5,x\n'))

@@ -6,7 +6,10 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.metrics import roc_auc_score
+from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
+from sklearn.svm import LinearSVC
 from twins.selections import score, select
 
 from featforge import GPMVRFC, InputError, load_dataset
@@ -194,3 +197,32 @@ def test_each_k_makes_a_problem_on_each_table_that_is_wide_enough():
 def test_bad_tables_and_sizes_are_refused(tables, options, cause):
     with pytest.raises(InputError, match=cause):
         real(tables, **options)
+
+
+@pytest.mark.parametrize("model", [GaussianNB, LinearSVC])
+def test_roc_auc_is_each_class_against_the_rest(model):
+    X, y = load_dataset("vehicle")
+    classifier = {"class": f"{model.__module__}.{model.__name__}"}
+    problem = real(X, y, variants=[], classifier=classifier, metric="roc_auc")[0]
+    given = problem.given()
+    fitted = model().fit(given.X[:, :4], given.y)
+    merit = getattr(fitted, "predict_proba", None) or fitted.decision_function
+    truth = pd.get_dummies(y.iloc[split_rows(y, 0)[1]])
+    expected = roc_auc_score(truth, merit(given.X_test[:, :4]))
+    assert problem.score(range(4)).score == pytest.approx(expected, abs=1e-3)
+    assert problem.score([]).score == 0.5
+
+
+def test_the_blend_gets_gaps_and_knn_gives_shares_of_votes():
+    random = np.random.default_rng(0)
+    y = random.integers(2, size=300)
+    # Once it is filled with the median, which most rows have, a gap can't be seen.
+    X = pd.DataFrame({"a": np.where(y, np.nan, random.choice([0, 1, 1, 1, 2], 300))})
+    X["b"] = random.normal(size=300) + y
+    blend, knn = (
+        real(X, y, variants=[], classifier=name, metric="roc_auc")[0] for name in ("blend", "knn")
+    )
+    assert blend.score([blend.names.index("a")]).score == 1
+    given = knn.given()
+    shares = KNeighborsClassifier(3).fit(given.X, given.y).predict_proba(given.X_test)[:, 1]
+    assert knn.score([0, 1]).score == pytest.approx(roc_auc_score(y[split_rows(y, 0)[1]], shares))

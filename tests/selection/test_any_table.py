@@ -2,10 +2,11 @@
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 from twins.given import make_given
 
-from featforge import InputError, selection
+from featforge import selection
 from featforge.evaluation.calling import chooser
 from featforge.evaluation.entries import Entry
 from featforge.selection.catalogue import BUILT_IN
@@ -96,7 +97,39 @@ def test_a_mark_for_no_value_leaves_the_numbers_their_order(gap):
     assert found.score_ == expected.score_ > 0.95
 
 
-def test_a_missing_target_is_refused():
+@pytest.mark.parametrize("name", EXPORTED)
+def test_rows_without_a_target_are_left_out(name):
     table, y = mixed()
-    with pytest.raises(InputError, match=r"missing \(NaN\) in 1 rows"):
-        selection.MRMR(1).fit(table, [None, *y[1:]])
+    kind = getattr(selection, name)
+    support = kind().fit(table, [None] * 20 + list(y[20:])).get_support()
+    assert support.tolist() == kind().fit(table[20:], y[20:]).get_support().tolist()
+
+
+@pytest.mark.parametrize("name", EXPORTED)
+@pytest.mark.parametrize("tick", ["Bike", 1])
+def test_ticks_and_blanks_are_two_values(name, tick):
+    table, y = mixed()
+    table["bike"] = pd.Series(tick, table.index).where(y == "wet")
+    assert "bike" in getattr(selection, name)().fit(table, y).get_feature_names_out()
+
+
+@pytest.mark.parametrize("name", ["JMI", "SequentialSelector", "PanelSelector"])
+def test_ages_are_amounts_even_as_objects(name):
+    table = mixed()[0].dropna()
+    ages = (18 + 49 * table["depth"]).astype(int)
+    selector = getattr(selection, name)(n_features_to_select=1).fit(table.T.T, ages.astype(object))
+    assert selector.get_feature_names_out().tolist() == ["depth"]
+    assert getattr(selector, "task_", None) == "regression" or selector.score_ > 0.99
+
+
+def test_a_polars_frame_keeps_its_names_and_stays_one():
+    table, y = mixed()
+    frame = pl.from_pandas(table)
+    selector = selection.JMI(2).fit(frame, pl.Series(y))
+    assert selector.transform(frame).equals(frame["soil", "depth"])
+
+
+def test_a_name_is_never_taken_for_a_position():
+    table, y = mixed()
+    panel = selection.PanelSelector(1, keep=[1]).fit(table.set_axis([1, 2, 3, 4], axis=1), y)
+    assert panel.get_support().tolist() == [True, False, False, False]

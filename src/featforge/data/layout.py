@@ -32,7 +32,7 @@ Column = tuple[str, ...]  # a column's first cells
 
 # On a tie the comma loses, since it may be a decimal mark.
 _SEPARATORS = "\t;|,"
-_SAMPLE_ROWS, _SAMPLE_COLUMNS, _SAMPLE_BYTES = 200, 200, 1_000_000
+_SAMPLE_ROWS, _SAMPLE_COLUMNS, _SAMPLE_BYTES = 100, 200, 1_000_000
 _LIBSVM = re.compile(r"[-+.,\d]+(\s+qid:\d+)?(\s+\d+:[-+.\deE]+)+\s*(#.*)?")
 # How a series matrix or a SOFT file of the Gene Expression Omnibus opens.
 _GEO = re.compile(r'"?(?:!(?:series|sample)_|\^(?:database|dataset|series) = )', re.IGNORECASE)
@@ -79,8 +79,14 @@ def read_delimited(content: bytes, room: int = 1) -> Sheet:
     spaced = separator == " " or tight <= len(sample) / 10
 
     header, body = _split_header(_rows(content, separator, spaced), "line", separator)
-    check_size(_count_rows(content, header), _extent(header.cells), room)
-    if not spaced and (columns := _parse_regular(content, header)):
+    lines = content.count(b"\n") + (not content.endswith(b"\n")) - header.place
+    try:
+        check_size(lines if lines > 0 else content.count(b"\r"), _extent(header.cells), room)
+    except InputError:
+        check_size(_count_rows(content, header), _extent(header.cells), room)
+    columns = [] if spaced else _parse_regular(content, header)
+    # Arrow lets a stray quote swallow lines, so its rows count only if there is one for each line.
+    if columns and len(columns[0]) == lines:
         places = np.arange(len(columns[0])) + header.place + 1
         filled = np.delete(np.arange(len(places)), _rows_equal(columns, [""] * len(columns)))
         if len(filled) < len(places):
@@ -161,8 +167,10 @@ def _count_rows(content: bytes, header: _Header) -> int:
     return min(lines, content.count(separator) // (len(header.cells) - 1) - 1)
 
 
-def _parse_regular(content: bytes, header: _Header) -> list[Cells] | None:
-    """Parse in one call, if each line is one row as wide as the header."""
+def _parse_regular(content: bytes, header: _Header) -> list[Cells]:
+    """Parse in one call, or return nothing if some row isn't as wide as the header."""
+    if any("\n" in name for name in header.cells):
+        return []
     names = list(map(str, range(len(header.cells))))
     block = min(2**28, 2**22 + 2**14 * len(names))
     try:
@@ -177,12 +185,10 @@ def _parse_regular(content: bytes, header: _Header) -> list[Cells] | None:
             ),
         )
     except pa.ArrowInvalid:
-        return None
-    # Arrow lets a stray quote swallow lines, so they are counted.
-    lines = content.count(b"\n") + (not content.endswith(b"\n"))
-    if table.num_rows != lines - header.place or any("\n" in name for name in header.cells):
-        return None
-    return [Cells(column.combine_chunks()) for column in table.columns]
+        return []
+    # Each column's pieces are freed once they are joined.
+    pieces, table = table.columns[::-1], None
+    return [Cells(pieces.pop().combine_chunks()) for _ in names]
 
 
 def _parse_rows(header: _Header, body: Iterable[Row]) -> tuple[list[Cells], list[int]]:
@@ -436,9 +442,9 @@ def _why_transposed(sheet: Sheet, target: str | None, or_last: bool) -> str | No
         return f"its first column is {corner!r} (if it names samples, rename it)"
     if sheet.declared.get(corner) == "number" or len(others) < 4:
         return None
-    labels = [cell.strip().lower() for cell in first]
-    if len(set(labels)) < len(labels):
+    if len(set(first[:_SAMPLE_ROWS])) < min(len(first), _SAMPLE_ROWS):
         return None
+    labels = pc.utf8_lower(first.stripped()).to_pylist()
     wanted = _TARGETS if target is None else (target.strip().lower(),)
     if not any(name.lower() in wanted for name in sheet.names):
         for name in filter(labels.__contains__, wanted):

@@ -60,18 +60,20 @@ def near_copies(points: np.ndarray) -> np.ndarray | None:
     """Number the sets of distinct rows that are far closer than the table's spacing explains.
 
     A row has replicates if its distances to its nearest rows jump by a factor `_GAP`. Among
-    independent rows that fill d dimensions, that has a chance of about `_GAP` ** -d (Facco et al.,
-    2017). So no rows are joined unless jumps are far commoner, in a sample of the rows.
+    independent rows that fill d dimensions, that has a chance of about `_GAP` ** -d at most. So no
+    rows are joined unless, in a sample, a fifth of the rows have a jump that chance can't explain.
     """
     most = min(_MOST_REPLICATES, len(points) // _FEW_VALUES)
     if most < 2:
         return None
     probed = points[:: -(-len(points) // _PROBED_ROWS)]
-    distances = _nearest(points, probed, 2 * most, "brute")[0]
+    distances, neighbours = _nearest(points, probed, 2 * most, "brute")
     # The rows within a radius double when it grows by 2 ** (1 / d).
     growth = np.median(np.log2(distances[:, -1] / distances[:, most - 1]))
-    chance = _GAP ** -(1 / max(growth, 0.01))
-    if np.mean(_count_replicates(distances[:, :most]) > 0) < 2.5 * min(chance, 1 / _GAP) + 0.1:
+    chance = _GAP ** -(1 / np.clip(growth, 0.01, 1))
+    # Rows that differ in one column alone lie on a line, where a jump is no surprise.
+    off_line = np.count_nonzero(points[neighbours[:, 0]] != probed, axis=1) > 1
+    if np.mean(off_line & (_count_replicates(distances[:, :most]) > 0)) < 2.5 * chance + 0.2:
         return None
     if len(points) > _LONG and points.shape[1] > _DIRECTIONS:
         points = points @ np.random.default_rng(0).normal(size=(points.shape[1], _DIRECTIONS))
@@ -95,7 +97,8 @@ def says_whose(name: Any, column: pd.Series, points: np.ndarray, target: np.ndar
     codes, values = pd.factorize(column, sort=True)
     if not _FEW_VALUES <= len(values) < column.count():
         return False
-    if _named_as_identifier(name):
+    # A count that starts again, as in each class or each joined file, is no proof by its name.
+    if _named_as_identifier(name) and np.mean(np.diff(codes) == 1) < 0.8:
         return True
     n_classes = target.max() + 1 if target.dtype.kind == "i" else 0
     if len(values) < max(_MANY_VALUES, 3 * n_classes) or column.dtype.kind == "M":
@@ -202,9 +205,10 @@ def names_groups(
     else:
         unlike, chance, clashes = steps**2, 2 * np.var(target[rows]), 0.5
     within = unlike[same].mean()
-    between = unlike[~same].mean() if ordered and not named else chance
+    # Rows that share a measurement, such as isomers' weight, are often somewhat alike.
+    between, share = (unlike[~same].mean(), 0.03) if ordered and not named else (chance, 0.2)
     enough = same.sum() * clashes >= 8 + 1.5 * np.log(n_columns)
-    return bool(enough and between > chance / 2 and within < 0.2 * min(between, chance))
+    return bool(enough and between > chance / 2 and within < share * min(between, chance))
 
 
 def digits_of(column: pd.Series) -> np.ndarray:
@@ -223,8 +227,8 @@ def no_data_codes(values: np.ndarray) -> Iterator[tuple[int, float]]:
         for place in np.flatnonzero(np.isclose(extremes[:, None], codes, rtol=1e-7).any(axis=1)):
             signed, code = sign * values[:, place], extremes[place]
             rest = signed[signed < code]
-            # One 999 may be a price, but one -999 is hardly a measurement.
-            if not len(rest) or (sign > 0 and np.count_nonzero(signed == code) == 1):
+            # One 999 or -99 may be a measurement, but one -999 hardly is.
+            if not len(rest) or (sign * code > -999 and np.count_nonzero(signed == code) == 1):
                 continue
             if code - rest.max() > np.ptp(rest) or (sign < 0 and rest.max() <= 0):
                 yield int(place), sign * code

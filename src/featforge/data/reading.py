@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 import pandas as pd
+import pyarrow.compute as pc
 
 from featforge._errors import InputError, list_names
 from featforge._files import write_text
@@ -23,7 +24,7 @@ from featforge.data.csv_text import plain_csv
 from featforge.data.formats import is_arff, read_arff, read_matlab, read_parquet
 from featforge.data.layout import read_delimited, refuse_transposed
 from featforge.data.roles import Codes, Columns, as_list, row_labels
-from featforge.data.sheet import MAX_BYTES, Cells, Numbers, Sheet, find_column, naming_file
+from featforge.data.sheet import MAX_BYTES, Numbers, Sheet, find_column, naming_file
 from featforge.data.targets import lookalikes
 from featforge.data.values import to_typed
 
@@ -280,8 +281,9 @@ def _merged_spellings(sheet: Sheet, frame: pd.DataFrame) -> Iterator[tuple[str, 
         if dtype.kind != "f" or isinstance(cells, Numbers):
             continue
         # Classes and groups repeat, which a long column of measurements soon shows not to.
-        first = cells.text[:2000]
-        if len(first.unique()) < 0.9 * len(first):
-            written = [cell.rstrip("0") for cell in Cells(cells.text.unique()) if "." in cell]
-            if len(set(written)) < len(written):
+        first = cells.text[:1000]
+        if len(first.unique()) < 0.75 * len(first) and pc.ends_with(cells.text, "0").true_count:
+            written = cells.text.unique()
+            fractions = written.filter(pc.match_substring(written, "."))
+            if len(pc.utf8_rtrim(fractions, "0").unique()) < len(fractions):
                 yield name, "\n".join(cells)

@@ -6,7 +6,7 @@ source is a feature that isn't excluded and holds numbers that vary: created col
 """
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -92,7 +92,7 @@ def find_columns(X: pd.DataFrame, wanted: Columns, role: str = "column") -> list
     places = range(-len(labels), len(labels))
     by_position = not any(is_whole(name) and name in places for name in labels)
     found = []
-    for entry in [wanted] if isinstance(wanted, tuple) and wanted in labels else as_list(wanted):
+    for entry in as_list(wanted, labels):
         if by_position and is_whole(entry) and entry in places:
             found.append(labels[entry])
         elif str(entry) in names:
@@ -107,11 +107,10 @@ def find_columns(X: pd.DataFrame, wanted: Columns, role: str = "column") -> list
     return found
 
 
-def as_list(given: Any) -> list[Any]:
-    """Return an option that may be None, one value or several, as a list."""
-    if given is None:
-        return []
-    return [given] if isinstance(given, str) or not np.iterable(given) else list(given)
+def as_list(given: Any, names: Container[Any] = ()) -> list[Any]:
+    """Return an option that may be None, one value or several, as a list. A name may be a tuple."""
+    one = isinstance(given, str) or (isinstance(given, tuple) and given in names)
+    return [] if given is None else [given] if one or not np.iterable(given) else list(given)
 
 
 def _holds_numbers(column: pd.Series) -> bool:

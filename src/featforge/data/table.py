@@ -23,7 +23,7 @@ from featforge.data.encoding import (
     unordered,
 )
 from featforge.data.roles import Codes, Columns, as_list, find_columns, is_row_label
-from featforge.data.sheet import BLANK, NO_NUMBER, listing
+from featforge.data.sheet import BLANK, NO_NUMBER, as_text, listing
 from featforge.data.targets import (
     check_scorable,
     encode_target,
@@ -252,7 +252,7 @@ def _declared(
 ) -> tuple[list[Any], bool]:
     """Return the columns that an option names, and whether it names the target too."""
     own = "target" if y.name is None else str(y.name).casefold()
-    wanted = [columns] if isinstance(columns, tuple) and columns in source else as_list(columns)
+    wanted = as_list(columns, source)
     others = [name for name in wanted if name in source or str(name).casefold() != own]
     return find_columns(source, others, role) if others else [], len(others) < len(wanted)
 
@@ -262,7 +262,8 @@ def _typed_target(
 ) -> tuple[pd.Series, str, list[str]]:
     """Return the target with a gap wherever there is none, its task, and notes."""
     y = without_codes(y.infer_objects().to_frame(), missing).iloc[:, 0].rename(y.name)
-    is_text, notes = y.dtype.kind == "O" and y.dtype != "category", []
+    is_text = y.dtype.kind == "O" and y.dtype != "category"
+    notes: list[str] = []
     if declared or (y.dtype == "category" and task != "regression"):
         task = task or "classification"
     elif y.dtype.kind != "O" or task == "regression" or _holds_amounts(y):
@@ -290,7 +291,7 @@ def _typed_target(
 
 def _holds_amounts(y: pd.Series) -> bool:
     """Say whether text or objects are numbers, and no names of classes such as 1, 2 and 3."""
-    cells = [str(cell).strip() for cell in y.dropna()]
+    cells = as_text(str(cell).strip() for cell in y.dropna())
     return infer_dtype(y) == "decimal" or find_numbers(cells, target=True) is not None
 
 
@@ -421,8 +422,7 @@ def _refuse_identifiers(table: Table) -> None:
             numbers = leaks.digits_of(table.X.iloc[:, place])
         if leaks.numbers_rows(name, numbers[distinct], classes):
             counters.append(name)
-        # A number at the end of a name, as in P07, puts it in no order that means anything.
-        ordered = not table.unordered[place] or np.isnan(numbers).all()
+        ordered = not table.unordered[place]
         if leaks.names_groups(name, values[first], table.target[first], ordered, len(table.kinds)):
             shared.append(name)
     if counters:

@@ -52,7 +52,8 @@ def infer_task(y: ArrayLike) -> str:
         classes = bool(np.count_nonzero(counts == 1) <= _MOST_LONE_CLASSES)
     else:
         counted = numbers[0] in (0, 1) and np.ptp(numbers) < len(numbers) <= _MOST_NUMBERED_CLASSES
-        classes = counted and np.mean(counts >= max(MIN_ROWS, counts.mean() / 2)) >= 0.75
+        filled = np.mean(counts >= max(MIN_ROWS, counts.mean() / 2))
+        classes = bool(counted and filled >= 0.75)
     return "classification" if classes else "regression"
 
 

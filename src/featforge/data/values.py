@@ -1,7 +1,7 @@
 """Turning the text of cells into numbers, categories and dates."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -43,7 +43,7 @@ _NO_NUMBER = as_text({"NaN", *(case(c) for c in NO_NUMBER for case in (str, str.
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DAY = r"\d\d?(?:st|nd|rd|th)?"
 # Here the first two numbers may be the day and the month, in either order.
-_DAY_AND_MONTH = r"(\d\d?)(?:[-/]|\.(?=\d\d|\d\.\d{4}))(\d\d?)[-/.](?:\d{4}|\d\d)"
+_DAY_AND_MONTH = r"(\d\d?)(?:[-/]|\.(?=\d\d|\d\.\d{4}))(\d\d?)[-/.](\d{4}|\d\d)"
 _DATE = re.compile(
     rf"(?:[a-z]{{3,9}},? )?(?:{_DAY_AND_MONTH}|\d{{4}}[-/.](?:\d\d?|{_MONTH})[-/.]\d\d?"
     rf"|(?:{_DAY}\W*{_MONTH}|{_MONTH}\W*{_DAY}\W)\W*(?:\d{{4}}|\d\d))(?:[T ,].*)?"
@@ -97,14 +97,23 @@ class _Text:
 
     def __init__(self, sheet: Sheet, position: int, *, is_target: bool, required: bool) -> None:
         self.sheet, self.name, self.required = sheet, sheet.names[position], required
-        self.cells, self.stored = sheet.columns[position].stripped(), sheet.columns[position].stored
+        column = sheet.columns[position]
+        self.stored = column.stored
         self.mixture: Mixture | None = None
         self.readings: list[_Notation] = []
         if self.name in sheet.declared and not required:
+            self.cells = column.stripped()
             return
-        self._read(_without(self.cells, _BLANK if is_target and not required else _NO_NUMBER))
+        # Most columns are plain numbers, and converting them is quicker than any look at them.
+        plain = _to_numbers(column.text)
+        if plain is not None and not np.isnan(plain).any():
+            self.cells = column.text
+            self._read(self.cells, plain)
+        else:
+            self.cells = column.stripped()
+            self._read(_without(self.cells, _BLANK if is_target and not required else _NO_NUMBER))
         if not self.readings and self.name and self.name not in sheet.declared:
-            self.mixture = find_numbers(self.cells.to_pylist(), target=is_target)
+            self.mixture = find_numbers(self.cells, target=is_target)
             if self.mixture and not self.mixture.inexact():
                 self._read(_mapped(self.cells, self.mixture.numbers))
         if required and not self.readings:
@@ -112,20 +121,19 @@ class _Text:
         if (self.stored or self.name in sheet.declared) and _POINT in self.readings:
             self.readings = [_POINT]
 
-    def _read(self, numerals: pa.Array) -> None:
+    def _read(self, numerals: pa.Array, values: np.ndarray | None = None) -> None:
         """Find the notations of `numerals`: the cells without their units, and null for gaps."""
         self.numerals = numerals
         first = numerals.drop_null()[:8].to_pylist()
         possible = [notation for notation in (_POINT, _COMMA) if all(map(notation.reads, first))]
         if self.name in self.sheet.declared:
             possible = [notation for notation in possible if notation is _POINT]
-        # Most numbers need no respelling, and converting them is quicker than any pattern.
-        self.values = _to_numbers(numerals) if _POINT in possible else None
-        whole = self.values is not None and not np.any(self.values % 1 > 0)
+        self.values = _to_numbers(numerals) if values is None and _POINT in possible else values
+        whole = self.values is not None and not _has_fractions(self.values)
         if self.values is not None and self.values.dtype.kind == "i":
             self.readings = possible
         else:
-            plain = [_POINT] if self.values is not None else []
+            plain = [] if self.values is None else [_POINT]
             self.readings = [n for n in possible if n in plain or n.reads_all(numerals)]
         only_marks = not first and _without(self.cells, _BLANK).null_count < len(numerals)
         named = self.readings and (whole or self.values is None) and _identifier(numerals)
@@ -258,17 +266,18 @@ def without_codes(frame: pd.DataFrame, missing: Collection[Any]) -> pd.DataFrame
     if not missing:
         return frame
     numbers = pd.to_numeric(pd.Series(list(missing), dtype=object), errors="coerce").dropna()
-    codes = [*numbers, *np.float32(numbers).tolist(), *map(str, missing)]
+    codes = [*numbers, *numbers.astype("float32"), *map(str, missing)]
     return frame.mask(frame.isin(codes))
 
 
-def find_numbers(cells: Iterable[str], *, target: bool = False) -> Mixture | None:
+def find_numbers(cells: pa.Array, *, target: bool = False) -> Mixture | None:
     """Return the numbers among stripped cells, or None if the column is one of categories.
 
     It is one of numbers if it has many different ones, or if its words are rare. A target needs
     more, since its numbers may be classes.
     """
-    counts = Counter({c: n for c, n in Counter(cells).items() if c.lower() not in NO_NUMBER})
+    distinct, rows = (field.to_pylist() for field in cells.value_counts().flatten())
+    counts = {c: n for c, n in zip(distinct, rows, strict=True) if c.lower() not in NO_NUMBER}
     by_unit: dict[str, dict[str, str]] = defaultdict(dict)
     for cell in counts:
         number, unit = _without_unit(cell)
@@ -285,7 +294,7 @@ def find_numbers(cells: Iterable[str], *, target: bool = False) -> Mixture | Non
         # Whole numbers among as many words are codes, but fractions are measurements.
         fractions = sum("." in number or "," in number for number in numbers.values())
         return found if outnumber or fractions >= _MANY_NUMBERS else None
-    rare = sum(counts[word] for word in found.words) <= _RARE * counts.total()
+    rare = sum(counts[word] for word in found.words) <= _RARE * sum(counts.values())
     return found if outnumber and rare and not (target or found.inexact()) else None
 
 
@@ -297,17 +306,22 @@ def _to_dates(sheet: Sheet, name: str, column: pd.Series) -> pd.Series | None:
     if not any(map(_DATE.fullmatch, cells[:3] + cells[-3:])):
         return None
     found = {cell: match for cell in cells if (match := _DATE.fullmatch(cell))}
-    pairs = np.array([match.groups() for match in found.values() if match[1]], int).reshape(-1, 2)
-    day_first, month_first = (pairs > 12).any(axis=0)
-    dates = _parse_dates(list(found), day_first).reindex(cells)
+    either = [cell for cell, match in found.items() if match[1]]
+    first, second, last = np.array([found[cell].groups() for cell in either], int).reshape(-1, 3).T
+    day_first, month_first = (first > 12).any(), (second > 12).any()
+    # Few first numbers and many last ones, as in 22/03/27, may be years and days.
+    year_first = day_first and last.max() <= 31 and 2 * len(set(first)) < len(set(last))
+    plain = [cell for cell, match in found.items() if not match[1]]
+    dates = pd.concat([_parse_dates(either, day_first), _parse_dates(plain, False)]).reindex(cells)
     unread = dates.index[dates.isna()]
     if counts[[*words, *unread]].sum() > _RARE * counts.sum():
         return None
     if len(unread):
         cell, cause = unread[0], "is not a date like the others"
-    elif day_first == month_first and (pairs[:, 0] != pairs[:, 1]).any():
-        cell = next(cell for cell, match in found.items() if match[1] != match[2])
-        cause = "may have the day or the month first, and its column doesn't settle which"
+    elif year_first or (day_first == month_first and (first != second).any()):
+        cell = either[(first != second).argmax()]
+        other = "year" if year_first else "month"
+        cause = f"may have the day or the {other} first, and its column doesn't settle which"
     else:
         return dates.reindex(column.astype(object)).set_axis(column.index)
     raise InputError(
@@ -348,12 +362,20 @@ def _identifier(cells: pa.Array) -> str | None:
 
 def _to_numbers(numerals: pa.Array) -> np.ndarray | None:
     """Return plain numerals as floats, or as integers if all are; or None if one isn't plain."""
-    values = None
-    with suppress(pa.ArrowInvalid):
-        values = numerals.cast(pa.float64()).to_numpy(zero_copy_only=False)
-        if not (values[:100] != np.trunc(values[:100])).any():
-            values = pc.utf8_ltrim(numerals, "+").cast(pa.int64()).to_numpy(zero_copy_only=False)
-    return values
+    try:
+        # A conversion that fails is slow, so it is tried on a few cells first.
+        if not _has_fractions(numerals[:100].cast(pa.float64()).to_numpy(zero_copy_only=False)):
+            with suppress(pa.ArrowInvalid):
+                signed = pc.starts_with(numerals[:100], "+").true_count
+                digits = pc.utf8_ltrim(numerals, "+") if signed else numerals
+                return digits.cast(pa.int64()).to_numpy(zero_copy_only=False)
+        return numerals.cast(pa.float64()).to_numpy(zero_copy_only=False)
+    except pa.ArrowInvalid:
+        return None
+
+
+def _has_fractions(values: np.ndarray) -> bool:
+    return values.dtype.kind == "f" and bool((np.floor(values) < values).any())
 
 
 def _long_integers(numerals: pa.Array, values: np.ndarray) -> Any:
@@ -415,6 +437,7 @@ def _categories(text: _Text, *, is_target: bool) -> pd.Series:
     if numerals and all(map(_is_number, numerals)) and (cell := _identifier(text.numerals)):
         cause = "has a leading zero" if cell[0] == "0" else "has 20 digits or more"
         sheet.warnings.append(f"{text.quote(cell)} {cause}, so the column is text")
+    words = words if declared else words.str.replace("\N{NO-BREAK SPACE}", " ")
     return words.astype("category")
 
 

@@ -53,13 +53,17 @@ class Performance:
         self._metric = metric or self._task.default_metric
         self._seed = derive_seed(seed, "classifier")
         self._predicted: dict[Subset, np.ndarray] = {}
+        self._scores: dict[tuple[Subset, str], float] = {}
         self._curves: dict[tuple[str, Subset], list[float]] = {}
 
     def of_subset(self, subset: Subset, metric: str | None = None) -> float:
         """Score the model on these columns. With none, it predicts the task's constant."""
         if subset not in self._predicted:
             self._predicted[subset] = self._predict(self._model, subset)
-        return self.of_predictions(self._predicted[subset], metric)
+        key = (subset, metric or self._metric)
+        if key not in self._scores:
+            self._scores[key] = self.of_predictions(self._predicted[subset], metric)
+        return self._scores[key]
 
     def of_predictions(self, predictions: ArrayLike, metric: str | None = None) -> float:
         """Score predictions of the test rows. ROC AUC also takes a column for each class."""
