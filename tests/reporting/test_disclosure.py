@@ -40,7 +40,7 @@ def test_on_a_workflows_page_and_in_its_tables(tmp_path, style):
 
 def test_the_console_says_once_where_a_selector_is_strong_and_where_it_breaks():
     result = BenchmarkResult(make_challenges({"mine": 0.75, "boruta": 0.3}, noise=0))
-    assert "it breaks, scoring under 0.5, on few rows (from step 3)" in repr(result)
+    assert "it breaks, scoring under 0.5, on few rows (from “step 3” on)" in repr(result)
     assert "breaks" not in verdict_text(result, "mine")
     assert "boruta (own size) scores 0.10 on every challenge" in verdict_text(result, "boruta")
     assert list(result.profile.loc["mine"]) == pytest.approx([0.55, 0.55])

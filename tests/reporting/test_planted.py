@@ -160,7 +160,9 @@ def test_the_profile_and_the_levels_are_means_of_their_problems():
     assert grid["score"].item() == pytest.approx(mine.query("table == 'Wine'")["score"].mean())
     text = " ".join(answer(planted).findings)
     assert "mine is strongest on" in text
-    assert "finds 50% of the parents. Of its columns, 25% are stand-ins and 10% are nulls." in text
+    assert (
+        "finds 50% of the parents. Of its columns, 25% are related to parents and 10% have" in text
+    )
 
 
 def test_a_twin_without_decoys_is_no_measure_of_redundancy():

@@ -18,7 +18,11 @@ from featforge.reporting.standings import Standings
 
 BROKEN = 0.5  # a selector that scores less has lost most of the signal
 PHRASES = {"better": "better than", "worse": "worse than", "undecided": "undecided against"}
-TAKEN = {"parents": "Parents", "stand_ins": "Stand-ins", "decoys": "Decoys", "nulls": "Nulls"}
+_INSTEAD = {
+    "stand_ins": "are related to parents",
+    "decoys": "are decoys (noisy copies of the signal)",
+    "nulls": "have nothing to do with the target",
+}
 _MOST_USERS, _MOST_NAMED = 4, 7
 # The chance of a verdict that the advice on how many problems to run aims for.
 _POWER = 0.8
@@ -76,7 +80,7 @@ def strengths(standings: Standings, selector: str, title: str) -> str:
     for challenge, level in broken[["challenge", "level"]].to_numpy():
         declared = standings.challenges.get(challenge)
         step = declared.labels[int(level) - 1] if declared else f"step {level:g}"
-        places.append(f"{names[challenge]} ({'throughout' if level == 1 else f'from {step}'})")
+        places.append(f"{names[challenge]} ({'throughout' if level == 1 else f'from “{step}” on'})")
     breaks = (
         f"As the problems get harder it breaks, scoring under {BROKEN}, on"
         f" {labels.listed(places, len(places))}."
@@ -225,7 +229,7 @@ def _took(standings: Standings, selector: str) -> str:
         return ""
     others = standings.taken.loc[selector].drop("parents")
     others = others[others >= 0.005].sort_values(ascending=False, kind="stable")
-    kinds = [f"{share:.0%} are {TAKEN[kind].lower()}" for kind, share in others.items()]
+    kinds = [f"{share:.0%} {_INSTEAD[kind]}" for kind, share in others.items()]
     share = standings.board.at[selector, "parents_found"]
     found = f"{standings.selectors.title(selector)} finds {share:.0%} of the parents."
     return f"{found} Of its columns, {labels.listed(kinds)}." if kinds else found

@@ -272,8 +272,8 @@ class Datasets:
             caption = self._of_variant(
                 variant,
                 f"mean test {notes.metric_titles(self.results)}. {SIGNS['better']} is better than"
-                f" {self.references} on that dataset, and {SIGNS['worse']} worse. Any other"
-                " mean is its own, is undecided, or has too few seeds for a verdict.",
+                f" {self.references} on that dataset, and {SIGNS['worse']} worse. The others"
+                " are undecided, or have too few seeds for a verdict.",
             )
             tables.append(selectors.table(caption, cells, "tables/grid", shades))
         names = ["variant", "selector", "dataset", "seeds", "accuracy", "accuracy_verdict"]

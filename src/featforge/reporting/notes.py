@@ -125,6 +125,12 @@ def scored_with(results: Results, *datasets: str) -> str:
     return f"Scored with {' or '.join(models)} on the test rows{own if trees else ''}."
 
 
+def of_variants(variants: Iterable[str]) -> str:
+    """Say what each variant but the original is, for a figure that may be read by itself."""
+    meanings = labels.variant_meanings(name for name in variants if name != "original")
+    return labels.sentences(f"{title}: {meaning}" for title, meaning in meanings.items())
+
+
 def of_means(results: Results, *datasets: str) -> str:
     """Say what must go with means over these datasets."""
     about = [dataset_note(results, name) for name in datasets]

@@ -14,7 +14,7 @@ from featforge.evaluation.verdicts import comparisons
 from featforge.evaluation.verdicts.comparisons import Kind
 from featforge.problems.frozen import track_measures
 from featforge.reporting import labels, notes, outputs
-from featforge.reporting.answers import TAKEN, answer
+from featforge.reporting.answers import answer
 from featforge.reporting.blocks import Block, Chapter, Draw, Glossary, Note, Part, Picture, Section
 from featforge.reporting.chart import add_key, chart_figure, scatter_figure
 from featforge.reporting.formats import Output, flat, intervals, number, without_empty_columns
@@ -36,6 +36,7 @@ _SHAPES = {
     "triples": "Parents act as products of three.",
     "suppressors": "What matters is the difference between two correlated parents.",
 }
+_TAKEN = {"parents": "Parents", "stand_ins": "Stand-ins", "decoys": "Decoys", "nulls": "Nulls"}
 _TAKEN_TERMS = {
     "Stand-in": "Another column that is related to the parents, such as one created from them.",
     "Decoy": "A noisy copy of the whole signal, or a column made from one. Alone it looks better"
@@ -110,7 +111,7 @@ def tables_of(standings: Standings) -> dict[str, Output]:
     profile = standings.profile.rename(columns=standings.part_title)
     if profile.size:
         profile.insert(0, "All", standings.board["score"])
-    taken = standings.taken.loc[:, (standings.taken > 0).any()].rename(columns=TAKEN)
+    taken = standings.taken.loc[:, (standings.taken > 0).any()].rename(columns=_TAKEN)
     of_profile = "The mean score on each challenge, where darker is higher. All is their mean."
     of_taken = "The shares of each selector's chosen columns, which sum to 1."
     return {

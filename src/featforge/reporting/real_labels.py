@@ -160,7 +160,8 @@ def curves_figure(results: Results, dataset: str, style: Style) -> Figure:
         trends.append(Trend("size", name, lines, "Columns chosen", choices=choices))
     selectors = Selectors.of(results, dataset)
     selectors = selectors.among(n for n in selectors.roles if n in set(scores["selector"]))
-    axis, said = f"Test {notes.metric_title(results, dataset)}", [notes.shortfall(results, dataset)]
+    axis = f"Test {notes.metric_title(results, dataset)}"
+    said = [notes.of_variants(results.variants(dataset)), notes.shortfall(results, dataset)]
     return trends_figure(trends, selectors, axis, style, title=title, notes=said)
 
 
@@ -172,7 +173,8 @@ def critical_difference_figure(datasets: Datasets, style: Style) -> Figure:
     heights = [6 + 0.8 * test.ranks.shape[1] for test in tests.values()]
     with style.applied():
         title = f"Mean rank on {notes.metric_titles(datasets.results)} across datasets"
-        figure, body = sheet(style, style.line * (sum(heights) + 2), title)
+        said = [notes.of_variants(tests)]
+        figure, body = sheet(style, style.line * (sum(heights) + 2), title, said)
         panels = body.subplots(len(tests), 1, squeeze=False, height_ratios=heights)[:, 0]
         ranked = {name for test in tests.values() for name in test.ranks}
         add_key(body, labels.key(datasets.selectors.roles[name] for name in ranked))
@@ -340,7 +342,7 @@ def _appendix(datasets: Datasets, tables: Mapping[str, Output]) -> list[Section]
     return [
         *Section.of("Surplus and recovery", redundancy, _CAVEAT, Glossary(_REDUNDANCY_TERMS)),
         *audit.sections(results),
-        Section("Failures", [*tables["failures"].shown] or ["No selector failed or was skipped."]),
+        *Section.of("Failures", tables["failures"].shown),
         *Section.of("Settings", settings),
     ]
 

@@ -246,10 +246,11 @@ class Standings:
         for name, rows in self.own_verdicts.groupby("selector", sort=False):
             frames.append(rows)
             own = rows.set_index("rival")
+            verdict = f"{title(name)} is"
             cells = {
                 "Difference": own["difference"].map(number, decimals=3, signed=True),
                 "Adjusted p": own["p"].map(p_value),
-                "Verdict": own["verdict"],
+                verdict: own["verdict"],
             }
             caption = (
                 f"{title(name)} against each other selector: its mean less the row's, and whether"
@@ -257,7 +258,7 @@ class Standings:
                 f" {labels.count(len(own), 'comparison')}."
             )
             shown = self.table(caption, pd.DataFrame(cells), "own_verdicts")
-            tables.append(shown._replace(badges=["Verdict"]))
+            tables.append(shown._replace(badges=[verdict]))
             if self.whole and self.profile.shape[1] > 1:
                 frames.append(rows := self.compare(name, by_challenge=True))
                 verdicts = self.selectors.matrix(

@@ -116,7 +116,7 @@ def test_the_sentence_on_strengths():
     assert strengths(scores, "a") == (
         "a is strongest on noise (0.50, where the best other has 0.40) and weakest on few rows "
         "(0.20, where the best other has 0.60). As the problems get harder it breaks, scoring "
-        "under 0.5, on few rows (throughout) and noise (from step 3)."
+        "under 0.5, on few rows (throughout) and noise (from “step 3” on)."
     )
     alone = strengths(scores[scores["selector"] != "a"], "b")
     assert alone.startswith("b is strongest on few rows (0.60) and weakest on noise (0.40).")
