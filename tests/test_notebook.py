@@ -14,7 +14,7 @@ def test_from_a_selector_to_a_papers_table(tmp_path):
     notebook = nbformat.read(NOTEBOOK, as_version=4)
     NotebookClient(notebook, timeout=900, resources={"metadata": {"path": tmp_path}}).execute()
     shown = {cell.id: cell.outputs[-1] for cell in notebook.cells if cell.get("outputs")}
-    assert "correlated is strongest on" in shown["run"].data["text/html"]
+    assert "Your selector correlated is in place" in shown["run"].data["text/html"]
     assert "image/png" in shown["plot"].data
     assert (tmp_path / "scores.pdf").stat().st_size
     assert shown["table"].text.count(r"\begin{table}") == 1

@@ -72,7 +72,7 @@ onload = async () => {
   seen.mine = [mine.textContent, (dot.left + dot.width / 2 - track.left) / track.width, dot.bottom];
   seen.finding = box(page.querySelector(".finding")).bottom;
   seen.headings = [];
-  for (const width of ["1366px", "800px"]) {
+  for (const width of ["1366px", "500px"]) {
     frame.style.width = width;
     await settled();
     for (const table of all("table").filter(table => box(table).height > 600)) {
@@ -102,7 +102,7 @@ SAID = {
     ],
 }
 WARNINGS = {
-    "run_folder": ["Below the paper's budget", "Failed"],
+    "run_folder": ["Wdbc and my #1 50%", "Failed"],
     "benchmark_folder": ["Not citable.", "Failed"],
 }
 

@@ -276,7 +276,7 @@ def _leaderboard_section(
         "Own size": "The selector chose how many columns to keep, on some problems or all.",
         "Spread": "The standard deviation of a problem's score between the selector's seeds.",
         "Seconds": "The selector's mean time on a problem.",
-        "Seconds elsewhere": "The same on another machine, so not to be compared with those.",
+        "Seconds elsewhere": "Its mean time on another machine, not to be compared with yours.",
     }
     used = {*leaderboard.shown[0].headings(), "Signal" if planted else ""}
     blocks: list[Block] = [

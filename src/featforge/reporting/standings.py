@@ -71,6 +71,7 @@ class Standings:
     """
 
     def __init__(self, rows: pd.DataFrame, prefix: str = "") -> None:
+        rows = rows.reset_index(drop=True)
         self.rows, self.prefix = rows, prefix
         self.tracks, self.tells_k = comparisons.tracks_of(rows), comparisons.tells_k(rows)
         self.kind, self.metric = comparisons.kind_of(rows), comparisons.metric_of(rows)

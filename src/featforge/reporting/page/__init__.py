@@ -139,7 +139,7 @@ def _address(kind: str, content: bytes) -> str:
 def _this_run(record: Record) -> Section:
     unknown = "Not recorded."
     facts = {
-        "Command": record.command or "None was recorded, as is so for a call from Python.",
+        "Command": record.command or f"{unknown} Calls from Python and older runs have none.",
         "Date": record.date or unknown,
         "Input": record.input,
         "Failures": record.failures or "Nothing failed.",
