@@ -10,7 +10,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.utils import estimator_checks
 
 from featforge import GPMVRFC, GPRFC, InputError, load_dataset
-from featforge.augment import estimators
+from featforge.augment import evolving
 from featforge.augment.parameters import default_group_size
 from featforge.gp.settings import SearchSettings
 
@@ -25,13 +25,13 @@ def numbers(rows=40, columns=4, seed=0):
 @pytest.fixture
 def searches(monkeypatch):
     """What each group's search was given."""
-    calls, evolve = [], estimators.evolve_group
+    calls, evolve = [], evolving.evolve_group
 
     def record(sources, inputs, **options):
         calls.append({"sources": sources, "inputs": inputs, **options})
         return evolve(sources, inputs, **options)
 
-    monkeypatch.setattr(estimators, "evolve_group", record)
+    monkeypatch.setattr(evolving, "evolve_group", record)
     return calls
 
 

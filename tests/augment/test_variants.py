@@ -1,9 +1,12 @@
+import subprocess
+import sys
+
 import numpy as np
 import pandas as pd
 import pytest
 
-from featforge import InputError, Recipe, load_dataset
-from featforge.augment import estimators
+from featforge import GPMVRFC, GPRFC, InputError, Recipe, load_dataset
+from featforge.augment import evolving
 from featforge.augment.catalogue import CONTROL, PREPARATION, VARIANTS
 from featforge.augment.evolving import draw_rows, fit_groups
 from featforge.augment.recipe.groups import MinMax, checksum
@@ -78,13 +81,13 @@ def test_fitting_on_training_rows_leaves_the_rest_unseen():
 
 
 def test_only_training_labels_reach_a_search(monkeypatch):
-    seen, evolve = [], estimators.evolve_group
+    seen, evolve = [], evolving.evolve_group
 
     def record(*arrays, labels, **options):
         seen.append(labels)
         return evolve(*arrays, labels=labels, **options)
 
-    monkeypatch.setattr(estimators, "evolve_group", record)
+    monkeypatch.setattr(evolving, "evolve_group", record)
     for fit_rows in ("all", "train"):
         make("gpmvrfc", X.iloc[:, :2], fit_rows=fit_rows)
     assert seen[0] is None
@@ -113,3 +116,21 @@ def test_results_change_only_with_their_version():
     controls = np.hstack([make(control)[0] for control in ("linear", "noise")])
     assert (PREPARATION, checksum(inputs)) == (1, "48056b014ca7db0c")
     assert (CONTROL, checksum(controls)) == (1, "499e611c00021035")
+
+
+@pytest.mark.parametrize(("variant", "transformer"), [("gpmvrfc", GPMVRFC), ("gprfc", GPRFC)])
+def test_a_variants_recipe_is_the_transformers_byte_for_byte(variant, transformer, tmp_path):
+    X, y = load_dataset("iris")
+    budget = {"population_size": 64, "generations": 3, "n_trees": 2}
+    options = {"seed": 4, "leftover": "keep", "train_rows": X.index, **budget}
+    make_variant(variant, X, y, **options)[1].save(tmp_path / "variant")
+    transformer(random_state=4, **budget).fit(X).recipe_.save(tmp_path / "transformer")
+    assert (tmp_path / "variant").read_bytes() == (tmp_path / "transformer").read_bytes()
+    with pytest.raises(InputError, match="no setting 'population'"):
+        make_variant(variant, X, y, population=9, **options)
+
+
+def test_evolving_a_variant_needs_no_scikit_learn():
+    modules = "featforge.augment.evolving, featforge.augment.objectives.gpmvrfc"
+    code = f"import sys, {modules}; sys.exit('sklearn' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0

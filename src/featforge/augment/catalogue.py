@@ -164,7 +164,7 @@ def evolved(
         name,
         title,
         about,
-        "featforge.augment.estimators:evolve_variant",
+        "featforge.augment.evolving:evolve_variant",
         PREPARATION + SEARCH + (objective.version if objective else 0),
         ("fit_rows", *(setting for setting in defaults(method) if setting not in unread)),
         _search_cost,

@@ -1,47 +1,23 @@
 """GPMVRFC and GPRFC, as scikit-learn transformers with the papers' settings as defaults."""
 
-import sys
-from collections.abc import Sequence, Sized
-from functools import partial
 from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
-from joblib import effective_n_jobs
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from featforge._seeds import integer_seed
-from featforge.augment.catalogue import VARIANTS, Variant, reads_labels
-from featforge.augment.costs import saved_by_sampling, suggest_sampling
+from featforge.augment.catalogue import reads_labels
 from featforge.augment.evolving import (
-    aim_groups,
-    evolve_group,
-    evolve_groups,
-    find_objective,
-    fit_groups,
-    progress_bar,
+    evolve_recipe,
 )
 from featforge.augment.objectives import Function
-from featforge.augment.parameters import (
-    can_sample,
-    check_parameters,
-    search_settings,
-    without_unset,
-)
-from featforge.augment.recipe import Recipe, with_checksums
-from featforge.augment.recipe.groups import MinMax, Ranks
-from featforge.augment.sources import created_names, group_columns, text_names
+from featforge.augment.sources import text_names
 from featforge.classifiers.table import is_frame
 from featforge.data.encoding import as_frame
 from featforge.data.roles import Columns
 from featforge.data.sheet import check_names
-
-# These change no created value, or are recorded elsewhere in a recipe.
-_UNRECORDED = ("exclude", "n_jobs", "random_state", "verbose")
-# Columns that are in no group for these reasons still compete in a ranking.
-_STILL_RANKED = ("left over", "not chosen")
 
 
 class RedundantFeatures(TransformerMixin, BaseEstimator):
@@ -64,53 +40,9 @@ class RedundantFeatures(TransformerMixin, BaseEstimator):
         -------
         self
         """
-        parameters = self.get_params(deep=False)
-        check_parameters(parameters, self._method)
-        objective = find_objective(self._method, self.objective, self.engine)
-        record = {name: _plain(v) for name, v in parameters.items() if name not in _UNRECORDED}
-        record = without_unset(record)
-        seed = integer_seed(self.random_state)
-
         frame = self._frame(X, reset=True)
-        size = parameters.get("group_size", 1)
-        sources, unused, dropped = group_columns(
-            frame, size, self.leftover, self.exclude, self.max_groups, seed
-        )
-        if objective.reads_ranks:
-            # No jitter: only mutual information needs ties broken, and a tree could amplify the
-            # jitter into a column that passes for a function of the sources.
-            prepared = fit_groups(frame, sources, Ranks, self.offset, (0.0, 0.0), seed)
-        else:
-            prepared = fit_groups(frame, sources, MinMax, self.offset, self.jitter, seed)
-        labels, aims = _labels(y, len(frame)), None
-        if objective.aims:
-            others = [n for n, why in unused.items() if why in _STILL_RANKED and n not in dropped]
-            aims = aim_groups(objective, frame, sources, others, labels, self.max_rows, seed)
-        search = partial(
-            evolve_group,
-            method=self._method,
-            objective=self.objective,
-            engine=self.engine,
-            settings=search_settings(record, self._method),
-            sample_rows=record.get("sample_rows"),
-        )
-        if self.verbose and can_sample(record, self._method):
-            _suggest_sampling(len(frame), sources, record)
-        with progress_bar(len(sources) * self.generations, self.verbose) as advance:
-            groups = evolve_groups(
-                prepared,
-                created_names(frame.columns, self._method, len(sources), self.n_trees),
-                search,
-                labels=labels,
-                aims=aims,
-                max_rows=self.max_rows,
-                seed=seed,
-                threads=effective_n_jobs(self.n_jobs),
-                advance=advance,
-            )
-        recipe = Recipe(self._method, seed, record, tuple(frame.columns), groups, unused, dropped)
-        self.recipe_ = with_checksums(recipe, frame)
-        self.fitness_ = np.array([group.fitness for group in groups])
+        self.recipe_ = evolve_recipe(self._method, frame, y, self.get_params(deep=False))
+        self.fitness_ = np.array([group.fitness for group in self.recipe_.groups])
         return self
 
     def transform(self, X: Any) -> Any:
@@ -166,31 +98,6 @@ class RedundantFeatures(TransformerMixin, BaseEstimator):
             X = validate_data(self, X, reset=reset, dtype=np.float64, ensure_all_finite="allow-nan")
             frame = pd.DataFrame(X)
         return frame.set_axis(text_names(frame) if reset else list(self.recipe_.columns), axis=1)
-
-
-def _suggest_sampling(rows: int, groups: Sequence[Sized], settings: dict[str, Any]) -> None:
-    variant, columns = VARIANTS["gpmvrfc"], sum(map(len, groups))
-    settings = settings | {"group_size": len(groups[0])}
-    saved = saved_by_sampling(variant, rows, columns, settings)
-    total = variant.cost(rows, columns, settings).seconds
-    for line in suggest_sampling("sample_rows={0} (or --sample-rows {0})", saved, total):
-        print(line, file=sys.stderr)
-
-
-def _labels(y: Any, rows: int) -> np.ndarray | None:
-    """Number the classes, if `y` is one class per row. A pipeline may pass anything."""
-    if y is None or np.asarray(y).shape != (rows,):
-        return None
-    return pd.factorize(np.asarray(y))[0].astype(np.int64)
-
-
-def _plain(value: Any) -> Any:
-    """Return a setting as JSON holds it."""
-    if callable(value):
-        return f"function {getattr(value, '__name__', type(value).__name__)}"
-    if isinstance(value, tuple | list):
-        return [_plain(item) for item in value]
-    return value.item() if isinstance(value, np.generic) else value
 
 
 class GPMVRFC(RedundantFeatures):
@@ -406,11 +313,3 @@ class GPRFC(RedundantFeatures):
         self.n_jobs = n_jobs
         self.verbose = verbose
         self.random_state = random_state
-
-
-def evolve_variant(
-    variant: Variant, X: pd.DataFrame, labels: np.ndarray | None, *, seed: int, **settings: Any
-) -> Recipe:
-    """Return the recipe of a variant that either method makes."""
-    method = {"gpmvrfc": GPMVRFC, "gprfc": GPRFC}[variant.method]
-    return method(random_state=seed, **settings).fit(X, labels).recipe_

@@ -2,25 +2,38 @@
 
 import sys
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence, Sized
 from concurrent.futures import CancelledError, ThreadPoolExecutor, as_completed
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from joblib import effective_n_jobs
 
 from featforge._errors import InputError, list_names
-from featforge._seeds import derive_seed
-from featforge.augment.catalogue import OBJECTIVES, Objective
+from featforge._seeds import derive_seed, integer_seed
+from featforge.augment.catalogue import OBJECTIVES, VARIANTS, Objective, Variant
+from featforge.augment.costs import saved_by_sampling, suggest_sampling
 from featforge.augment.objectives import Function, PlainFunction, SearchSetup
-from featforge.augment.parameters import ENGINES, MIN_ROWS
+from featforge.augment.parameters import (
+    ENGINES,
+    MIN_ROWS,
+    can_sample,
+    check_parameters,
+    defaults,
+    search_settings,
+    without_unset,
+)
+from featforge.augment.recipe import Recipe, with_checksums
 from featforge.augment.recipe.groups import (
     Group,
     Jitter,
     MinMax,
+    Ranks,
     Rows,
     Scaling,
     TreeColumn,
@@ -28,8 +41,109 @@ from featforge.augment.recipe.groups import (
     row_keys,
     uniform,
 )
+from featforge.augment.sources import created_names, group_columns
 from featforge.data.roles import source_values
+from featforge.data.sheet import check_names
 from featforge.gp.settings import Evolved, Generation, SearchSettings
+
+# --- A whole table, to its recipe ---
+
+# These change no created value, or are recorded elsewhere in a recipe.
+_UNRECORDED = ("exclude", "n_jobs", "random_state", "verbose")
+# Columns that are in no group for these reasons still compete in a ranking.
+_STILL_RANKED = ("left over", "not chosen")
+
+
+def evolve_recipe(method: str, X: pd.DataFrame, y: Any, parameters: Mapping[str, Any]) -> Recipe:
+    """Group a table's columns and evolve each group, given every parameter of the transformer."""
+    check_parameters(parameters, method)
+    objective = find_objective(method, parameters["objective"], parameters["engine"])
+    record = {name: _plain(v) for name, v in sorted(parameters.items()) if name not in _UNRECORDED}
+    record = without_unset(record)
+    seed = integer_seed(parameters["random_state"])
+
+    size = parameters.get("group_size", 1)
+    sources, unused, dropped = group_columns(
+        X, size, parameters["leftover"], parameters["exclude"], parameters["max_groups"], seed
+    )
+    scaling: type[Scaling]
+    if objective.reads_ranks:
+        # No jitter: only mutual information needs ties broken, and a tree could amplify the
+        # jitter into a column that passes for a function of the sources.
+        scaling, jitter = Ranks, (0.0, 0.0)
+    else:
+        scaling, jitter = MinMax, parameters["jitter"]
+    prepared = fit_groups(X, sources, scaling, parameters["offset"], jitter, seed)
+    labels, aims = _labels(y, len(X)), None
+    if objective.aims:
+        others = [n for n, why in unused.items() if why in _STILL_RANKED and n not in dropped]
+        aims = aim_groups(objective, X, sources, others, labels, parameters["max_rows"], seed)
+    search = partial(
+        evolve_group,
+        method=method,
+        objective=parameters["objective"],
+        engine=parameters["engine"],
+        settings=search_settings(record, method),
+        sample_rows=record.get("sample_rows"),
+    )
+    if parameters["verbose"] and can_sample(record, method):
+        _suggest_sampling(len(X), sources, record)
+    with progress_bar(len(sources) * parameters["generations"], parameters["verbose"]) as advance:
+        groups = evolve_groups(
+            prepared,
+            created_names(X.columns, method, len(sources), parameters["n_trees"]),
+            search,
+            labels=labels,
+            aims=aims,
+            max_rows=parameters["max_rows"],
+            seed=seed,
+            threads=effective_n_jobs(parameters["n_jobs"]),
+            advance=advance,
+        )
+    recipe = Recipe(method, seed, record, tuple(X.columns), groups, unused, dropped)
+    return with_checksums(recipe, X)
+
+
+def evolve_variant(
+    variant: Variant, X: pd.DataFrame, labels: np.ndarray | None, *, seed: int, **settings: Any
+) -> Recipe:
+    """Do as the transformer would, without the time that importing scikit-learn takes."""
+    parameters = {
+        name: value
+        for name, value in defaults(variant.method).items()
+        if variant.method == "gpmvrfc" or name not in ("group_size", "sample_rows")
+    }
+    parameters |= {"leftover": "keep", "exclude": None, "n_jobs": None, "verbose": False}
+    if unknown := [name for name in settings if name not in parameters]:
+        raise InputError(f"{variant.title} has no setting {list_names(unknown)}")
+    check_names(list(X.columns))
+    return evolve_recipe(variant.method, X, labels, parameters | settings | {"random_state": seed})
+
+
+def _suggest_sampling(rows: int, groups: Sequence[Sized], settings: dict[str, Any]) -> None:
+    variant, columns = VARIANTS["gpmvrfc"], sum(map(len, groups))
+    settings = settings | {"group_size": len(groups[0])}
+    saved = saved_by_sampling(variant, rows, columns, settings)
+    total = variant.cost(rows, columns, settings).seconds
+    for line in suggest_sampling("sample_rows={0} (or --sample-rows {0})", saved, total):
+        print(line, file=sys.stderr)
+
+
+def _labels(y: Any, rows: int) -> np.ndarray | None:
+    """Number the classes, if `y` is one class per row. A pipeline may pass anything."""
+    if y is None or np.asarray(y).shape != (rows,):
+        return None
+    return pd.factorize(np.asarray(y))[0].astype(np.int64)
+
+
+def _plain(value: Any) -> Any:
+    """Return a setting as JSON holds it."""
+    if callable(value):
+        return f"function {getattr(value, '__name__', type(value).__name__)}"
+    if isinstance(value, tuple | list):
+        return [_plain(item) for item in value]
+    return value.item() if isinstance(value, np.generic) else value
+
 
 # --- One run, with any method, objective and engine ---
 

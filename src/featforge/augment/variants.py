@@ -75,7 +75,7 @@ def make_variant(
         raise InputError(f"fit_rows must be 'all' or 'train', not {fit_rows!r}")
     declared, X = VARIANTS[variant], X.set_axis(text_names(X), axis=1)
     # Settings that this variant doesn't read are dropped. An unknown name goes on to the
-    # transformer, which takes it (`verbose`) or refuses it.
+    # search, which takes it (`verbose`) or refuses it.
     known = defaults(declared.method) if declared.evolves else gp_params
     settings = {k: v for k, v in gp_params.items() if k in declared.settings or k not in known}
     if declared.objective:
