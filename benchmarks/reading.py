@@ -1,4 +1,4 @@
-"""How soon an awkward or oversized file is read or refused, under a memory cap of 2 GB."""
+"""How soon a large, awkward or oversized file is read and checked, or refused."""
 
 import gzip
 import io
@@ -15,10 +15,12 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pyarrow as pa
+import pyarrow.csv
 import pyarrow.parquet as pq
 from openpyxl.utils import get_column_letter
 
 from featforge import InputError, read_table
+from featforge.data.table import check_table
 
 _PAGE = "xl/worksheets/sheet1.xml"
 
@@ -35,33 +37,47 @@ def limits() -> Iterator[pd.DataFrame]:
 
 
 def _read(path: Path) -> dict:
-    resource.setrlimit(resource.RLIMIT_AS, (2 * 10**9,) * 2)
-    started = time.process_time()
+    seconds, started = {}, time.process_time()
     try:
-        result = f"read {len(read_table(path)[0]):,} rows"
+        X, y = read_table(path)
+        seconds["read s"], result = time.process_time() - started, f"read {len(X):,} rows"
     except InputError as error:
-        result = str(error).removeprefix(f"{path}: ")
+        X, result = None, str(error).removeprefix(f"{path}: ")
+        seconds["read s"] = time.process_time() - started
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
-    return {"CPU s": time.process_time() - started, "peak MB": peak / 1e6, "result": result}
+    if X is not None and path.suffix == ".csv":
+        for name, work in (
+            ("check s", lambda: check_table(X, y)),
+            ("pandas s", lambda: pd.read_csv(path)),
+        ):
+            started = time.process_time()
+            work()
+            seconds[name] = time.process_time() - started
+    return seconds | {"peak MB": peak / 1e6, "result": result}
 
 
 def _write_files(folder: Path) -> dict[str, Path]:
     files = {
-        "xlsx, 110,000 x 100": folder / "long.xlsx",
+        "xlsx, 310,000 x 100": folder / "long.xlsx",
         "xlsx, 5,000 x 3, styled out to column XFD": folder / "styled.xlsx",
         "Parquet, 200,000 rows of one 40 kB text": folder / "text.parquet",
         "Parquet, 90,000 x 100 numbers": folder / "numbers.parquet",
-        "CSV, 11 million x 1": folder / "long.csv",
+        "CSV, 31 million x 1": folder / "long.csv",
         "gz that unpacks to 4 GB": folder / "packed.csv.gz",
     }
     long, styled, text, numbers, column, packed = files.values()
-    _write_workbook(long, "A1:CV110001", _rows(110_000, 100))
+    _write_workbook(long, "A1:CV310001", _rows(310_000, 100))
     _write_workbook(styled, "A1:XFD5001", _rows(5_000, 3, '<c r="XFD@" s="0"/>'))
     repeated = pa.DictionaryArray.from_arrays(np.zeros(200_000, np.int32), ["x" * 40_000])
     pq.write_table(pa.table({"text": repeated}), text, store_schema=False)
     pd.DataFrame(np.random.default_rng(0).random((90_000, 100))).add_prefix("x").to_parquet(numbers)
-    column.write_text("a\n" + "0.12345\n" * 11_000_000)
+    column.write_text("a\n" + "0.12345\n" * 31_000_000)
     packed.write_bytes(gzip.compress(b"a,b\n") + gzip.compress(b"1,2\n" * 2_500_000) * 400)
+    for rows, columns in (100_000, 60), (200, 60_000), (500_000, 60), (300, 100_000):
+        path = files[f"CSV, {rows:,} x {columns:,}"] = folder / f"{rows}.csv"
+        values = np.random.default_rng(0).normal(size=(columns, rows)).round(6)
+        table = {f"x{n}": column for n, column in enumerate(values)} | {"y": np.arange(rows) % 2}
+        pyarrow.csv.write_csv(pa.table(table), path)
     return files
 
 

@@ -137,6 +137,13 @@ def test_dates_are_dates_in_the_usual_spellings(saved, spelling):
     assert read_table(saved(X.join(SIGN).to_csv(index=False)))[0]["day"].tolist() == expected
 
 
+@pytest.mark.parametrize("spelling", ["%YQ%q", "Q%q %Y", "%Y-%m", "%b %Y", "%b-%y", "%m/%Y"])
+def test_a_month_or_a_quarter_is_its_first_day(spelling):
+    periods = pd.period_range("1995", periods=N, freq="Q" if "q" in spelling else "M")
+    table = check_table(NOISE.assign(when=periods.strftime(spelling)), SIGN)
+    assert table.X["when"].tolist() == periods.to_timestamp().tolist()
+
+
 def test_a_column_may_mix_spellings_that_agree():
     mixed = DAYS.dt.strftime("%d/%m/%Y").mask(DAYS.index % 2 == 0, DAYS.dt.strftime("%Y-%m-%d"))
     mixed = mixed.mask(DAYS.index % 3 == 0, DAYS.dt.strftime("%Y/%m/%d %I:%M %p"))
@@ -173,6 +180,7 @@ def test_dates_centuries_apart(form):
 def test_a_column_of_lists_is_named(cell):
     with pytest.raises(InputError, match="column 'tags' holds lists"):
         check_table(NOISE.assign(tags=[cell] * N), SIGN)
+    assert check_table(NOISE.assign(tags=[cell] * N), SIGN, hide="tags").names == list("abc")
 
 
 @pytest.mark.parametrize("gap", [None, "", "?"])

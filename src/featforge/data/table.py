@@ -238,7 +238,7 @@ def join_replicates(table: Table, unseen: Sequence[pd.Series] = ()) -> Table:
         )
     for column in unseen:
         own = column.iloc[table.rows].reset_index(drop=True)
-        own = own.map(str, na_action="ignore") if own.dtype == object else own
+        own = own.astype(object).map(str, na_action="ignore") if own.dtype.kind == "O" else own
         if leaks.says_whose(column.name, own, points, table.target):
             codes = pd.factorize(own)[0]
             found.append(pd.factorize(np.where(codes < 0, -1 - np.arange(len(own)), codes))[0])

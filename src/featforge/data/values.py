@@ -47,7 +47,7 @@ _DAY_AND_MONTH = r"(\d\d?)(?:[-/]|\.(?=\d\d|\d\.\d{4}))(\d\d?)[-/.](\d{4}|\d\d)"
 _DATE = re.compile(
     rf"(?:[a-z]{{3,9}},? )?(?:{_DAY_AND_MONTH}|\d{{4}}[-/.](?:\d\d?|{_MONTH})[-/.]\d\d?"
     rf"|(?:{_DAY}\W*{_MONTH}|{_MONTH}\W*{_DAY}\W)\W*(?:\d{{4}}|\d\d))(?:[T ,].*)?"
-    rf"|(?:19|20)\d\d(?:[-/]\d\d|-?Q[1-4])|(?:\d\d?[-/]|{_MONTH}\W+)(?:19|20)\d\d",
+    rf"|(?:19|20)\d\d[-/]\d\d|(?:\d\d?[-/]|{_MONTH}\W+)(?:19|20)\d\d",
     re.IGNORECASE,
 )
 
@@ -303,16 +303,17 @@ def _to_dates(sheet: Sheet, name: str, column: pd.Series) -> pd.Series | None:
     counts = column.value_counts(sort=False)
     cells = [cell for cell in counts.index if any(map(str.isdigit, cell))]
     words = [cell for cell in counts.index.difference(cells) if cell.lower() not in NO_NUMBER]
-    if not any(map(_DATE.fullmatch, cells[:3] + cells[-3:])):
+    if not any(map(_match_date, cells[:3] + cells[-3:])):
         return None
-    found = {cell: match for cell in cells if (match := _DATE.fullmatch(cell))}
+    found = {cell: match for cell in cells if (match := _match_date(cell))}
     either = [cell for cell, match in found.items() if match[1]]
     first, second, last = np.array([found[cell].groups() for cell in either], int).reshape(-1, 3).T
     day_first, month_first = (first > 12).any(), (second > 12).any()
     # Few first numbers and many last ones, as in 22/03/27, may be years and days.
     year_first = day_first and last.max() <= 31 and 2 * len(set(first)) < len(set(last))
-    plain = [cell for cell, match in found.items() if not match[1]]
-    dates = pd.concat([_parse_dates(either, day_first), _parse_dates(plain, False)]).reindex(cells)
+    plain = {cell: match[0] for cell, match in found.items() if not match[1]}
+    parsed = [_parse_dates(either, day_first), _parse_dates(list(plain.values()), False)]
+    dates = pd.Series(np.concatenate(parsed), [*either, *plain]).reindex(cells)
     unread = dates.index[dates.isna()]
     if counts[[*words, *unread]].sum() > _RARE * counts.sum():
         return None
@@ -330,14 +331,21 @@ def _to_dates(sheet: Sheet, name: str, column: pd.Series) -> pd.Series | None:
     )
 
 
-def _parse_dates(cells: list[str], day_first: bool) -> pd.Series:
+def _match_date(cell: str) -> re.Match[str] | None:
+    """Match a date. A quarter, or Excel's Jan-20, is first respelled as its first day."""
+    if quarter := re.fullmatch(r"(?=.*Q([1-4]))(?:Q\d\W?)?(\d{4})(?:\W?Q\d)?", cell):
+        cell = f"{quarter[2]}-{3 * int(quarter[1]) - 2:02}-01"
+    return _DATE.fullmatch(f"1-{cell}" if re.fullmatch(r"\w{3}-\d\d", cell) else cell)
+
+
+def _parse_dates(cells: list[str], day_first: bool) -> np.ndarray:
     """Read as many as can be as ISO 8601, then in the first one's format, and then one by one."""
-    dates = pd.Series(pd.NaT, cells, dtype="datetime64[us]")
+    text, dates = np.array(cells, object), np.full(len(cells), "NaT", "datetime64[us]")
     for form in ("ISO8601", None, "mixed"):
-        left = dates.index[dates.isna()]
+        left = np.isnat(dates)
         with catch_warnings(action="ignore", category=UserWarning):
-            read = pd.to_datetime(left, format=form, dayfirst=day_first, errors="coerce", utc=True)
-        dates[left] = read.tz_localize(None).as_unit("us")
+            read = pd.to_datetime(text[left], "coerce", day_first, utc=True, format=form)
+        dates[left] = read.tz_localize(None)
     return dates
 
 
