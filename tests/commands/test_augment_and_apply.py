@@ -155,7 +155,7 @@ def test_sampling_is_suggested_before_a_search_that_it_would_shorten_much(
     def interrupt(*args, **kwargs):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr("featforge.augment.estimators.evolve_groups", interrupt)
+    monkeypatch.setattr("featforge.augment.evolving.evolve_groups", interrupt)
     said = refused("augment", *arguments, "-o", "out.csv")
     assert "Aborted" in said
     assert ("--sample-rows 128) would save" in said) == suggested

@@ -130,3 +130,14 @@ def test_a_town_that_decides_the_class_is_a_feature():
     X = pd.DataFrame({"town": [f"town {n}" for n in towns], "x": random.normal(size=2000)})
     problem = real(X, random.integers(2, size=100)[towns], variants=[])[0]
     assert problem.score([problem.names.index("town")]).score > 0.99
+
+
+def test_a_district_that_sways_the_target_is_a_feature():
+    random = np.random.default_rng(0)
+    codes = np.arange(200) % 20
+    X = pd.DataFrame({"zip": 10_000 + 37 * codes, "x": random.normal(size=200)})
+    rent = random.normal(size=20)[codes] + random.normal(scale=0.3, size=200)
+    assert check_table(X.astype({"zip": "category"}), rent).unordered[0]
+    with pytest.raises(InputError, match="few rows of one target: 'zip'"):
+        check_table(X.astype({"zip": "category"}), codes % 3)
+    assert check_table(X, codes % 3, categories="zip").unordered[0]

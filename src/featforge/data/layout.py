@@ -448,7 +448,8 @@ def _why_transposed(sheet: Sheet, target: str | None, or_last: bool) -> str | No
     wanted = _TARGETS if target is None else (target.strip().lower(),)
     if not any(name.lower() in wanted for name in sheet.names):
         for name in filter(labels.__contains__, wanted):
-            return f"{name!r} names {sheet.unit} {sheet.places[labels.index(name)]}, not a column"
+            place = sheet.places[labels.index(name)]
+            return f"{name!r} names {sheet.unit} {place} (if it is a sample, name the target)"
     columns = _some(others)
     last = [column[-1].strip() for column in columns]
     classes = all(map(is_word, last)) and 1 < len(set(last)) <= len(last) / 2

@@ -205,8 +205,9 @@ def names_groups(
     else:
         unlike, chance, clashes = steps**2, 2 * np.var(target[rows]), 0.5
     within = unlike[same].mean()
-    # Rows that share a measurement, such as isomers' weight, are often somewhat alike.
-    between, share = (unlike[~same].mean(), 0.03) if ordered and not named else (chance, 0.2)
+    between = unlike[~same].mean() if ordered and not named else chance
+    # Rows that share a measurement or a district are often somewhat alike, so they must be equal.
+    share = 0.2 if named or (not ordered and present <= 5 * len(distinct)) else 0.03
     enough = same.sum() * clashes >= 8 + 1.5 * np.log(n_columns)
     return bool(enough and between > chance / 2 and within < share * min(between, chance))
 

@@ -177,7 +177,7 @@ def check_table(
         levels = range(source.index.nlevels)
         unseen += [pd.Series(source.index.get_level_values(level)) for level in levels]
         table = join_replicates(with_groups(table, members), unseen)
-    _refuse_identifiers(table)
+    _refuse_identifiers(table, _declared(source, given, categories, "category")[0])
 
     labels += [name for name in source.index.names if name and name not in taken]
     notes = [
@@ -406,7 +406,7 @@ def _refuse_codes(table: Table, real_target: bool) -> None:
         )
 
 
-def _refuse_identifiers(table: Table) -> None:
+def _refuse_identifiers(table: Table, categories: list[Any]) -> None:
     """Refuse a column that says which row, or whose row, this is."""
     # Copies of a row count once. What a group's rows share can't leak, so one row stands for them.
     copies = leaks.row_numbers(table.values)
@@ -422,6 +422,8 @@ def _refuse_identifiers(table: Table) -> None:
             numbers = leaks.digits_of(table.X.iloc[:, place])
         if leaks.numbers_rows(name, numbers[distinct], classes):
             counters.append(name)
+        if name in categories:
+            continue
         ordered = not table.unordered[place]
         if leaks.names_groups(name, values[first], table.target[first], ordered, len(table.kinds)):
             shared.append(name)
