@@ -1,18 +1,33 @@
 """`featforge augment`."""
 
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from featforge.augment.catalogue import OBJECTIVES
-from featforge.augment.parameters import ENGINES
+from featforge._errors import InputError, list_names
+from featforge._files import whole_file
+from featforge.augment.catalogue import OBJECTIVES, reads_labels
+from featforge.augment.parameters import ENGINES, check_parameters
+from featforge.commands import _tables
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from featforge.augment.recipe import Recipe, Replay
 
 QUICK = {
     "gpmvrfc": {"population_size": 128, "generations": 20},
     "gprfc": {"population_size": 128, "generations": 10},
 }
 _PURPOSES = "; ".join(f"{o.name}, {o.purpose}" for o in OBJECTIVES.values())
+_LIKELY_TARGETS = ("class", "label", "target", "y", "outcome")
+_WORDING = {
+    "not numeric": "text, dates or nominal",
+    "left over": "left over after the last full group",
+    "not chosen": "not among the groups that --max-groups chose",
+}
 
 
 @click.command()
@@ -122,9 +137,86 @@ def command(
     INPUT is a CSV, TSV, ARFF, xlsx, Parquet, MATLAB or KEEL file, perhaps compressed, or a
     bundled dataset such as wine. It needs at least 10 rows.
     """
-    from featforge.commands._augmenting import augment_file
+    from featforge.augment.estimators import GPMVRFC, GPRFC
+    from featforge.data import reading
+    from featforge.data.layout import refuse_transposed
+    from featforge.data.roles import row_labels
+    from featforge.data.sheet import find_column, naming_file
+    from featforge.data.values import to_frame
 
     given = {name: value for name, value in options.items() if value is not None}
     settings = {**(QUICK[method] if quick else {}), **given}
     settings |= {"random_state": seed, "max_rows": max_rows or None}
-    augment_file(table, output, target, exclude, method, settings)
+    check_parameters(settings, method)
+    path, bundled = _tables.locate(table)
+    _tables.check_csv_name(output)
+    stem = output.stem if output.suffix.lower() == ".csv" else output.name
+    recipe_path = output.with_name(f"{stem}.recipe.json")
+    _tables.check_output(output, path)
+    _tables.check_output(recipe_path, path)
+
+    with naming_file(table):
+        sheet = reading.read_sheet(path)
+        refuse_transposed(sheet, target)
+        if target is not None:
+            target = find_column(sheet.names, target, "target")
+        elif bundled:
+            target = sheet.names[-1]
+        excluded = {find_column(sheet.names, name, "excluded column") for name in exclude}
+        excluded |= {*row_labels(sheet), *([] if target is None else [target])}
+        reading.keep_as_text(sheet, excluded)
+        X = to_frame(sheet)
+        reading.add_warnings(sheet, X, target)
+        notes = sheet.cautions()
+
+        gp = (GPRFC if method == "gprfc" else GPMVRFC)(exclude=excluded, verbose=True, **settings)
+        try:
+            recipe = gp.fit(X, None if target is None else X[target]).recipe_
+        except InputError as error:
+            raise InputError("\n".join([str(error), *notes[:5]])) from None
+    replay = recipe.replay(X)
+    # Neither file takes its name until both are written.
+    with whole_file(output) as scratch:
+        reading.write_table(reading.with_users_text(sheet, replay.table), scratch)
+        recipe.save(recipe_path)
+    _tables.say([_tables.describe_table(output, recipe, replay)])
+    _tables.say([f"Wrote {recipe_path}, with every formula.", *_summary(X, target, recipe, replay)])
+    _tables.say(notes)
+
+
+def _summary(
+    X: "pd.DataFrame", target: str | None, recipe: "Recipe", replay: "Replay"
+) -> Iterator[str]:
+    from featforge.augment.sources import by_reason
+
+    settings = recipe.settings
+    yield (
+        f"{recipe.method.upper()} ran with seed {recipe.seed}, objective {settings['objective']}, "
+        f"{settings['population_size']:,} individuals and "
+        f"{_tables.count(settings['generations'], 'generation')}."
+    )
+    if target is not None:
+        yield f"Passed through as the target: {target!r}."
+    if reads_labels(settings["objective"]):
+        yield (
+            "These columns were fitted to every row's class. Test a selector on other rows, "
+            "which `featforge apply` can extend."
+        )
+    for reason, names in by_reason(
+        {n: why for n, why in recipe.unused.items() if n != target}
+    ).items():
+        fate = "Dropped" if names[0] in recipe.dropped else "Passed through"
+        yield f"{fate} as {_WORDING.get(reason, reason)}: {list_names(names, 30)}."
+    yield from _tables.describe_gaps(recipe, replay)
+    complete = max(len(X[list(group.sources)].dropna()) for group in recipe.groups)
+    if complete > (settings["max_rows"] or complete):
+        yield (
+            f"Evolved on a seeded sample of {settings['max_rows']:,} rows, and applied the "
+            f"formulas to all. {_tables.describe_repairs(replay)}"
+        )
+    if target is None:
+        likely = [name for name in recipe.sources if name.lower() in _LIKELY_TARGETS]
+        hint = (
+            f" If {likely[0]!r} is the class, it has leaked into created columns." if likely else ""
+        )
+        yield f"No --target was given, so any numeric column could be a source.{hint}"
