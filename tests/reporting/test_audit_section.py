@@ -5,7 +5,7 @@ import pytest
 from twins.tidy import make_run
 
 from featforge.evaluation.audit import MEASURES
-from featforge.reporting.audit import sections, summary_table
+from featforge.reporting.audit import formulas_table, sections, summary_table
 from featforge.reporting.results import Results
 
 ROWS = [
@@ -41,3 +41,10 @@ def test_the_page_has_each_columns_audit_only_if_there_is_one():
     assert "The audit of each column" not in parts(False)
     stealth, linear = parts(True)["The audit of each column"].blocks
     assert [row[0] for row in stealth.cells() + linear.cells()] == ["<b>one</b>", "two", "one"]
+
+
+def test_a_name_with_a_comma_reads_as_one_column():
+    run, frames = make_run(("iris",), ("gpmvrfc",), ("ranking",), seeds=1)
+    frames["columns"] = frames["columns"].assign(reads='["a", "a, b"]', formula="add(a, b, a)")
+    (table,) = formulas_table(Results(run, **frames)).shown
+    assert table.cells()[0][1:] == ["a, “a, b”", "add(“a, b”, a)"]

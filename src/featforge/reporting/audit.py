@@ -1,6 +1,7 @@
 """Created columns: their formulas, their plots against their sources, and their audit."""
 
 import json
+import re
 import textwrap
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
@@ -172,8 +173,14 @@ def formulas_table(results: Results, *datasets: str) -> Output:
     """Return the created columns of each variant's first seed, on these datasets or on all."""
 
     def show(rows: pd.DataFrame, caption: str) -> ShownTable:
-        reads = [labels.column_names(json.loads(reads or "[]")) for reads in rows["reads"]]
-        shown = pd.DataFrame({"Column": rows["column"], "Reads": reads, "Formula": rows["formula"]})
+        cells = []
+        for column, reads, formula in rows[["column", "reads", "formula"]].to_numpy():
+            names = json.loads(reads or "[]")
+            # Longest first, since one name may hold another.
+            if any_name := "|".join(map(re.escape, sorted(names, key=len, reverse=True))):
+                formula = re.sub(any_name, lambda name: labels.column_names([name[0]]), formula)
+            cells.append((column, labels.column_names(names), formula))
+        shown = pd.DataFrame(cells, columns=["Column", "Reads", "Formula"])
         return ShownTable(caption, shown, stem="tables/formulas")
 
     created = results["columns"].query("kind == 'created'").drop(columns="kind")
