@@ -3,10 +3,7 @@
 docs/workflow.md describes the rules, and what a change runs again.
 """
 
-from functools import partial
-
-from featforge.experiment.directives import Directives, command
-from featforge.experiment.flow import Flow
+from featforge.experiment.invocation import Invocation
 
 # A config on the command line stands alone, so that it can't inherit the papers' datasets.
 if not workflow.overwrite_configfiles:
@@ -14,46 +11,42 @@ if not workflow.overwrite_configfiles:
     configfile: "config.yaml"
 
 
-flow = Flow(workflow, config)
-run_script = partial(command, flow, workflow.basedir)
-# By the form of its name that is used in paths.
-DATASETS = flow.experiment.datasets
-TRACKS = flow.experiment.tracks
-FORMATS = flow.config["figures"]["formats"]
+invocation = Invocation(workflow, config)
+# Each by the form of its name that is used in paths.
+DATASETS = invocation.experiment.datasets
+PLANTINGS = invocation.experiment.plantings
+TRACKS = invocation.experiment.tracks
 
 
 pathvars:
-    results=str(flow.results),
+    results=str(invocation.results),
 
 
 include: "rules/common.smk"
-include: "rules/augment.smk"
-include: "rules/evaluate.smk"
+include: "rules/real.smk"
 include: "rules/planted.smk"
+include: "rules/combined.smk"
 include: "rules/store.smk"
 include: "rules/report.smk"
 
 
-if "combined" in flow.config:
-
-    include: "rules/combined.smk"
-
-
-# Each dataset is a target, as far as its figures.
+# Snakemake makes a missing file again only if a target names it, so these name every step's.
 TARGETS = {
     dataset.name: [
         *of_each_table("<results>/augmented/{dataset}/{variant}/seed-{seed}.csv", dataset.slug),
-        f"<results>/recipes/{dataset.slug}.zip",
-        f"<results>/store/{dataset.slug}.zip",
+        *of_each_table(rules.augment_table.output.recipe, dataset.slug),
+        *expand(rules.store_scores.output, dataset=dataset.slug),
         *expand(rules.draw_figures.output, figure=figure),
     ]
     for figure, dataset in FIGURES.items()
 }
-EVERYTHING = [
+for name in COMBINED:
+    TARGETS[name] = TARGETS.get(name, []) + expand(rules.combined_validate.output, dataset=name)
+TARGETS["combined"] = [*COMBINED_RESULTS, *COMBINED_SUMMARIES]
+TARGETS["all"] = TARGETS["retry_failed"] = [
     *(file for files in TARGETS.values() for file in files),
-    *COMBINED_RESULTS,
-    *COMBINED_SUMMARIES,
-    *(rules.write_report.output if any(KINDS.values()) else []),
+    *expand(rules.store_suite.output, dataset=TRACKS),
+    *([*rules.merge_stores.output, *rules.write_report.output] if any(KINDS.values()) else []),
 ]
 
 
@@ -61,14 +54,13 @@ rule all:
     """Everything in the config, through to the tables and the report."""
     default_target: True
     input:
-        EVERYTHING,
-        "<results>/jobs.csv",
+        TARGETS["all"],
 
 
 rule retry_failed:
     """Everything, running the failed rows again."""
     input:
-        rules.all.input,
+        TARGETS["all"],
 
 
 rule combined:
@@ -77,7 +69,10 @@ rule combined:
         combined_target,
 
 
-for name in flow.dataset_targets():
+# Each dataset of either paper is a target, as far as its figures or its accuracies.
+for name in dict.fromkeys([*config["datasets"], *COMBINED]):
+    if workflow.is_rule(name):
+        sys.exit(f"Error: config: a dataset can't be called {name!r}, which is a rule")
 
     rule:
         name:
@@ -87,12 +82,12 @@ for name in flow.dataset_targets():
 
 
 onstart:
-    flow.start()
+    invocation.start()
 
 
 onsuccess:
-    flow.conclude(succeeded=True)
+    invocation.finish(succeeded=True)
 
 
 onerror:
-    flow.conclude(succeeded=False)
+    invocation.finish(succeeded=False)

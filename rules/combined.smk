@@ -1,97 +1,77 @@
-job = Directives(flow, "combined_select")
+"""The second paper's experiment."""
+
+from featforge.experiment.combined import accuracies_name, combined_settings, searches_name
+from featforge.papers.bratu_potolea import combined_table_files, worths_files
+
+COMBINED = {
+    name: combined_settings(config["combined"], name)
+    for name in config.get("combined", {}).get("datasets", ())
+}
+
+
+def combined_target(wildcards):
+    if "combined" not in config:
+        sys.exit("Error: the target `combined` needs a `combined:` block in the config")
+    return TARGETS["combined"]
 
 
 rule combined_select:
     """Run the four searches, on all rows or inside each training set."""
     input:
-        settings=job.settings,
+        FIRST_SEEN,
     output:
         "<results>/rows/combined/{dataset}/{protocol}.csv",
+    params:
+        seed=lambda w: COMBINED[w.dataset]["seed"],
+        cached=lambda w: searches_name(COMBINED[w.dataset], w.protocol),
     log:
         "<results>/logs/combined_select/{dataset}/{protocol}.log",
     wildcard_constraints:
-        dataset=one_of(flow.config["combined"]["datasets"]),
+        dataset=one_of(COMBINED),
         protocol="paper|nested",
     conda:
         "../envs/jobs.yaml"
     resources:
-        **job.resources,
-    retries: job.retries
-    priority: job.priority
+        **invocation.resources("combined_select"),
+    retries: RETRIES
+    priority: invocation.priority("combined_select")
     group:
-        job.group
-    shell:
-        run_script("workflow/scripts/combined_select.py")
-
-
-job = Directives(flow, "combined_validate")
+        invocation.group("combined_select", starts=RETRIES + 1)
+    script:
+        "../workflow/scripts/combined_select.py"
 
 
 rule combined_validate:
     """Cross-validate every learner on one dataset's subsets."""
     input:
-        selections=expand(
-            "<results>/rows/combined/{{dataset}}/{protocol}.csv",
-            protocol=protocols(flow.config["combined"]),
+        lambda w: expand(
+            rules.combined_select.output, protocol=COMBINED[w.dataset]["protocols"], **w
         ),
-        settings=job.settings,
     output:
         selections="<results>/combined/{dataset}/selections.csv",
         accuracies="<results>/combined/{dataset}/accuracies.csv",
         settings="<results>/combined/{dataset}/settings.json",
+    params:
+        settings=lambda w: COMBINED[w.dataset],
+        cached=lambda w: accuracies_name(COMBINED[w.dataset]),
     log:
         "<results>/logs/combined_validate/{dataset}.log",
     wildcard_constraints:
-        dataset=one_of(flow.config["combined"]["datasets"]),
+        dataset=one_of(COMBINED),
     conda:
         "../envs/jobs.yaml"
     resources:
-        **job.resources,
-    retries: job.retries
-    priority: job.priority
+        **invocation.resources("combined_validate"),
+    retries: RETRIES
+    priority: invocation.priority("combined_validate")
     group:
-        job.group
-    shell:
-        run_script("workflow/scripts/combined_validate.py")
+        invocation.group("combined_validate", starts=RETRIES + 1)
+    script:
+        "../workflow/scripts/combined_validate.py"
 
 
-job = Directives(flow, "combined_tables")
-
-
-rule combined_tables:
-    """Write the second paper's tables."""
-    input:
-        COMBINED_RESULTS,
-        settings=job.settings,
-    output:
-        COMBINED_TABLES,
-    log:
-        "<results>/logs/combined_tables/all.log",
-    conda:
-        "../envs/jobs.yaml"
-    localrule: True
-    resources:
-        **job.resources,
-    shell:
-        run_script("workflow/scripts/combined_tables.py")
-
-
-job = Directives(flow, "combined_figure")
-
-
-rule combined_figure:
-    """Draw the heat map of worths."""
-    input:
-        COMBINED_RESULTS,
-        settings=job.settings,
-    output:
-        in_results(worths_files(FORMATS)),
-    log:
-        "<results>/logs/combined_figure/all.log",
-    conda:
-        "../envs/jobs.yaml"
-    localrule: True
-    resources:
-        **job.resources,
-    shell:
-        run_script("workflow/scripts/combined_figure.py")
+COMBINED_RESULTS = expand(rules.combined_validate.output, dataset=list(COMBINED))
+COMBINED_SUMMARIES = []
+if COMBINED:
+    tables = combined_table_files(config["combined"]["learners"], config["combined"]["nested"])
+    COMBINED_SUMMARIES = in_results([*tables, *worths_files(FORMATS)])

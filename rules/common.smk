@@ -1,15 +1,17 @@
-"""The wildcards, and the lists of files that several rules share."""
+"""The wildcards, and the functions that several files of rules share."""
 
 import re
+import time
+from pathlib import Path
 
+from featforge import __version__
 from featforge.augment.catalogue import VARIANTS
-from featforge.experiment.flow import REDRAWING
-from featforge.experiment.stages.combined import protocols
-from featforge.experiment.stages.job import batches
-from featforge.experiment.stages.real import audited, made
-from featforge.experiment.store import store_paths
-from featforge.papers.bratu_potolea.outputs import combined_table_files, worths_files
-from featforge.reporting.outputs import dataset_files, mappings_files, overview_files, table_files
+from featforge.experiment.invocation import refusing_plainly
+
+# An input of each rule that reads no other rule's output. It is new if .snakemake/ is.
+FIRST_SEEN = str(invocation.first_seen)
+RETRIES = config["attempts"] - 1
+FORMATS = config["figures"]["formats"]
 
 
 def one_of(names):
@@ -21,59 +23,42 @@ def in_results(names):
     return [f"<results>/{name}" for name in names]
 
 
+def of_dataset(function):
+    """Return a function of the wildcards, given one of the job's dataset and the wildcards."""
+    plain = refusing_plainly(function)
+    return lambda wildcards: plain(DATASETS[wildcards.dataset], wildcards)
+
+
+def of_planting(function):
+    """Do the same for the job's planted problems."""
+    return lambda wildcards: function(PLANTINGS[wildcards.dataset], wildcards)
+
+
 def of_each_table(pattern, dataset):
     """Fill in each variant and seed that is made of a dataset, for the selectors or the audit."""
-    return [pattern.format(dataset=dataset, **each) for each in made(DATASETS[dataset])]
+    return [
+        pattern.format(dataset=dataset, variant=variant, seed=seed)
+        for seed in DATASETS[dataset].seeds
+        for variant in DATASETS[dataset].variants_of(seed)
+    ]
 
 
-def of_each_planted_variant(pattern):
-    """Return an input function that fills in each variant that a dataset's problems have."""
-
-    def files(wildcards):
-        planting = flow.experiment.planting(wildcards.dataset)
-        variants = planting.evolved if planting else []
-        return expand(pattern, dataset=wildcards.dataset, variant=variants)
-
-    return files
-
-
-def planted_rows(wildcards):
-    planting = flow.experiment.planting(wildcards.dataset)
-    pattern = "<results>/rows/{dataset}/planted/{batch}/from-{first}.json"
-    return [pattern.format(**wildcards, **each) for each in planting.jobs()] if planting else []
+def users_files(paths):
+    """Declare files whose checksums are in the params, so that their times don't matter."""
+    for path in map(Path, paths):
+        if not path.exists():
+            raise FileNotFoundError(f"there is no file {path}")
+        # Snakemake would read these characters as a pattern, and fails a job whose input is later.
+        if not set(str(path)) & set("{}<>") and path.stat().st_mtime <= time.time():
+            yield ancient(str(path))
 
 
-def combined_target(wildcards):
-    if "combined" not in flow.config:
-        sys.exit("Error: the target `combined` needs a `combined:` block in the config")
-    return [*COMBINED_RESULTS, *COMBINED_SUMMARIES]
+table_file = of_dataset(lambda dataset, _: list(users_files([dataset.file.path])))
 
 
-def other_targets(wildcards):
-    """What a redrawing waits for, as in `snakemake wine report`."""
-    lists = TARGETS | {"all": EVERYTHING, "retry_failed": EVERYTHING}
-    lists["combined"] = [*COMBINED_RESULTS, *COMBINED_SUMMARIES]
-    return [file for name in sorted(flow.asked - REDRAWING) for file in lists.get(name, [name])]
-
-
-FIGURES = flow.experiment.figure_names
-PLANTINGS = filter(None, map(flow.experiment.planting, [*DATASETS, *TRACKS]))
-KINDS = {"real": bool(DATASETS), "planted": any(not each.refusal for each in PLANTINGS)}
-
-TIDY_FILES = ["scores", "repeats", "curves", "selections"] if DATASETS else []
-TIDY_FILES += ["columns", "splits", "generation", "examples"] if DATASETS else []
-TIDY_FILES += ["audit"] if any(audited(dataset)[0] for dataset in DATASETS.values()) else []
-TIDY_FILES += ["planted"] if KINDS["planted"] else []
-
-COMBINED_RESULTS = COMBINED_TABLES = COMBINED_SUMMARIES = []
-if (block := flow.config.get("combined")) and block["datasets"]:
-    COMBINED_RESULTS = expand(
-        "<results>/combined/{dataset}/{file}",
-        dataset=block["datasets"],
-        file=["selections.csv", "accuracies.csv", "settings.json"],
-    )
-    COMBINED_TABLES = in_results(combined_table_files(block["learners"], block["nested"]))
-    COMBINED_SUMMARIES = [*COMBINED_TABLES, *in_results(worths_files(FORMATS))]
+@refusing_plainly
+def declared_inputs(entries):
+    return list(users_files(path for entry in entries for path in entry.inputs))
 
 
 wildcard_constraints:
@@ -82,4 +67,3 @@ wildcard_constraints:
     seed=r"0|[1-9]\d*",
     first=r"\d+",
     batch=r"built-in|own-[\w-]+",
-    figure=one_of(FIGURES),

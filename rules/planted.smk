@@ -1,72 +1,64 @@
-job = Directives(flow, "evolve_planted")
+"""Planted problems, like a dataset or from a suite: evolve their columns, and run the selectors."""
+
+PLANTED_RECIPE = "<results>/augmented/{dataset}/planted/{variant}.recipe.json"
 
 
 rule evolve_planted:
     """Evolve the recipe that a dataset's planted problems of one variant share."""
     input:
-        table=job.table,
-        settings=job.settings,
+        FIRST_SEEN,
+        table=table_file,
     output:
-        recipe="<results>/augmented/{dataset}/planted/{variant}.recipe.json",
+        recipe=PLANTED_RECIPE,
         row="<results>/rows/{dataset}/planted/{variant}.json",
+    params:
+        design=of_planting(lambda planting, w: planting.design),
+        search=of_dataset(lambda dataset, w: dataset.search(w.variant)),
+        cached=of_planting(lambda planting, w: planting.recipes[w.variant]),
     log:
         "<results>/logs/evolve_planted/{dataset}/{variant}.log",
     conda:
         "../envs/jobs.yaml"
     resources:
-        **job.resources,
-    retries: job.retries
-    priority: job.priority
+        **invocation.resources("evolve_planted"),
+    retries: RETRIES
+    priority: invocation.priority("evolve_planted")
     group:
-        job.group
-    shell:
-        run_script("workflow/scripts/evolve_planted.py")
-
-
-job = Directives(flow, "evaluate_planted")
+        invocation.group("evolve_planted", starts=RETRIES + 1)
+    script:
+        "../workflow/scripts/evolve_planted.py"
 
 
 rule evaluate_planted:
-    """Select and score on some problems of a dataset, or of a track of the suite."""
+    """Select and score on some problems of a dataset, or of a track of a suite."""
     input:
-        recipes=of_each_planted_variant("<results>/augmented/{dataset}/planted/{variant}.recipe.json"),
-        settings=job.settings,
+        FIRST_SEEN,
+        recipes=of_planting(
+            lambda planting, w: expand(PLANTED_RECIPE, variant=list(planting.recipes), **w)
+        ),
+        declared=of_planting(lambda planting, w: declared_inputs(planting.batches[w.batch])),
     output:
-        "<results>/rows/{dataset}/planted/{batch}/from-{first}.json",
+        rows="<results>/rows/{dataset}/planted/{batch}/from-{first}.json",
+        outcome="<results>/rows/{dataset}/planted/{batch}/from-{first}.outcome.json",
+    params:
+        design=of_planting(lambda planting, w: planting.design),
+        selectors=of_planting(lambda planting, w: planting.batches[w.batch]),
+        versions=of_planting(lambda planting, w: [e.version for e in planting.batches[w.batch]]),
+        needs=lambda w: invocation.needs_key(
+            f"rows/{w.dataset}/planted/{w.batch}/from-{w.first}.outcome.json"
+        ),
+        cached=of_planting(lambda planting, w: planting.keys(w.batch, int(w.first))),
     log:
-        "<results>/logs/evaluate_planted/{dataset}/{batch}/from-{first}.log",
+        "<results>/logs/evaluate_planted/{dataset}/{batch}/{first}.log",
     wildcard_constraints:
-        dataset=one_of([*DATASETS, *TRACKS]),
+        dataset=one_of(PLANTINGS),
     conda:
         "../envs/jobs.yaml"
     resources:
-        **job.resources,
-    retries: job.retries + 1
-    priority: job.priority
+        **invocation.resources("evaluate_planted"),
+    retries: RETRIES + 1
+    priority: invocation.priority("evaluate_planted")
     group:
-        job.group
-    shell:
-        run_script("workflow/scripts/evaluate_planted.py")
-
-
-job = Directives(flow, "store_suite")
-
-
-rule store_suite:
-    """Gather a track's rows into its store. A dataset's planted rows go into the dataset's."""
-    input:
-        planted=planted_rows,
-        settings=job.settings,
-    output:
-        "<results>/store/{dataset}.zip",
-    log:
-        "<results>/logs/store_suite/{dataset}.log",
-    wildcard_constraints:
-        dataset=one_of(TRACKS),
-    conda:
-        "../envs/jobs.yaml"
-    localrule: True
-    resources:
-        **job.resources,
-    shell:
-        run_script("workflow/scripts/store_scores.py")
+        invocation.group("evaluate_planted", starts=RETRIES + 2)
+    script:
+        "../workflow/scripts/evaluate_planted.py"

@@ -1,149 +1,142 @@
-job = Directives(flow, "draw_figures")
+"""Figures, tables and the page, which read the stored scores alone."""
+
+from featforge.reporting.outputs import dataset_files, mappings_files, overview_files, table_files
+
+# The datasets by the name that Snakemake knows their figures by. That is their own, unless it has
+# what Snakemake would read as a wildcard or a variable.
+FIGURES = {d.slug if set(d.name) & set("{}<>") else d.name: d for d in DATASETS.values()}
+# A redrawing may have used another style, so the rules that declare its files run again after it.
+REDRAWN = [str(invocation.redrawn)] if invocation.redrawn.exists() else []
 
 
 rule draw_figures:
     """Draw one dataset's figures."""
     input:
-        store=lambda wildcards: f"<results>/store/{FIGURES[wildcards.figure].slug}.zip",
-        settings=job.settings,
+        REDRAWN,
+        store=lambda w: f"<results>/store/{FIGURES[w.figure].slug}.zip",
     output:
         in_results(dataset_files("{figure}", FORMATS)),
+    params:
+        dataset=lambda w: FIGURES[w.figure].name,
+        style=config["figures"],
+        version=__version__,
     log:
         "<results>/logs/draw_figures/{figure}.log",
+    wildcard_constraints:
+        figure=one_of(FIGURES),
     conda:
         "../envs/jobs.yaml"
     localrule: True
-    resources:
-        **job.resources,
-    shell:
-        run_script("workflow/scripts/draw_figures.py")
+    script:
+        "../workflow/scripts/draw_figures.py"
 
 
-job = Directives(flow, "draw_mappings")
-
-
-rule draw_mappings:
-    """Draw Figure 1."""
+rule combined_summaries:
+    """Write the second paper's tables, and draw its heat map of worths."""
     input:
-        settings=job.settings,
-    output:
-        in_results(mappings_files(FORMATS)),
-    log:
-        "<results>/logs/draw_mappings/all.log",
-    conda:
-        "../envs/jobs.yaml"
-    localrule: True
-    resources:
-        **job.resources,
-    shell:
-        run_script("workflow/scripts/make_report.py")
-
-
-job = Directives(flow, "draw_overview")
-
-
-rule draw_overview:
-    """Draw the figures that span the run."""
-    input:
-        rules.merge_stores.output,
-        settings=job.settings,
-    output:
-        in_results(overview_files(FORMATS, **KINDS)),
-    log:
-        "<results>/logs/draw_overview/all.log",
-    conda:
-        "../envs/jobs.yaml"
-    localrule: True
-    resources:
-        **job.resources,
-    shell:
-        run_script("workflow/scripts/make_report.py")
-
-
-job = Directives(flow, "write_tables")
-
-
-rule write_tables:
-    """Write the tables, as CSV, Markdown and LaTeX."""
-    input:
-        rules.merge_stores.output,
+        REDRAWN,
         COMBINED_RESULTS,
-        settings=job.settings,
     output:
-        in_results(table_files(**KINDS)),
+        COMBINED_SUMMARIES,
+    params:
+        style=config["figures"],
+        version=__version__,
     log:
-        "<results>/logs/write_tables/all.log",
+        "<results>/logs/combined_summaries/all.log",
     conda:
         "../envs/jobs.yaml"
     localrule: True
-    resources:
-        **job.resources,
-    shell:
-        run_script("workflow/scripts/make_report.py")
-
-
-job = Directives(flow, "write_report")
+    script:
+        "../workflow/scripts/combined_summaries.py"
 
 
 rule write_report:
-    """Write the page, which links to every table and figure."""
+    """Write the tables, the figures that span the run, and the page that links to everything."""
     input:
+        REDRAWN,
         rules.merge_stores.output,
-        rules.write_tables.output,
-        rules.draw_overview.output,
-        rules.draw_mappings.output if DATASETS else [],
         expand(rules.draw_figures.output, figure=FIGURES),
         COMBINED_RESULTS,
         COMBINED_SUMMARIES,
-        settings=job.settings,
     output:
         report("<results>/report.html", category="Report"),
+        in_results(table_files(**KINDS)),
+        in_results(overview_files(FORMATS, **KINDS)),
+        in_results(mappings_files(FORMATS) if DATASETS else []),
+    params:
+        style=config["figures"],
+        version=__version__,
     log:
         "<results>/logs/write_report/all.log",
     conda:
         "../envs/jobs.yaml"
     localrule: True
-    resources:
-        **job.resources,
-    shell:
-        run_script("workflow/scripts/make_report.py")
+    script:
+        "../workflow/scripts/write_report.py"
 
 
-# The targets `figures` and `report` read whatever is stored, and run whenever they are asked for.
-# They declare no outputs, since the rules above do, and follow the command's other targets.
-job = Directives(flow, "figures")
+# The rules below take whatever is stored, whatever else the config says, and so have no stores
+# among their inputs. They run whenever they are asked for.
+
+
+def other_targets(wildcards):
+    """What a redrawing waits for, as in `snakemake wine report`."""
+    others = sorted(invocation.targets - {"figures", "report"})
+    return [file for name in others for file in TARGETS.get(name, [name])]
 
 
 rule figures:
     """Draw every figure again."""
     input:
         other_targets,
-        settings=job.settings,
+    params:
+        style=config["figures"],
     log:
         "<results>/logs/figures/all.log",
     conda:
         "../envs/jobs.yaml"
     localrule: True
-    resources:
-        **job.resources,
-    shell:
-        run_script("workflow/scripts/make_report.py")
-
-
-job = Directives(flow, "report")
+    script:
+        "../workflow/scripts/redraw.py"
 
 
 rule report:
     """Write the tables and the page again."""
     input:
         other_targets,
-        settings=job.settings,
+    params:
+        style=config["figures"],
     log:
         "<results>/logs/report/all.log",
     conda:
         "../envs/jobs.yaml"
     localrule: True
-    resources:
-        **job.resources,
-    shell:
-        run_script("workflow/scripts/make_report.py")
+    script:
+        "../workflow/scripts/redraw.py"
+
+
+def if_only_redrawing(wildcards):
+    """In any other run an input is missing, so Snakemake turns to the rules above."""
+    return str(invocation.asked_at()) if invocation.only_redraws else "<results>/not-redrawing"
+
+
+ruleorder: redraw > draw_figures > combined_summaries > write_report
+
+
+rule redraw:
+    """Make one figure or table again, or the page, that is asked for by name."""
+    input:
+        if_only_redrawing,
+    output:
+        update("<results>/{file}"),
+    params:
+        style=config["figures"],
+    log:
+        "<results>/logs/redraw/{file}.log",
+    wildcard_constraints:
+        file=r"(figures|tables)/.+|report\.html",
+    conda:
+        "../envs/jobs.yaml"
+    localrule: True
+    script:
+        "../workflow/scripts/redraw.py"

@@ -1,109 +1,94 @@
-job = Directives(flow, "pack_recipes")
+"""Gather the rows into one store for each dataset, and merge the stores into the tidy files."""
+
+from featforge.experiment.store import store_paths
+
+KINDS = {"real": bool(DATASETS), "planted": any(not p.refusal for p in PLANTINGS.values())}
+TIDY_FILES = ["scores", "repeats", "curves", "selections"] if DATASETS else []
+TIDY_FILES += ["columns", "splits", "generation", "examples"] if DATASETS else []
+TIDY_FILES += ["audit"] if any(dataset.audited_seeds for dataset in DATASETS.values()) else []
+TIDY_FILES += ["planted"] if KINDS["planted"] else []
 
 
-rule pack_recipes:
-    """Pack every recipe of a dataset into one file, which is small enough to commit."""
-    input:
-        recipes=lambda wildcards: of_each_table(
-            "<results>/augmented/{dataset}/{variant}/seed-{seed}.recipe.json", wildcards.dataset
-        ),
-        rows=lambda wildcards: of_each_table(
-            "<results>/rows/{dataset}/{variant}/seed-{seed}.json", wildcards.dataset
-        ),
-        planted_recipes=of_each_planted_variant(
-            "<results>/augmented/{dataset}/planted/{variant}.recipe.json"
-        ),
-        planted_rows=of_each_planted_variant("<results>/rows/{dataset}/planted/{variant}.json"),
-        settings=job.settings,
-    output:
-        "<results>/recipes/{dataset}.zip",
-    log:
-        "<results>/logs/pack_recipes/{dataset}.log",
-    conda:
-        "../envs/jobs.yaml"
-    localrule: True
-    resources:
-        **job.resources,
-    shell:
-        run_script("workflow/scripts/pack_recipes.py")
+def rows_of(name):
+    """Return the files of rows that a dataset's or a track's store is made of."""
+    files = []
+    if dataset := DATASETS.get(name):
+        scores, audit = rules.evaluate_selectors.output.rows, rules.audit_columns.output
+        files += expand(scores, dataset=name, seed=dataset.seeds, batch=list(dataset.batches))
+        files += expand(audit, dataset=name, seed=dataset.audited_seeds)
+    jobs = PLANTINGS[name].jobs() if name in PLANTINGS else []
+    return files + [rules.evaluate_planted.output.rows.format(dataset=name, **job) for job in jobs]
 
 
-job = Directives(flow, "store_scores")
+def of_each_recipe(real, planted):
+    """Return an input function that gives a file for each of a dataset's recipes."""
+
+    def files(wildcards):
+        name = wildcards.dataset
+        variants = list(PLANTINGS[name].recipes) if name in PLANTINGS else []
+        return of_each_table(real, name) + expand(planted, dataset=name, variant=variants)
+
+    return files
 
 
 rule store_scores:
-    """Gather a dataset's rows into its store."""
+    """Gather a dataset's rows into its store, and its recipes into a pack."""
     input:
-        scores=lambda wildcards: expand(
-            "<results>/rows/{dataset}/seed-{seed}/{batch}.json",
-            seed=DATASETS[wildcards.dataset].seeds,
-            batch=batches(DATASETS[wildcards.dataset].entries),
-            allow_missing=True,
-        ),
-        audits=lambda wildcards: expand(
-            "<results>/rows/{dataset}/seed-{seed}/audit.json",
-            seed=audited(DATASETS[wildcards.dataset])[0],
-            allow_missing=True,
-        ),
-        evolutions=lambda wildcards: expand(
-            "<results>/rows/{dataset}/{variant}/seed-{seed}.json",
-            seed=DATASETS[wildcards.dataset].seeds,
-            variant=DATASETS[wildcards.dataset].variants,
-            allow_missing=True,
-        ),
-        planted=planted_rows,
-        settings=job.settings,
+        rows=lambda w: rows_of(w.dataset),
+        recipes=of_each_recipe(RECIPE, PLANTED_RECIPE),
+        recipe_rows=of_each_recipe(rules.augment_table.output.row, rules.evolve_planted.output.row),
     output:
-        "<results>/store/{dataset}.zip",
+        store="<results>/store/{dataset}.zip",
+        pack="<results>/recipes/{dataset}.zip",
+    params:
+        record=of_dataset(lambda dataset, w: invocation.experiment.record(w.dataset)),
+        table=of_dataset(lambda dataset, w: dataset.file),
+        # A job that failed has left no rows, and Snakemake would let the old store stand.
+        has_rows=lambda w: all(map(os.path.exists, rows_of(w.dataset))),
     log:
         "<results>/logs/store_scores/{dataset}.log",
     conda:
         "../envs/jobs.yaml"
     localrule: True
-    resources:
-        **job.resources,
-    shell:
-        run_script("workflow/scripts/store_scores.py")
+    script:
+        "../workflow/scripts/store_scores.py"
 
 
-job = Directives(flow, "merge_stores")
+rule store_suite:
+    """Gather a track's rows into its store."""
+    input:
+        rows=lambda w: rows_of(w.dataset),
+    output:
+        store="<results>/store/{dataset}.zip",
+    params:
+        record=lambda w: invocation.experiment.record(w.dataset),
+        has_rows=lambda w: all(map(os.path.exists, rows_of(w.dataset))),
+    log:
+        "<results>/logs/store_suite/{dataset}.log",
+    wildcard_constraints:
+        dataset=one_of(TRACKS),
+    conda:
+        "../envs/jobs.yaml"
+    localrule: True
+    script:
+        "../workflow/scripts/store_scores.py"
 
 
 rule merge_stores:
     """Merge the stores into the tidy files. A dataset that has left the config keeps its rows."""
     input:
-        stores=sorted(map(str, {*flow.experiment.stores, *store_paths(flow.results)})),
-        settings=job.settings,
+        sorted(map(str, {*invocation.experiment.stores, *store_paths(invocation.results)})),
     output:
         "<results>/run.json",
         expand("<results>/{name}.csv", name=TIDY_FILES),
+        # A run that stops short merges too, unknown to Snakemake. Only this rule makes this file.
+        touch("<results>/rows/merged"),
+    params:
+        version=__version__,
     log:
         "<results>/logs/merge_stores/all.log",
     conda:
         "../envs/jobs.yaml"
     localrule: True
-    resources:
-        **job.resources,
-    shell:
-        run_script("workflow/scripts/merge_stores.py")
-
-
-job = Directives(flow, "record_run")
-
-
-rule record_run:
-    """List the time and memory that each job took."""
-    input:
-        lambda wildcards: EVERYTHING,
-        settings=job.settings,
-    output:
-        "<results>/jobs.csv",
-    log:
-        "<results>/logs/record_run/all.log",
-    conda:
-        "../envs/jobs.yaml"
-    localrule: True
-    resources:
-        **job.resources,
-    shell:
-        run_script("workflow/scripts/record_run.py")
+    script:
+        "../workflow/scripts/merge_stores.py"

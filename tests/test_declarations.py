@@ -64,7 +64,7 @@ def test_each_addition_reaches_the_config_the_scores_and_the_report(monkeypatch,
     register(monkeypatch)
 
     dataset = Dataset("iris", resolve(CONFIG))
-    X, y = dataset.table
+    X, y = dataset.file.read()
     tables = {"original": VariantTable(X)}
     for name in dataset.variants:
         options = {"seed": 0, "leftover": "keep", "train_rows": X.index, **dataset.search(name)}

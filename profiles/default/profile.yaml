@@ -3,7 +3,6 @@ keep-going: true        # one failed job doesn't stop the rest
 show-failed-logs: true
 scheduler: greedy       # cheaper than the default, and starts long jobs first
 
-# Files are written whole or not at all, and a job that was killed has no stamp.
-ignore-incomplete: true
-# Settings and versions reach a rule as an input file, so editing a comment runs nothing.
-rerun-triggers: [mtime]
+rerun-incomplete: true  # after a kill
+# Each algorithm's version is among its rule's params, so editing a script's comment runs nothing.
+rerun-triggers: [mtime, params, input]

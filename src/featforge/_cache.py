@@ -59,11 +59,12 @@ class Cache:
         for path in self.folder.glob(pattern):
             path.unlink()
 
-    def restock(self) -> None:
-        """Copy the stored entries into the folder, before a job replaces the files they are in."""
+    def refill(self) -> None:
+        """Move the stored entries into the folder, before a job replaces the files they are in."""
         for name, load in self.stored.items():
             if read_json(self.folder / name) is None and (value := load()) is not None:
                 self.put(name, value)
+        self.stored = {}
 
 
 def digest(value: Any) -> str:

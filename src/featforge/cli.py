@@ -1,26 +1,40 @@
-"""The `featforge` command. Each subcommand is the `command` of a module in `commands/`."""
+"""The `featforge` command. Its subcommands are in `commands/`."""
 
-import pkgutil
-from importlib import import_module
+from pkgutil import resolve_name
 from typing import Any
 
 import click
 
-from featforge import __version__, commands
+from featforge import __version__
 from featforge._errors import InputError
+
+_COMMANDS = {
+    "apply": "apply:command",
+    "audit": "audit:command",
+    "augment": "augment:command",
+    "benchmark": "benchmark:benchmark",
+    "check-selector": "check_selector:command",
+    "export-problems": "benchmark:export_problems",
+    "init": "workflow:init",
+    "merge": "benchmark:merge",
+    "plan": "workflow:plan",
+    "run": "workflow:run",
+    "score-selections": "benchmark:score_selections",
+    "select": "select:command",
+    "status": "workflow:status",
+}
 
 
 class _Commands(click.Group):
     """Imports a subcommand only when it is used, and reports bad input without a traceback."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        names = (module.name for module in pkgutil.iter_modules(commands.__path__))
-        return sorted(name.replace("_", "-") for name in names if not name.startswith("_"))
+        return sorted(_COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in self.list_commands(ctx):
+        if cmd_name not in _COMMANDS:
             return None
-        return import_module(f"{commands.__name__}.{cmd_name.replace('-', '_')}").command
+        return resolve_name(f"featforge.commands.{_COMMANDS[cmd_name]}")
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

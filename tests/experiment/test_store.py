@@ -10,8 +10,8 @@ import pytest
 from featforge import InputError
 from featforge.data.csv_text import parse_csv
 from featforge.experiment.merging import merge
-from featforge.experiment.rows import as_csv
-from featforge.experiment.store import stored_pieces, write_store
+from featforge.experiment.store import as_csv, stored_rows, write_store
+from featforge.selection.catalogue import BUILT_IN
 
 RESULTS = Path("results/x")
 
@@ -61,7 +61,7 @@ def test_a_store_gives_back_the_pieces_it_was_made_of():
         {"scores": 'a,b\n1,"é\n土"\n2,3\n', "curves": "n\n"},
         {"scores": "a,b\n4,5\n", "curves": "n\n7\n"},
     ]
-    stored = stored_pieces(store("a", *pieces))
+    stored = stored_rows(store("a", *pieces))
     assert {name: load() for name, load in stored.items()} == {
         "piece 0": pieces[0],
         "piece 1": pieces[1],
@@ -71,7 +71,7 @@ def test_a_store_gives_back_the_pieces_it_was_made_of():
 def test_a_damaged_store_is_named_and_holds_nothing_for_the_cache():
     path = store("a", {"scores": "a\n1\n"})
     path.write_bytes(path.read_bytes()[:100])
-    assert stored_pieces(path) == {}
+    assert stored_rows(path) == {}
     with pytest.raises(InputError, match=r"results/x/store/a\.zip is damaged"):
         merge(RESULTS)
 
@@ -81,13 +81,23 @@ def test_a_large_table_packs_tighter_than_deflate_and_its_damage_is_seen():
     piece = {"selections": "dataset,repeat,column\n" + "".join(rows)}
     path = store("a", piece)
     assert path.stat().st_size < len(zlib.compress(piece["selections"].encode(), 9)) / 2
-    assert stored_pieces(path)["piece 0"]() == piece
+    assert stored_rows(path)["piece 0"]() == piece
     merge(RESULTS)
     assert len(merged("selections")) == 1 + 300 * 300
 
     damaged = bytearray(path.read_bytes())
     damaged[1000:1100] = bytes(100)
     path.write_bytes(damaged)
-    assert stored_pieces(path)["piece 0"]() is None
+    assert stored_rows(path)["piece 0"]() is None
     with pytest.raises(InputError, match=r"results/x/store/a\.zip is damaged"):
         merge(RESULTS)
+
+
+def test_two_versions_of_a_selector_are_never_pooled_and_todays_keeps_the_name():
+    today = BUILT_IN["rfe"].version
+    for name, version in (("a", today - 1), ("b", today)):
+        part = {"bundled": False, "versions": {"rfe": version}, "settings": {"selectors": ["rfe"]}}
+        rows = {"scores": f"dataset,selector\n{name},rfe\n"}
+        write_store(RESULTS / f"store/{name}.zip", {"name": name, "dataset": part}, [("", rows)])
+    merge(RESULTS)
+    assert merged()[1:] == [["a", f"rfe (version {today - 1})"], ["b", "rfe"]]

@@ -283,8 +283,8 @@ def test_dates_as_text_score_as_dates(dtype):
 def test_what_no_check_can_find_of_a_bundled_table_is_said_everywhere():
     X, y = load_dataset("parkinsons")
     in_workflow = Dataset("parkinsons", resolve({"run": "x", "datasets": ["parkinsons"]}))
-    assert real(X, y)[0].notes == in_workflow.record_notes()
-    assert "each person has about 6 rows" in in_workflow.record_notes()[0]
+    assert real(X, y)[0].notes == in_workflow.source.notes
+    assert "each person has about 6 rows" in in_workflow.notes[0]
 
 
 def test_planting_says_what_the_reader_assumed_and_what_it_leaves_out(tmp_path):

@@ -6,6 +6,7 @@ import pandas as pd
 
 from featforge.evaluation import selecting
 from featforge.evaluation.entries import Entry
+from featforge.evaluation.scoring import evaluate
 from featforge.experiment.tidy import Tidy, tidy
 from featforge.problems.splits.problem import SplitProblem
 
@@ -23,9 +24,12 @@ def select(entry, tables, y, seed, *, log=None, worker=None, **protocol):
 
 
 def score(records, tables, y, seed, **protocol):
+    def chosen(entry, problem):
+        return records[entry.name][problem.variant]
+
     problems = {n: SplitProblem(t, y, seed, variant=n, **protocol) for n, t in tables.items()}
     each = [
-        tidy(Entry(selector, selector), {problems[name]: own for name, own in found.items()})
-        for selector, found in records.items()
+        tidy(entry, evaluate(entry, [problems[name] for name in records[entry.name]], chosen))
+        for entry in (Entry(selector, selector) for selector in records)
     ]
     return Tidy(*(pd.concat(frames, ignore_index=True) for frames in zip(*each, strict=True)))

@@ -16,12 +16,9 @@ import yaml
 from filelock import FileLock
 
 from featforge.data.catalogue import DATASETS
-from featforge.experiment.fork_server import fork_server
-from featforge.experiment.launch import SERVER
 
 ROOT = Path(__file__).parents[2]
 SNAKEMAKE = [sys.executable, "-m", "snakemake", "--snakefile", str(ROOT / "Snakefile")]
-PYTHONPATH = os.environ.get("PYTHONPATH")
 
 # Names that would do harm if a shell, a wildcard or a format string read them.
 TABLE = "my data; $(touch oops) {x}"
@@ -86,7 +83,6 @@ class Project:
     """A folder with a config.yaml."""
 
     table, selector, root, snakemake = TABLE, SELECTOR, ROOT, SNAKEMAKE
-    server = ""
 
     def __init__(self, folder):
         self.folder = Path(folder)
@@ -129,9 +125,6 @@ class Project:
         return done.stdout
 
     def run(self, *arguments, **options):
-        """Run Snakemake. Its jobs share the tests' fork server, unless they need another Python."""
-        if "--sdm" not in arguments and os.environ.get("PYTHONPATH") == PYTHONPATH:
-            options["env"] = os.environ | {SERVER: self.server}
         return self.call(*SNAKEMAKE, "--cores=2", *arguments, **options)
 
     def featforge(self, *arguments, **options):
@@ -155,6 +148,9 @@ class Project:
 
     def would_run(self, *arguments):
         return self.jobs(self.run(*arguments, "--dry-run"))
+
+    def lose_snakemakes_records(self):
+        shutil.rmtree(self.folder / ".snakemake")
 
     def calls(self):
         """Return, and clear, what the user's selectors noted as they ran."""
@@ -194,9 +190,13 @@ def _timeless(name, content):
         return {recipe: row["cached"] for recipe, row in json.loads(content).items()}
     if name == "pieces.json":  # where the rows start follows the length of their times
         return list(json.loads(content))
+    if name == "costs.csv":
+        return None
     if name in ("scores.csv", "repeats.csv", "generation.csv", "planted.csv"):
         return [row | {"seconds": ""} for row in csv.DictReader(io.StringIO(content.decode()))]
-    return json.loads(content) if name == "run.json" else content
+    if name in ("run.json", "record.json"):
+        return json.loads(content) | dict.fromkeys(["command", "date", "finished"])
+    return content
 
 
 def _set_up(folder):
@@ -210,14 +210,6 @@ def _set_up(folder):
     lines = [";".join([*cells[:5], cells[-1]]).replace(".", ",") for cells in [header, *rows[::2]]]
     project.write("my table.csv", "\n".join(lines) + "\n")
     return project
-
-
-@pytest.fixture(scope="session", autouse=True)
-def _one_fork_server():
-    """Saves each `Project.run` the libraries' imports. `Project.featforge` starts its own."""
-    with fork_server():
-        Project.server = os.environ.pop(SERVER, "")
-        yield
 
 
 @pytest.fixture
@@ -240,8 +232,8 @@ def finished(tmp_path_factory):
 
 @pytest.fixture
 def project(finished, tmp_path):
-    """A copy of the finished run, without its logs and Snakemake's own records."""
-    skipped = shutil.ignore_patterns(".snakemake", "calls.txt", "logs")
+    """A copy of the finished run, without its logs."""
+    skipped = shutil.ignore_patterns("calls.txt", "logs")
     return Project(shutil.copytree(finished.folder, tmp_path / "copy", ignore=skipped))
 
 

@@ -7,7 +7,8 @@ import pytest
 import yaml
 
 from featforge import GPMVRFC, GPRFC, InputError
-from featforge.experiment.config import as_yaml, resolve
+from featforge.experiment.combined import accuracies_name, combined_settings
+from featforge.experiment.config import Experiment, as_yaml, resolve
 from featforge.experiment.datasets import Dataset
 from featforge.problems.tasks import TASKS
 from featforge.selection.catalogue import BUILT_IN
@@ -46,6 +47,7 @@ def read(name):
         ({"selectors": ["sffz"]}, "'sffz' is not built in"),
         ({"selectors": {"mine": {"klass": "a.B"}}}, "unknown key 'klass'"),
         ({"selectors": ["sfs"], "reference": "jmi"}, "`reference`: 'jmi'"),
+        ({"selectors": {"m": {"class": "a.B", "inputs": "a.txt"}}}, "`inputs` must be a list"),
         ({"gp": {"n_trees": 1}}, "n_trees must be"),
         ({"gp": {"max_rows": 5}}, "max_rows must be"),
         ({"gp": {"max_depth": 10**9}}, "max_depth must be"),
@@ -130,7 +132,8 @@ def test_an_entrys_class_or_function_wins_over_its_name():
 def test_new_settings_enter_a_key_only_when_they_are_set():
     def keys(**own):
         dataset = Dataset("wine", resolve({"run": "x", "datasets": {"wine": own}}))
-        return dataset.source(), dataset.search("linear"), dataset.fingerprint(dataset.entries[0])
+        selection = dataset.keys(0, []).selection(dataset.entries[0], "original", {})
+        return dataset.origin, dataset.search("linear"), selection
 
     source, search, selector = keys(task="classification", hide=[], max_features=None)
     assert list(source) == ["checksum", "target", "exclude", "leftover"]
@@ -150,25 +153,46 @@ def own_table(folder, first, **own):
 
 def test_selectors_see_neither_row_labels_nor_hidden_columns(tmp_path):
     labelled = own_table(tmp_path, "")
-    assert list(labelled.table[0]) == ["a", "b", "depth"]
-    assert "row labels" in labelled.notes[0] and labelled.source()["reading"]
+    assert list(labelled.source.X) == ["a", "b", "depth"]
+    assert "row labels" in labelled.notes[0] and labelled.origin["reading"]
     with pytest.raises(InputError, match=r"table\.csv.*Numbers the rows: 'id'"):
         _ = own_table(tmp_path, "id", exclude=["id"]).shape
     assert own_table(tmp_path, "id", as_features=["id"]).shape == (30, 4)
     hidden = own_table(tmp_path, "id", hide=["ID"], exclude=["id", "a"])
-    assert hidden.table[0].equals(labelled.table[0])
-    assert (hidden.shape, hidden.exclude) == ((30, 3), ["a"])
-    assert hidden.record_notes() == ["Hidden from the selectors: 'id'."]
-    assert "reading" not in hidden.source()
+    assert hidden.source.X.equals(labelled.source.X)
+    assert (hidden.shape, hidden.source.exclude) == ((30, 3), ["a"])
+    assert "Hidden from the selectors: 'id'." in hidden.notes
+    assert "reading" not in hidden.origin
 
 
-def test_a_continuous_target_needs_a_task(tmp_path):
-    with pytest.raises(InputError, match=r"table\.csv.*task: regression"):
-        _ = own_table(tmp_path, "id", target="depth").shape
-    assert own_table(tmp_path, "id", target="depth", task="regression", hide=["id"]).shape == (
-        30,
-        3,
-    )
+def test_a_target_of_amounts_is_a_regression_unless_a_task_is_stated(tmp_path):
+    amounts = {"target": "depth", "hide": ["id"]}
+    scoring = own_table(tmp_path, "id", **amounts).scoring()
+    assert (scoring["task"], scoring["metric"]) == ("regression", "r2")
+    with pytest.raises(InputError, match="`metric: accuracy` is not for regression"):
+        own_table(tmp_path, "id", metric="accuracy", **amounts).scoring()
+
+
+def test_categories_and_no_data_codes_reach_the_table_and_its_keys(tmp_path):
+    plain = own_table(tmp_path, "id", hide=["id"])
+    declared = own_table(tmp_path, "id", hide=["id"], categories=["a"], missing=[12])
+    assert declared.source.X["a"].dtype == "category" != plain.source.X["a"].dtype
+    assert declared.source.X["b"].isna().sum() == (plain.source.X["b"] == 12).sum() > 0
+    assert declared.recipe_name("linear", 0) != plain.recipe_name("linear", 0)
+    assert declared.describe()["missing"] == [12]
+
+
+def test_the_reference_runs_stores_and_packs_hold_all_that_its_config_needs(monkeypatch):
+    monkeypatch.chdir(ROOT)
+    experiment = Experiment(read("workflow/presets/reference.yaml"))
+    stored = experiment.stored(["wine", "heart"])
+    wine = experiment.datasets["wine"]
+    keys = wine.keys(0, wine.variants)
+    recipes = {variant: stored[name]()["recipe"] for variant, name in keys.recipes.items()}
+    wanted = {keys.scores(entry, recipes) for entry in wine.entries}
+    wanted |= {keys.description(recipes, examples=True)}
+    wanted |= {accuracies_name(combined_settings(experiment.config["combined"], "heart"))}
+    assert wanted <= stored.keys()
 
 
 def test_files_are_found_beside_the_config(unrun, monkeypatch):

@@ -1,6 +1,5 @@
 """Kills, full disks and selectors that fail."""
 
-import json
 import os
 import re
 import resource
@@ -9,8 +8,6 @@ import subprocess
 import time
 
 import pytest
-
-from featforge.experiment.stamps import Stamp
 
 pytestmark = pytest.mark.slow
 
@@ -91,15 +88,14 @@ def test_a_failure_is_shown_and_can_be_run_again_alone(unrun):
     assert unrun.calls() == ["raises"]
     assert [row["status"] for row in unrun.rows()] == ["ok", "ok"]
     assert {job.split()[0] for job in unrun.would_run()} == {
-        *("draw_figures", "merge_stores", "draw_overview", "write_tables", "write_report"),
-        "record_run",
+        *("draw_figures", "merge_stores", "write_report")
     }
 
 
 def test_a_run_killed_at_several_moments_ends_with_the_same_bytes(unrun, finished):
     moments = (
         "logs/augment_table/**/*.log",  # in the first evolution
-        "augmented/**/*.recipe.json",  # between a recipe and its stamp
+        "augmented/**/*.recipe.json",  # between a recipe and its table
         "work/*/*/ranking/original.*.json",  # between two selections
         "store/*.zip",  # around a merge
         "figures/iris.png",  # between two figures
@@ -147,40 +143,31 @@ def test_a_full_disk_names_the_file_and_leaves_earlier_results_intact(project):
     assert (project.snapshot(), project.costly_work()) == (before, [])
 
 
-def test_any_damaged_result_is_noticed(project):
-    stamps = [json.loads(path.read_text()) for path in project.results.glob("jobs/**/*.json")]
-    files = {path for path in project.results.rglob("*") if path.is_file()}
-    results = [p for p in files if p.relative_to(project.results).parts[0] not in ("jobs", "work")]
-    assert len(results) > 50
-    jobs = [Stamp(project.results, s["rule"], s["name"], s["key"]) for s in stamps]
-    for path in (each for each in results if project.table not in each.name):
-        whole = path.read_bytes()
-        path.write_bytes(whole[: len(whole) // 2])
-        assert not all(job.holds() for job in jobs), path
-        path.write_bytes(whole)
-    assert all(job.holds() for job in jobs)
-
-
-def test_damaged_results_and_cache_entries_are_repaired(project):
-    before = project.snapshot() | project.snapshot("config.yaml", "report.html")
+def test_deleted_results_and_damaged_cache_entries_are_made_again(project):
+    before = project.snapshot() | project.snapshot("config.yaml")
     deleted = (
-        "augmented/iris/noise/seed-0.recipe.json",
-        "work/my*/seed-0/mine*/scores.*",
-        "run.json",
+        *("augmented/iris/noise/seed-0.recipe.json", "augmented/iris/gpmvrfc/seed-1.csv"),
+        *("work/my*/seed-0/mine*/scores.*", "rows/my*/seed-0/own-*_.json"),
+        *("run.json", "recipes/iris.zip", "figures/iris.png"),
     )
-    emptied = ("jobs/store_scores/iris.json", "recipes/iris.zip", "figures/iris.png", "config.yaml")
-    truncated = ("augmented/iris/gpmvrfc/seed-1.csv", "work/iris/seed-1/gpmvrfc.*", "scores.csv")
-    truncated += ("store/my*.zip", "rows/my*/seed-0/own-*.json")
-    for pattern in (*deleted, *emptied, *truncated):
+    for pattern in (*deleted, "work/iris/seed-1/gpmvrfc.*", "store/my*.zip"):
         [path] = project.results.glob(pattern)
-        os.truncate(path, path.stat().st_size // 2 if pattern in truncated else 0)
         if pattern in deleted:
             path.unlink()
+        else:
+            os.truncate(path, path.stat().st_size // 2)
     assert "Traceback" not in project.featforge("status")
     project.run()
 
-    assert project.snapshot() | project.snapshot("config.yaml", "report.html") == before
+    assert project.snapshot() | project.snapshot("config.yaml") == before
     assert project.costly_work() == []
+
+
+def test_a_store_never_outlives_a_job_that_failed(project):
+    store = project.results.relative_to(project.folder) / "store/iris.zip"
+    for file in project.results.glob("rows/iris/seed-1/*"):
+        file.unlink()
+    assert "evaluate_selectors iris/seed-1/built-in" in project.would_run(store)
 
 
 NO_FLOCK = """

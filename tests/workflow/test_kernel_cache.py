@@ -16,7 +16,7 @@ JOB = """
 import json
 import numpy as np
 from numba.core import event
-from featforge.gp.execute import execute
+from featforge.gp.primitives import execute
 from featforge.gp.trees import parse_tree
 
 with event.install_recorder("numba:compile") as compiled:

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import zipfile
+from datetime import UTC, date, datetime
 
 import numpy as np
 import pandas as pd
@@ -95,12 +96,14 @@ def test_the_run_record_has_config_checksums_versions_and_each_jobs_cost(finishe
     assert own["checksum"] == hashlib.sha256(data).hexdigest()
     assert (own["settings"]["engine"], own["settings"]["leftover"]) == ("gplearn", "keep")
     assert record["datasets"]["iris"]["seeds"] == [0, 1]
+    assert record["command"].startswith("snakemake ") and "--configfile" in record["command"]
+    assert date.fromisoformat(record["date"]) <= datetime.now(UTC).date()
     assert record["versions"]["numpy"] == np.__version__
     assert {"gpmvrfc", "ranking", "protocol", "scores"} <= set(record["versions"])
 
     ran = finished.jobs((finished.folder / "output.txt").read_text())
     usage = {f"{row['rule']} {row['job']}": row for row in finished.rows("jobs")}
-    assert set(usage) == ran - {"record_run all"}
+    assert set(usage) == ran
     assert all(float(row["cpu_seconds"]) > 0 < float(row["memory_mb"]) for row in usage.values())
     logs = [log for log in finished.results.glob("logs/**/*.log") if "selectors" not in log.parts]
     assert len(logs) == len(ran)
@@ -112,3 +115,19 @@ def test_the_recorded_config_is_the_same_experiment(project):
 
 def test_a_selector_runs_once_for_each_table_with_one_thread(finished):
     assert (finished.folder / "calls.txt").read_text() == "k=2 threads=1,1\n" * 2
+
+
+def test_a_figure_asked_for_by_name_is_redrawn_and_nothing_else_changes(project):
+    def files():
+        found = project.times("**/*.*").items()
+        return {p: time for p, time in found if not {"logs", "work"} & set(p.parts[-5:])}
+
+    project.lose_snakemakes_records()
+    before, figure = files(), project.results / "figures/iris.png"
+    output = project.run(
+        figure.relative_to(project.folder), "--config", "seeds=9", "figures={width: 9}"
+    )
+
+    assert project.jobs(output) == {"redraw figures/iris.png"}
+    assert {path for path, time in files().items() if before.get(path) != time} == {figure}
+    assert Image.open(figure).width == 9 * 40

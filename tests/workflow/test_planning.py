@@ -3,13 +3,16 @@
 import re
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
+import pandas as pd
 import pytest
 import yaml
 
-from featforge.experiment.config import resolve
+from featforge.augment.catalogue import VARIANTS
+from featforge.experiment.config import Experiment, resolve
+from featforge.experiment.costs import SHORT_SECONDS, job_cost
 from featforge.experiment.progress import describe_savings
-from featforge.experiment.stages import Experiment
 from featforge.selection.catalogue import BUILT_IN
 
 ROOT = Path(__file__).parents[2]
@@ -25,11 +28,15 @@ def counts(output):
 
 
 def seed_jobs(experiment, name):
+    """Return the cost of each of a seed's evolutions, and then of its evaluation."""
     wildcards = {"dataset": name, "seed": "0"}
     variants = experiment.datasets[name].variants
     return [
-        *(experiment.job("augment_table", wildcards | {"variant": each}) for each in variants),
-        experiment.job("evaluate_selectors", wildcards | {"batch": "built-in"}),
+        *(
+            job_cost(experiment, "augment_table", wildcards | {"variant": each})
+            for each in variants
+        ),
+        job_cost(experiment, "evaluate_selectors", wildcards | {"batch": "built-in"}),
     ]
 
 
@@ -62,12 +69,13 @@ def test_the_reference_preset_is_the_whole_paper_with_a_control_and_a_wider_audi
     for name, dataset in reference.datasets.items():
         expected = paper.datasets[name].describe()
         expected["settings"]["variants"].append("trimmed")
+        expected["versions"]["trimmed"] = VARIANTS["trimmed"].version
         assert dataset.describe() == expected
         assert dataset.settings["audit"]["seeds"] == 5
 
 
 def test_the_suite_preset_has_every_built_in_on_every_track():
-    tracks = Experiment(read("workflow/presets/suite.yaml")).tracks
+    tracks = Experiment(read("workflow/presets/suite.yaml")).plantings
     running = {name: {entry.target for entry in track.entries} for name, track in tracks.items()}
     planted = {name for name, selector in BUILT_IN.items() if "planted" in selector.problems}
     assert running["suite.classification"] == running["suite.regression"] == planted - {"combined"}
@@ -76,7 +84,7 @@ def test_the_suite_preset_has_every_built_in_on_every_track():
 
 def test_the_starters_table_can_be_planted():
     experiment = Experiment(read("workflow/presets/starter.yaml"))
-    assert [experiment.planting(name).refusal for name in experiment.datasets] == [""]
+    assert [experiment.plantings[name].refusal for name in experiment.datasets] == [""]
 
 
 def test_retries_ask_for_more_and_the_paper_takes_hundreds_of_submissions():
@@ -84,26 +92,27 @@ def test_retries_ask_for_more_and_the_paper_takes_hundreds_of_submissions():
     jobs = [job for name in experiment.datasets for job in seed_jobs(experiment, name)]
     profile = yaml.safe_load((ROOT / "profiles/slurm/profile.yaml").read_text())
     sizes = profile["group-components"]
-    assert 40 * sum(1 / sizes[f"short_{j.rule}"] if j.cost.is_short else 1 for j in jobs) < 450
+    size = min(sizes["short_augment_table"], sizes["short_evaluate_selectors"])
+    assert 40 * sum(1 / size if job.seconds < SHORT_SECONDS else 1 for job in jobs) < 450
     for job in jobs:
-        for ask in (job.cost.request_mb, job.cost.request_minutes):
+        for ask in (job.request_mb, job.request_minutes):
             assert ask(1, NO_LIMITS) < ask(2, NO_LIMITS) < ask(3, NO_LIMITS)
 
 
 def shaped(rows, columns, **settings):
     experiment = Experiment(resolve({"run": "x", "datasets": ["iris"], **settings}))
     experiment.datasets["iris"].shape = rows, columns
-    return seed_jobs(experiment, "iris")
+    return experiment
 
 
 def test_a_long_table_asks_for_what_a_cluster_has_and_no_more_than_the_users_caps():
-    *evolutions, evaluation = shaped(100_000, 10)
-    assert all(job.cost.request_mb(1, NO_LIMITS) < 8000 for job in (*evolutions, evaluation))
+    *evolutions, evaluation = seed_jobs(shaped(100_000, 10), "iris")
+    assert all(job.request_mb(1, NO_LIMITS) < 8000 for job in (*evolutions, evaluation))
     # Only a sample is evolved on.
-    for long, short in zip(evolutions, shaped(5000, 10)[:2], strict=True):
-        assert long.cost.seconds < 1.5 * short.cost.seconds
+    for long, short in zip(evolutions, seed_jobs(shaped(5000, 10), "iris")[:2], strict=True):
+        assert long.seconds < 1.5 * short.seconds
     caps = {"hours": 0.5, "memory_gb": 1.5}
-    assert (evaluation.cost.request_minutes(3, caps), evaluation.cost.request_mb(3, caps)) == (
+    assert (evaluation.request_minutes(3, caps), evaluation.request_mb(3, caps)) == (
         30,
         1500,
     )
@@ -120,18 +129,41 @@ def test_a_long_table_asks_for_what_a_cluster_has_and_no_more_than_the_users_cap
     ],
 )
 def test_sampling_is_suggested_where_it_would_save_much(rows, settings, suggested):
-    left = {job: job.cost.seconds for job in shaped(rows, 20, selectors=["jmi"], **settings)}
-    assert ("`gp: {sample_rows: 128}` would save" in "".join(describe_savings(left))) == suggested
+    experiment = shaped(rows, 20, selectors=["jmi"], **settings)
+    dataset = experiment.datasets["iris"]
+    left = [
+        SimpleNamespace(
+            rule="augment_table",
+            dataset="iris",
+            variant=variant,
+            parts_left=cost.parts,
+            seconds_left=cost.seconds,
+        )
+        for variant, cost in zip(dataset.variants, seed_jobs(experiment, "iris"), strict=False)
+    ]
+    said = "".join(describe_savings(experiment, left))
+    assert ("`gp: {sample_rows: 128}` would save" in said) == suggested
+
+
+def test_the_estimates_are_within_three_times_what_the_reference_run_took():
+    experiment = Experiment(read("workflow/presets/reference.yaml"))
+    jobs = pd.read_csv(ROOT / "results/reference/jobs.csv")
+    took = jobs.groupby(["rule", jobs["job"].str.split("/").str[0]])["cpu_seconds"].sum() / 40
+    for name in experiment.datasets:
+        # That run's times don't include starting Python.
+        *evolutions, evaluation = (sum(job.parts.values()) for job in seed_jobs(experiment, name))
+        assert 1 / 3 < sum(evolutions) / took["augment_table", name] < 3, name
+        assert 1 / 3 < evaluation / took["evaluate_selectors", name] < 3, name
 
 
 _REQUESTS = """
 import sys
-from featforge.commands._experiment import call_snakemake
-from featforge.experiment.flow import Flow
+from featforge.commands.workflow import call_snakemake
+from featforge.experiment.invocation import Invocation
 
 assert call_snakemake(["--dry-run", "--quiet", "rules", "progress", "--profile", sys.argv[1]]) == 0
-dag = Flow.latest.snakemake._workflow.dag
-for each in {dag.get_job_group(job) or job for job in dag.needrun_jobs() if job.log}:
+dag = Invocation.latest._workflow.dag
+for each in {dag.get_job_group(job) or job for job in dag.needrun_jobs() if "attempt" in job.rule.resources}:
     for each.attempt in range(1, each.restart_times + 2):
         print("asks", len(each) if each.is_group() else 1, each.resources.runtime)
 """
@@ -179,6 +211,12 @@ def test_the_papers_experiment_is_planned_as_snakemake_would_run_it(new_project)
     assert (listed["augment_table"], listed["evaluate_selectors"]) == (7 * 40 * 2, 7 * 40)
     assert listed["combined_validate"] == 11
     assert planned | {"all": 1, "total": planned["total"] + 1} == listed
+    heart = {
+        "combined_select heart/paper",
+        "combined_select heart/nested",
+        "combined_validate heart",
+    }
+    assert folder.would_run("heart") == heart
     assert "To make it cheaper" in plan and "gp.max_groups" in plan
     assert not (folder.folder / "results").exists()
 
@@ -227,7 +265,7 @@ _IMPORTS = """
 import sys
 import snakemake.cli, snakemake_executor_plugin_slurm
 del sys.modules["pandas"]  # Slurm's plugin imports it, so forget it to see whether we do too.
-from featforge.commands._experiment import dry_run
-assert dry_run([], ["config.yaml"], ["seeds=1"]).scheduled()
+from featforge.commands.workflow import dry_run
+assert dry_run([], ["config.yaml"], ["seeds=1"]).jobs(left=True)
 print(*{"pandas", "sklearn", "numba"} & set(sys.modules) or ["nothing heavy"])
 """

@@ -71,11 +71,11 @@ def test_the_stage_gives_benchmarks_scores_and_skips_a_table_that_cannot_be_plan
     # One more problem selects on it and its twin alone, and evolves nothing.
     unrun.costly_work()
     unrun.change(planted=block | {"problems": 7})
-    unrun.run("--until", "store_scores", "pack_recipes")
+    unrun.run("--until", "store_scores")
     assert {work.rpartition("/")[2] for work in unrun.costly_work()} == {"6", "twin-6"}
 
     rows = unrun.rows("planted")
-    for name in ("work", "rows", "jobs", "augmented"):
+    for name in ("work", "rows", "augmented"):
         shutil.rmtree(unrun.results / name)
     unrun.run("--until", "store_scores")
     assert (unrun.rows("planted"), unrun.costly_work()) == (rows, [])
@@ -91,8 +91,8 @@ def test_a_track_of_the_suite_needs_no_dataset_and_is_spread_over_jobs(unrun):
 
     target = "results/s/rows/suite.classification/planted/own-mine/from-320.json"
     unrun.run(target)
-    [piece] = json.loads((unrun.folder / target).read_text())
-    rows = list(csv.DictReader(piece["rows"]["planted"].splitlines()))
+    [written] = json.loads((unrun.folder / target).read_text()).values()
+    rows = list(csv.DictReader(written["planted"].splitlines()))
     tests = problems.suite("v1")[320:]
     assert [row["problem"] for row in rows] == [problem.name for problem in tests]
     assert [float(row["score"]) for row in rows] == [problem.score([0]).score for problem in tests]

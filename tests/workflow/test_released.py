@@ -1,16 +1,19 @@
-"""Results folders that version 0.1.0 made, with their recipes, stamps, selections and stores.
+"""Results that earlier releases stored, with their recipes, selections and stores.
 
-Each zip file is a run of the config inside it, less the logs. released.zip was made by 7db7d5c, and
-released_planted.zip, which has planted problems, by cdc5ba6.
+Each zip file is a run of the config inside it, less its logs and figures. released.zip was made by
+7db7d5c, released_planted.zip by cdc5ba6, and released_0.2.zip, with saved benchmarks, by fe155b7.
 """
 
+import re
 import shutil
 import zipfile
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
-pytestmark = pytest.mark.slow
+from featforge import BenchmarkResult
+from featforge.experiment.merging import merge
 
 
 def unpacked(project, name):
@@ -29,6 +32,7 @@ def planted(new_project):
     return unpacked(new_project("planted"), "released_planted.zip")
 
 
+@pytest.mark.slow
 def test_it_redraws_as_it_is(released):
     stored = ("store/*", "combined/**/*", "augmented/**/*", "config.yaml", "jobs.csv")
     before, scores, summary = (
@@ -55,6 +59,7 @@ def test_it_redraws_as_it_is(released):
     assert "mine" in (released.results / "report.html").read_text()
 
 
+@pytest.mark.slow
 def test_its_config_evolves_nothing_and_selects_again_on_rows_in_a_seeded_order(released):
     kept = ("augmented/**/*", "combined/*/*.csv", "audit.csv")
     before, generation = released.snapshot(*kept), released.rows("generation")
@@ -65,6 +70,7 @@ def test_its_config_evolves_nothing_and_selects_again_on_rows_in_a_seeded_order(
     assert (released.snapshot(*kept), released.rows("generation")) == (before, generation)
 
 
+@pytest.mark.slow
 def test_planted_rows_open_whole_and_a_new_run_changes_only_the_selector_whose_version_rose(
     planted,
 ):
@@ -94,3 +100,41 @@ def test_planted_rows_open_whole_and_a_new_run_changes_only_the_selector_whose_v
             assert again["n_selected"] == again["k"]
         else:
             assert (again["columns"], again["score"]) == (row["columns"], row["score"])
+
+
+@pytest.mark.parametrize("name", ["released.zip", "released_planted.zip", "released_0.2.zip"])
+def test_the_stores_of_every_release_give_the_rows_that_it_wrote(new_project, monkeypatch, name):
+    old = unpacked(new_project("old"), name)
+    monkeypatch.chdir(old.folder)
+    files = [path.stem for path in old.results.glob("*.csv") if path.stem != "jobs"]
+    written = {file: old.rows(file) for file in files}
+    for file in files:
+        (old.results / f"{file}.csv").unlink()
+    merge(Path("results/old"))
+    assert len(files) >= 9 and {file: old.rows(file) for file in files} == written
+
+
+@pytest.mark.parametrize("name", ["suite", "table", "real"])
+def test_a_benchmark_that_0_2_saved_opens_whole(new_project, name):
+    folder = unpacked(new_project("old"), "released_0.2.zip").folder / "saved" / name
+    written = pd.read_csv(folder / "scores.csv", dtype={"columns": str, "version": str})
+    result = BenchmarkResult.load(folder)
+    expected = written.fillna({"message": "", "columns": "", "version": ""})
+    kept = [name for name in written if expected[name].notna().any()]
+    pd.testing.assert_frame_equal(result.scores[kept], expected[kept], check_dtype=False)
+    assert "Widest" in result.leaderboard.index
+
+
+@pytest.mark.slow
+def test_a_run_of_0_2_goes_on_without_evolving_and_keeps_its_scores(new_project):
+    old = unpacked(new_project("old"), "released_0.2.zip")
+    kept = ("augmented/**/*", "combined/*/*.csv", "audit.csv", "generation.csv")
+    before, wine, planted = old.snapshot(*kept), old.rows(dataset="wine"), old.rows("planted")
+    shutil.rmtree(old.results / "work")
+    old.featforge("run")
+
+    # A user's selector runs under each release, and a user's table is read in a new way.
+    assert all(re.match("selected (plots/|wine/.*/mine/)", work) for work in old.costly_work())
+    assert old.snapshot(*kept) == before
+    for earlier, now in ((wine, old.rows(dataset="wine")), (planted, old.rows("planted"))):
+        assert [row | {"seconds": ""} for row in now] == [row | {"seconds": ""} for row in earlier]

@@ -16,13 +16,13 @@ OWN = "my_data____touch_oops___x_"
 MINE = "own-mine____touch_oops_"
 
 
-REPORT = {"write_report all", "record_run all"}
-MERGED = REPORT | {"merge_stores all", "draw_overview all", "write_tables all"}
+REPORT = {"write_report all"}
+MERGED = REPORT | {"merge_stores all"}
 
 
-def summaries(*datasets, packed=()):
+def summaries(*datasets):
     steps = {f"{rule} {name}" for rule in ("store_scores", "draw_figures") for name in datasets}
-    return steps | {f"pack_recipes {name}" for name in packed} | MERGED
+    return steps | MERGED
 
 
 def seed_jobs(dataset, seeds, variants):
@@ -57,6 +57,7 @@ def test_scrambled_times_evolve_and_select_nothing_and_hide_no_change(project):
     project.change(
         project.table, selectors=[{"three": {"class": "mine.py:First", "params": {"k": 3}}}]
     )
+    project.lose_snakemakes_records()
     scramble_times(project)
     project.run("--until", "store_scores")
 
@@ -72,6 +73,44 @@ def test_scrambled_times_evolve_and_select_nothing_and_hide_no_change(project):
     assert project.would_run() > seed_jobs("iris", [0, 1], ["gpmvrfc", "noise"])
 
 
+def test_a_copy_without_snakemakes_folder_is_never_stale_and_repeats_nothing(project):
+    costs = {(row["rule"], row["job"]): float(row["cpu_seconds"]) for row in project.rows("jobs")}
+    project.lose_snakemakes_records()
+    project.change("iris", gp={"n_trees": 3}, variants=["noise"], seeds=1)
+    table = project.results / "augmented/iris/noise/seed-0.csv"
+    assert project.would_run(table.relative_to(project.folder)) == {
+        "augment_table iris/noise/seed-0"
+    }
+    project.replace("mine.py", "< self.k", "<= self.k")
+    project.run("--until", "store_scores")
+
+    assert {row["n_selected"] for row in project.rows(selector="all_columns")} == {"4", "10"}
+    assert [row["n_selected"] for row in project.rows(selector=project.selector)] == ["3", "3"]
+    assert {work for work in project.costly_work() if "noise" not in work} == {
+        f"selected {OWN}/seed-0/{MINE[4:]}/{variant}" for variant in ("original", "gpmvrfc")
+    }
+    # This job read the cache, and still shows what its evolution cost.
+    [job] = project.rows("jobs", job=f"{OWN}/gpmvrfc/seed-0")
+    [evolution] = project.rows("generation", dataset=project.table)
+    assert float(job["cpu_seconds"]) > float(evolution["seconds"])
+    [job] = project.rows("jobs", job=f"{OWN}/seed-0/built-in")
+    assert float(job["cpu_seconds"]) > 0.8 * costs[job["rule"], job["job"]]
+
+
+def test_a_declared_input_counts_and_one_run_leaves_nothing_to_do(unrun):
+    unrun.write("sized.py", "import os\nsized = lambda X, y: range(os.path.getsize('size'))\n")
+    selectors = {"sized": {"function": "sized.py:sized", "inputs": ["size"]}}
+    small = {"run": "v", "datasets": ["iris"], "seeds": 1, "variants": []}
+    unrun.configure(small | {"selectors": selectors})
+    assert "there is no file size" in unrun.run(ok=False)
+    for text, selections in (("a", 1), ("ab", 1), ("a", 0)):
+        unrun.write("size", text)
+        unrun.run("--until", "store_scores")
+        assert [row["n_selected"] for row in unrun.rows()] == [str(len(text))]
+        assert len(unrun.costly_work()) == selections
+        assert unrun.would_run("--until", "store_scores") == set()
+
+
 def test_a_dry_run_with_other_settings_leaves_nothing_to_do(project):
     assert project.would_run("--config", "generations=4")
     assert project.would_run() == set()
@@ -80,13 +119,13 @@ def test_a_dry_run_with_other_settings_leaves_nothing_to_do(project):
 def test_one_more_seed_and_dataset_run_only_their_jobs_and_the_summaries(project):
     project.change(seeds=3, datasets=project.config["datasets"] | {"wine": {"seeds": 1}})
     new = seed_jobs("iris", [2], ["gpmvrfc", "noise"]) | seed_jobs("wine", [0], ["gpmvrfc"])
-    assert project.would_run() == new | summaries("iris", "wine", packed=["iris", "wine"])
+    assert project.would_run() == new | summaries("iris", "wine")
 
 
 def test_a_gp_setting_runs_what_depends_on_it(project):
     project.change("iris", generations={"gpmvrfc": 4})
     evolved = seed_jobs("iris", [0, 1], ["gpmvrfc"])
-    assert project.would_run() == evolved | summaries("iris", packed=["iris"])
+    assert project.would_run() == evolved | summaries("iris")
 
 
 def test_another_methods_setting_evolves_and_selects_nothing(project):
@@ -99,7 +138,7 @@ def test_an_input_files_content_runs_what_depends_on_it(project):
     before = table.stat()
     project.replace(table.name, "14,23", "14,24")
     os.utime(table, ns=(before.st_atime_ns, before.st_mtime_ns))
-    assert project.would_run() == OWN_JOBS | summaries(OWN, packed=[OWN])
+    assert project.would_run() == OWN_JOBS | summaries(OWN)
 
 
 @pytest.mark.parametrize(
@@ -120,10 +159,7 @@ def test_an_input_files_content_runs_what_depends_on_it(project):
 def test_an_algorithms_version_runs_what_depends_on_it(project, edit, variants):
     code = f"{edit}; from snakemake.cli import main; main()"
     output = project.call(sys.executable, "-c", code, *project.snakemake[3:], "--dry-run")
-    packed = ["iris"] if variants else []
-    assert project.jobs(output) == seed_jobs("iris", [0, 1], variants) | summaries(
-        "iris", packed=packed
-    )
+    assert project.jobs(output) == seed_jobs("iris", [0, 1], variants) | summaries("iris")
 
 
 def test_editing_a_module_that_a_selector_imports_runs_only_that_selector(project):
@@ -143,7 +179,7 @@ def test_a_data_file_counts_and_a_dropped_datasets_old_code_is_never_pooled(unru
     unrun.run("--until", "merge_stores")
 
     sizes = {(row["dataset"], row["selector"]): row["n_selected"] for row in unrun.rows()}
-    assert sizes == {("iris", "sized (earlier version 1)"): "1", ("wine", "sized"): "2"}
+    assert sizes == {("iris", "sized (2)"): "1", ("wine", "sized"): "2"}
     [note] = json.loads((unrun.results / "run.json").read_text())["notes"]
     assert "iris has an earlier version of sized" in note
 
@@ -188,7 +224,7 @@ def test_forcing_one_dataset_redoes_it_alone_and_gives_the_same_bytes(project):
     recipes = project.times("augmented/my*/*/*.json")
     output = project.run(project.table, "--forceall")
 
-    assert project.jobs(output) == OWN_JOBS | summaries(OWN, packed=[OWN]) - MERGED
+    assert project.jobs(output) == OWN_JOBS | summaries(OWN) - MERGED
     assert len(project.calls()) == 2
     assert [work.split()[0] for work in project.costly_work()] == ["evolved"] + ["selected"] * 4
     assert project.times("augmented/my*/*/*.json") != recipes
@@ -206,9 +242,7 @@ def test_going_back_to_a_setting_does_not_keep_the_other_settings_table(project)
     project.change(
         datasets=project.config["datasets"] | {"iris": {"variants": ["gpmvrfc", "noise"]}}
     )
-    assert project.would_run() == seed_jobs("iris", [0], ["noise"]) | summaries(
-        "iris", packed=["iris"]
-    )
+    assert project.would_run() == seed_jobs("iris", [0], ["noise"]) | summaries("iris")
     project.costly_work()
     project.run("--until", "augment_table")
     assert (project.snapshot("augmented/**/*"), project.costly_work()) == (before, [])
@@ -216,7 +250,7 @@ def test_going_back_to_a_setting_does_not_keep_the_other_settings_table(project)
 
 def test_a_figures_style_runs_only_plots(project):
     project.change(figures={"width": 5, "font": "DejaVu Serif", "formats": ["svg"]})
-    plots = {"draw_figures iris", f"draw_figures {OWN}", "draw_mappings all", "draw_overview all"}
+    plots = {"draw_figures iris", f"draw_figures {OWN}"}
     assert project.would_run() == plots | REPORT
 
 
@@ -257,7 +291,7 @@ def test_a_clone_of_the_stores_and_packs_runs_only_an_added_selector(project, fi
     assert re.search(r"augment_table +5 +5 ", plan) and re.search(
         r"evaluate_selectors +6 +4 ", plan
     )
-    project.run("--until", "store_scores", "pack_recipes")
+    project.run("--until", "store_scores")
 
     tables = [f"seed-{seed}/three/{v}" for seed in "01" for v in ("original", "gpmvrfc", "noise")]
     assert project.costly_work() == [f"selected iris/{table}" for table in tables]

@@ -14,7 +14,7 @@ pytestmark = pytest.mark.slow
 TOY = """
 from pathlib import Path
 
-from featforge.problems.frozen.declaration import Suite, Track
+from featforge.problems.frozen import Suite, Track
 from featforge.problems.measures import Measure
 
 FIRST = Measure(

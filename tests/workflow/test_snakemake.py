@@ -21,12 +21,12 @@ def test_a_file_named_as_a_target_is_all_that_is_built(unrun, finished):
     for_figure = unrun.would_run("results/tiny run/figures/iris.png")
     assert "draw_figures iris" in for_figure and all("iris" in job for job in for_figure)
     for_table = unrun.would_run("results/tiny run/tables/table2.md")
-    assert "write_tables all" in for_table and not any("draw" in job for job in for_table)
+    assert {"write_report all", "store_scores iris"} < for_table
 
 
 def test_the_report_named_as_a_target_is_made_from_what_is_there(project):
     (project.results / "report.html").unlink()
-    assert project.would_run("results/tiny run/report.html") == {"write_report all"}
+    assert project.would_run("results/tiny run/report.html") == {"redraw report.html"}
 
 
 @pytest.mark.parametrize("flags", [(), ("--max-jobs-per-timespan", "50/1s")])
@@ -42,8 +42,7 @@ def summary(project):
     return {row["output_file"]: row for row in csv.DictReader(lines[start:], delimiter="\t")}
 
 
-def test_summary_dag_and_report_show_the_real_files(project, finished):
-    shutil.copytree(finished.folder / ".snakemake", project.folder / ".snakemake")
+def test_summary_dag_and_report_show_the_real_files(project):
     files = summary(project)
     assert {"results/tiny run/report.html", "results/tiny run/store/iris.zip"} < set(files)
     assert files[TABLE]["rule"] == "augment_table"
@@ -80,7 +79,7 @@ def test_delete_all_output_leaves_only_the_cache_which_restores_the_rows(project
     project.run("--delete-all-output")
     left = [p.relative_to(project.results) for p in project.results.rglob("*") if p.is_file()]
     named = {path.parts[0] for path in left if project.table not in path.name}
-    assert named == {"work", "jobs", "config.yaml"}
+    assert named == {"work", "jobs.csv", "config.yaml"}
     project.run("--until", "store_scores")
     assert (project.rows(), project.costly_work()) == (rows, [])
 

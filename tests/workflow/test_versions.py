@@ -13,10 +13,9 @@ import pytest
 from twins.selections import score, select
 
 from featforge import load_dataset
-from featforge.augment.catalogue import VARIANTS
+from featforge.augment.catalogue import AUDIT_VERSION, VARIANTS
 from featforge.augment.variants import make_variant
-from featforge.evaluation.audit import AUDIT_VERSION
-from featforge.evaluation.audit.columns import audit
+from featforge.evaluation.audit import audit
 from featforge.evaluation.entries import Entry
 from featforge.problems.measures import SCORES_VERSION
 from featforge.problems.splits import PROTOCOL_VERSION

@@ -8,6 +8,7 @@ datasets:
   #   path: mine.csv        # CSV, TSV, ARFF, xlsx or Parquet
   #   target: class         # the column to predict
   #   hide: [id]            # columns that selectors never see
+  #   categories: [zip]     # columns of numbers that are labels
   #   groups: person        # if several rows belong to one person or specimen
 
 selectors:

@@ -2,7 +2,7 @@ $schema: https://json-schema.org/draft/2020-12/schema
 title: A featforge config
 # `description` completes the sentence "expected ..." in error messages. The block `combined` is
 # in combined.schema.yaml, and a selector's block is checked by its `Entry`.
-# The names that a `$ref` allows come from their declarations: see featforge.experiment.schema.
+# The names that a `$ref` allows come from their declarations: see featforge.experiment.config.
 type: object
 required: [run]
 additionalProperties: false
@@ -123,6 +123,8 @@ properties:
         hide: *names
         groups: *column
         as_features: *names
+        categories: *names
+        missing: {type: array, items: {type: [number, string]}, description: a list of no-data codes}
         skip: *names
   <<: *settings
   attempts: {<<: *count, maximum: 10, default: 3}

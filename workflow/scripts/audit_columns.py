@@ -1,32 +1,27 @@
 """Measure how hard the created columns of one seed's variants are."""
 
+from pathlib import Path
+
 from featforge._cache import write_json
-from featforge.experiment.rows import as_piece
-from featforge.experiment.running import run_script
+from featforge.experiment.job import running, texts
+from featforge.experiment.store import as_rows
+
+keys = snakemake.params.cached
+files = dict(zip(keys.variants, snakemake.input.recipes, strict=True))
 
 
-def measure(job, recipes):
+def measure():
     import pandas as pd
+    from featforge import Recipe, audit
 
-    from featforge.augment.recipe import Recipe
-    from featforge.evaluation.audit.columns import audit
-
-    X, _ = job.dataset.table
-    frames = {}
-    for variant, path in recipes.items():
-        recipe = Recipe.load(path)
-        frames[variant, job.seed] = audit(recipe.apply(X), recipe, random_state=job.seed)
+    X, frames = snakemake.params.table.source().X, {}
+    for variant, file in files.items():
+        recipe = Recipe.load(file)
+        frames[variant, keys.seed] = audit(recipe.apply(X), recipe, random_state=keys.seed)
     rows = pd.concat(frames, names=["variant", "seed"]).reset_index(level=["variant", "seed"])
-    return as_piece(job.dataset.name, audit=rows)
+    return as_rows(keys.dataset, audit=rows)
 
 
-def main(call):
-    job, [output] = call.job, call.outputs
-    recipes = {path.parent.name: path for path in call.read("*.recipe.json")}
-    texts = {variant: path.read_bytes().decode() for variant, path in recipes.items()}
-    name = job.rows_name(job.digests(texts))
-    rows = call.cache.fetch(name, lambda: measure(job, recipes))
-    write_json(output, [{"place": [job.seed], "cached": name, "rows": rows}])
-
-
-run_script(main)
+with running(snakemake) as job:
+    name = keys.audited(texts(files))
+    write_json(Path(snakemake.output[0]), {name: job.rows(name, measure)})

@@ -1,15 +1,19 @@
 """Cross-validate every learner on one dataset's subsets, and store the dataset's results."""
 
 import io
+from pathlib import Path
 
 from featforge._cache import checksum, write_json
 from featforge._files import write_text
-from featforge.experiment.running import run_script
+from featforge.experiment.job import running
+
+settings, output = snakemake.params.settings, snakemake.output
+first, *rest = (Path(file).read_bytes().decode() for file in snakemake.input)
+selections = first + "".join(text.partition("\n")[2] for text in rest)
 
 
-def cross_validate(settings, selections):
+def cross_validate():
     import pandas as pd
-
     from featforge import load_dataset
     from featforge.papers.bratu_potolea.experiment import validate
 
@@ -23,18 +27,9 @@ def cross_validate(settings, selections):
     return rows.to_csv(index=False, float_format="%.10g", lineterminator="\n")
 
 
-def main(call):
-    first, *rest = (path.read_bytes().decode() for path in call.read("*.csv"))
-    selections = first + "".join(text.partition("\n")[2] for text in rest)
-    accuracies = call.cache.fetch(
-        call.job.cached, lambda: cross_validate(call.settings, selections)
-    )
-    *files, settings = call.outputs
-    for path, text in zip(files, (selections, accuracies), strict=True):
-        write_text(path, text)
+with running(snakemake) as job:
+    write_text(output.selections, selections)
+    write_text(output.accuracies, job.text(snakemake.params.cached, cross_validate))
     # Readers take only datasets with settings, so these come last.
-    checksums = {path.name: checksum(path) for path in files}
-    write_json(settings, call.settings | {"checksums": checksums}, indent=1)
-
-
-run_script(main)
+    checksums = {p.name: checksum(p) for p in map(Path, (output.selections, output.accuracies))}
+    write_json(Path(output.settings), settings | {"checksums": checksums}, indent=1)

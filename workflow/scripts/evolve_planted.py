@@ -1,26 +1,30 @@
 """Evolve the recipe that a dataset's planted problems of one variant share."""
 
+import time
+from pathlib import Path
+
 from featforge._cache import write_json
 from featforge._files import write_text
-from featforge.experiment.running import run_script
+from featforge.experiment.job import running
+from featforge.experiment.planted import copula_of
+
+params, output = snakemake.params, snakemake.output
 
 
-def evolve(job):
+def evolve():
     from featforge.augment.recipe.format import to_json
-    from featforge.problems.planting.bed import Bed
+    from featforge.problems.planting.model import TableModel
 
-    print("Evolving", flush=True)
-    planting, search = job.planting, job.settings["search"]
-    seed = planting.block["seed"]
-    bed = Bed.evolve(planting.name, job.variant, planting.population, seed, **search)
-    return {"recipe": to_json(vars(bed.recipe)), "notes": {}}
-
-
-def main(call):
-    job, (recipe, row) = call.job, call.outputs
-    made = call.cache.fetch(job.cached, lambda: evolve(job))
-    write_text(recipe, made["recipe"])
-    write_json(row, {"cached": job.cached, "notes": made["notes"]})
+    table, seed, started = params.design.table, params.design.block["seed"], time.process_time()
+    copula = copula_of(table.source(), seed)
+    model = TableModel.evolve(
+        table.name, snakemake.wildcards.variant, copula, seed, **params.search
+    )
+    seconds = round(time.process_time() - started, 3)
+    return {"recipe": to_json(vars(model.recipe)), "notes": {"seconds": seconds}}
 
 
-run_script(main)
+with running(snakemake) as job:
+    made = job.recipe(params.cached, evolve)
+    write_text(output.recipe, made["recipe"])
+    write_json(Path(output.row), {"cached": params.cached, "notes": made["notes"]})

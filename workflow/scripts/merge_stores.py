@@ -1,11 +1,9 @@
 """Merge the stores into scores.csv, the other tidy files and run.json."""
 
+from pathlib import Path
+
+from featforge.experiment.job import running
 from featforge.experiment.merging import merge
-from featforge.experiment.running import run_script
 
-
-def main(call):
-    merge(call.results, call.read("store/*.zip"))
-
-
-run_script(main)
+with running(snakemake) as job:
+    merge(job.results, list(map(Path, snakemake.input)))

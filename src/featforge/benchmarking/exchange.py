@@ -16,8 +16,8 @@ from featforge._files import write_text
 from featforge.benchmarking.result import BenchmarkResult
 from featforge.benchmarking.run import rows_of, run
 from featforge.data.csv_text import plain_csv
-from featforge.data.sheet import find_column
-from featforge.data.tables import naming_file, read_sheet
+from featforge.data.reading import read_sheet
+from featforge.data.sheet import find_column, naming_file
 from featforge.evaluation.calling import Run
 from featforge.evaluation.entries import Entry
 from featforge.evaluation.selecting import Selection, as_selection, select

@@ -7,7 +7,7 @@ import pandas as pd
 
 from featforge.data.csv_text import parse_csv
 from featforge.evaluation.entries import Entry
-from featforge.problems.frozen import SUITES, planted_measures
+from featforge.problems.frozen import SUITES, track_measures
 from featforge.problems.problem import Problem
 from featforge.rivals import RIVALS
 from featforge.selection.catalogue import BUILT_IN
@@ -50,14 +50,14 @@ def _score_again(rows: pd.DataFrame, problems: Sequence[Problem]) -> None:
     due: dict[str, dict[str, list[int]]] = {}
     for (suite, track), own in rows[rows["status"] == "ok"].groupby(["suite", "track"]):
         outdated = own["scorer"] != SUITES[suite].scorer
-        for measure in planted_measures(suite, track):
+        for measure in track_measures(suite, track):
             stale = own[outdated | own[measure.name].isna()] if measure.name in own else own
             for id, places in stale.groupby("id").groups.items():
                 due.setdefault(id, {})[measure.name] = list(places)
     values: dict[str, dict[int, float]] = {}
     for problem in (problem for problem in problems if problem.id in due) if due else ():
         key = problem.key()
-        for measure in planted_measures(key["suite"], key["track"]):
+        for measure in track_measures(key["suite"], key["track"]):
             for place in due[problem.id].get(measure.name, ()):
                 chosen = list(map(int, rows.at[place, "columns"].split()))
                 value = measure.of(problem, chosen)

@@ -1,39 +1,82 @@
-"""`featforge benchmark`."""
+"""`featforge benchmark`, and the commands that exchange and merge its results."""
 
 import re
-from collections.abc import Sequence
+import shlex
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import product
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
+import yaml
 from click.core import ParameterSource
 
 from featforge._errors import InputError
-from featforge.commands import _benchmarking as shared
-from featforge.commands._selectors import entries_of
-from featforge.commands._tables import check_output
-from featforge.evaluation.entries import usual_selectors
-from featforge.problems.frozen import find_track
+from featforge.commands._tables import check_output, table_options
+from featforge.evaluation.entries import Entry, usual_selectors
+from featforge.plugins.loading import split_target
+from featforge.problems.frozen import DEFAULT_SUITE, SUITES, find_track
+from featforge.problems.tasks import METRICS, MODEL_TITLES
 
 if TYPE_CHECKING:
+    from featforge.benchmarking.result import BenchmarkResult
     from featforge.problems.problem import Problem
 
 _POSITIVE = click.IntRange(min=1)
-_EVOLVING = ("tables", "target", "variants", "population_size", "generations")
+_READING = ("tables", "target", "categories", "missing")
+_EVOLVING = (*_READING, "variants", "population_size", "generations")
+_ROLES = ("groups", "hide", "as_features", "categories", "missing")
 # The options that each kind of run reads, besides those that all do.
 _READS = {
     "on the suite": ("suite", "track", "quick", "draw"),
     "with --table": (*_EVOLVING, "track", "n", "seed", "vary"),
-    "with --real": (*_EVOLVING, "real", "k", "seeds", "task", "groups", "hide", "as_features"),
+    "with --real": (*_EVOLVING, *_ROLES, "real", "k", "seeds", "task", "classifier", "metric"),
 }
+_TRACKS = dict.fromkeys(track for suite in SUITES.values() for track in suite.tracks)
+
+_suite_option = click.option(
+    "--suite",
+    type=str.lower,
+    metavar="|".join(SUITES),
+    default=DEFAULT_SUITE,
+    show_default=True,
+    help="The frozen problems to use.",
+)
+_track_option = click.option(
+    "--track",
+    type=str.lower,
+    metavar="|".join(_TRACKS),
+    default="classification",
+    show_default=True,
+    help="The kind of problem.",
+)
+_quick_option = click.option(
+    "--quick", is_flag=True, help="A tenth of the suite, for a first look. It can't be cited."
+)
+_draw_option = click.option(
+    "--draw",
+    type=click.IntRange(min=0),
+    default=0,
+    help="Fresh problems of the suite's design. 0 is the suite itself.",
+)
+
+
+def _output_option(default: str) -> Callable[[Any], Any]:
+    """Return the option that names the folder to write to."""
+    kind = click.Path(file_okay=False, path_type=Path)
+    return click.option(
+        "--output", "-o", type=kind, default=default, show_default=True, help="A folder."
+    )
 
 
 @click.command()
 @click.argument("selectors", nargs=-1, metavar="[SELECTOR]...")
-@shared.suite_option
-@shared.track_option
-@shared.quick_option
-@shared.draw_option
+@_suite_option
+@_track_option
+@_quick_option
+@_draw_option
 @click.option(
     "--table",
     "tables",
@@ -41,7 +84,7 @@ _READS = {
     multiple=True,
     help="Use this table, or the bundled one of that name, and not the suite. May be repeated.",
 )
-@click.option("--target", metavar="COL", help="Its target. Planting leaves that column out.")
+@table_options
 @click.option(
     "--problems", "n", type=_POSITIVE, default=60, help="How many to plant. [default: 60]"
 )
@@ -57,15 +100,13 @@ _READS = {
     "--k", metavar="SIZES", help="With --real: how many to choose, as 5 or 2,4,8 or 1:20."
 )
 @click.option("--seeds", type=_POSITIVE, default=10, help="With --real: the splits. [default: 10]")
-@click.option("--task", type=click.Choice(["classification", "regression"], case_sensitive=False))
-@click.option("--group", "groups", metavar="COL", help="Rows that share its value stay together.")
-@click.option("--hide", metavar="COL", multiple=True, help="A column that no selector sees.")
 @click.option(
-    "--as-feature",
-    "as_features",
-    metavar="COL",
-    multiple=True,
-    help="A column that looks like an identifier, and is a feature.",
+    "--classifier",
+    type=click.Choice(list(MODEL_TITLES)),
+    help="With --real: the model that scores each selection. [default: knn]",
+)
+@click.option(
+    "--metric", type=click.Choice(list(METRICS)), help="With --real. [default: accuracy or r2]"
 )
 @click.option(
     "--variant",
@@ -95,8 +136,8 @@ _READS = {
 )
 @click.option("--force", is_flag=True, help="Select again, whatever the folder has kept.")
 @click.option("--jobs", "-j", type=_POSITIVE, help="Problems at a time. [default: one a core]")
-@shared.output_option("results/benchmark")
-def command(
+@_output_option("results/benchmark")
+def benchmark(
     selectors: tuple[str, ...],
     params: tuple[str, ...],
     repeats: int | None,
@@ -116,15 +157,15 @@ def command(
     """
     from joblib import cpu_count
 
-    from featforge.benchmarking.folder import check_folder
     from featforge.benchmarking.run import Isolated, check_loads, run
+    from featforge.benchmarking.saved import check_folder
 
     tables, real = options["tables"], options["real"]
     mode = "with --real" if real else "with --table" if tables else "on the suite"
     _refuse_unread(mode)
     # Planted problems are independent, so another is worth more than another repeat.
     usual_repeats = None if real else 1
-    entries = entries_of(selectors, params, repeats or usual_repeats, time_limit)
+    entries = _entries_of(selectors, params, repeats or usual_repeats, time_limit)
     check_folder(output)
     check_output(output / "scores.csv", *map(Path, tables))
     check_loads(entries)
@@ -138,7 +179,7 @@ def command(
             f"Reused {reused} of {isolated.counts.total()} rows from an earlier run in {output}. "
             "--force makes them again."
         )
-    shared.conclude(result, [entry.name for entry in entries if entry.role != "baseline"], output)
+    _conclude(result, [entry.name for entry in entries if entry.role != "baseline"], output)
     for entry in entries:
         if not (result.scores.loc[result.scores["selector"] == entry.name, "status"] == "ok").any():
             raise InputError(
@@ -173,8 +214,12 @@ def _problems(jobs: int, **options: Any) -> tuple[Sequence["Problem"], Sequence[
     own = [name for name in names if not locate(name)[1]] or names
     if track == "real":
         raise click.UsageError("for a table's own labels, give --real in place of --track real")
+    reading = {name: options[name] for name in ("categories", "missing", "groups")}
     read = [
-        read_input(n, options["target"] if n in own else None, needs_target=real) for n in names
+        read_input(name, options["target"], needs_target=real, **reading)
+        if name in own
+        else read_input(name, None, needs_target=real)
+        for name in names
     ]
     tables = {X.attrs["title"]: (X, y) for X, y in read}
     if len(tables) < len(read):
@@ -182,14 +227,14 @@ def _problems(jobs: int, **options: Any) -> tuple[Sequence["Problem"], Sequence[
     budget = {name: options[name] for name in ("population_size", "generations") if options[name]}
     if real:
         titles = [title for title, name in zip(tables, names, strict=True) if name in own]
-        roles = ("groups", "hide", "as_features")
-        settings: dict[str, Any] = {r: dict.fromkeys(titles, options[r] or None) for r in roles}
-        settings |= {"seeds": options["seeds"], "k": _sizes(options["k"]), "task": options["task"]}
+        settings: dict[str, Any] = {r: dict.fromkeys(titles, options[r] or None) for r in _ROLES}
+        settings |= {"seeds": options["seeds"], "k": _sizes(options["k"])}
+        settings |= {name: options[name] for name in ("task", "classifier", "metric")}
         settings |= budget
         return problems.real(tables, variants=options["variants"], n_jobs=jobs, **settings), ()
     # A table's problems are narrow or wide as suite v1's are.
     like = find_track("v1", track)
-    settings = budget | dict(map(shared.listed_setting, options["vary"]))
+    settings = budget | dict(map(_listed_setting, options["vary"]))
     return problems.planted(
         {title: X for title, (X, _) in tables.items()},
         options["n"],
@@ -208,3 +253,124 @@ def _sizes(text: str | None) -> list[int] | None:
     if not all(sizes):
         raise InputError(f"--k takes sizes such as 5, or 2,4,8, or 1:20, and not {text!r}")
     return [size for span in sizes for size in span]
+
+
+@click.command()
+@click.argument("folders", nargs=-1, required=True, type=click.Path(path_type=Path))
+@_output_option("results/merged")
+def merge(folders: tuple[Path, ...], output: Path) -> None:
+    """Join saved benchmarks on the same problems into one leaderboard."""
+    from featforge.benchmarking.result import BenchmarkResult
+    from featforge.benchmarking.saved import check_folder
+
+    check_folder(output)
+    first, *others = map(BenchmarkResult.load, folders)
+    check_output(output / "scores.csv", *(folder / "scores.csv" for folder in folders))
+    _conclude(first.merge(*others), None, output)
+
+
+@click.command("export-problems")
+@_suite_option
+@_track_option
+@_quick_option
+@_draw_option
+@_output_option("problems")
+def export_problems(suite: str, track: str, quick: bool, draw: int, output: Path) -> None:
+    """Write the suite's problems as CSV, without their answers, for a selector in another language.
+
+    problems.csv lists each problem's file and k. `featforge score-selections` scores your choices.
+    """
+    from featforge import problems
+    from featforge.benchmarking import exchange
+
+    count = exchange.export_problems(problems.suite(suite, track, draw=draw, quick=quick), output)
+    click.echo(f"Wrote {count} problems, which {output / 'problems.csv'} lists.")
+
+
+@click.command("score-selections")
+@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+@click.option("--name", help="What to call the selector. [default: the file's name]")
+@_quick_option
+@_output_option("results/benchmark")
+def score_selections(file: Path, name: str | None, quick: bool, output: Path) -> None:
+    """Score what a selector chose on the problems of `featforge export-problems`.
+
+    FILE is a table with the columns `problem` and `columns`, which holds names such as "x3 x17".
+    A problem may have a row for each column instead. One that has no row, or NA, counts as failed
+    and scores 0. A column `selector` tells several methods apart.
+    """
+    from featforge.benchmarking import exchange
+    from featforge.benchmarking.saved import check_folder
+
+    check_folder(output)
+    check_output(output / "scores.csv", file)
+    result = exchange.score_selections(file, name or file.stem, quick=quick)
+    _conclude(result, None, output)
+
+
+def _listed_setting(text: str) -> tuple[str, Any]:
+    """Read NAME=VALUE, or NAME=A,B,C as a list. Each value is written as in the config."""
+    name, _, values = text.partition("=")
+    try:
+        listed = yaml.safe_load(f"[{values}]")
+    except yaml.YAMLError:
+        listed = None
+    if not listed or not name.strip():
+        raise InputError(f"expected NAME=VALUE or NAME=A,B,C, not {text!r}")
+    # A value that is itself a list stays one value.
+    return name.strip(), listed if len(listed) > 1 or isinstance(listed[0], list) else listed[0]
+
+
+def _conclude(result: "BenchmarkResult", selectors: Iterable[str] | None, folder: Path) -> None:
+    """Print the leaderboard and some selectors' verdicts, or the user's, and write the report."""
+    from featforge.benchmarking.result import verdict_text
+
+    click.echo(f"\n{result!r}\n")
+    board = result.leaderboard
+    for selector in board.index[board["role"] == "user"] if selectors is None else selectors:
+        if text := verdict_text(result, selector):
+            click.echo(f"{text}\n")
+    result._record["command"] = shlex.join(["featforge", *sys.argv[1:]])
+    result.save(folder)
+    click.echo(f"The report is {folder / 'report.html'}")
+
+
+def _entries_of(
+    selectors: Sequence[str], params: Sequence[str], repeats: int | None, time_limit: float
+) -> list[Entry]:
+    """Return an entry for each selector, and for each value of a parameter that is swept.
+
+    The parameters are those of the user's own selectors, or of all if none is the user's.
+    """
+    named = [_entry(text, repeats=repeats, time_limit=time_limit) for text in selectors]
+    settings = dict(map(_listed_setting, params))
+    if settings and not named:
+        raise InputError("--param needs a selector to set it on")
+    owners = [entry for entry in named if entry.role == "user"] or named
+    entries = [each for e in named for each in (_swept(e, settings) if e in owners else [e])]
+    names = [entry.name for entry in entries]
+    if twice := [name for name in names if names.count(name) > 1]:
+        raise InputError(f"two selectors are called {twice[0]!r}: name one with NAME=SELECTOR")
+    return entries
+
+
+def _entry(text: str, **block: Any) -> Entry:
+    named = re.fullmatch(r"([^=/\\:]+)=(.+)", text)
+    name, target = named.groups() if named else ("", text)
+    return Entry.from_config(name or split_target(target)[1] or target, {"class": target, **block})
+
+
+def _swept(entry: Entry, settings: dict[str, Any]) -> Iterator[Entry]:
+    swept = {name: values for name, values in settings.items() if isinstance(values, list)}
+    if settings and entry.role != "user" and not swept:  # It isn't the one whose rows are stored.
+        swept = {name: [value] for name, value in settings.items()}
+    for values in product(*swept.values()):
+        point = dict(zip(swept, values, strict=True))
+        label = ", ".join(f"{name}={value}" for name, value in point.items())
+        cells = {
+            "param_of": entry.name,
+            "param": ", ".join(point),
+            "param_value": ", ".join(map(str, values)),
+        }
+        own = replace(entry, params=settings | point)
+        yield replace(own, name=f"{entry.name} ({label})", cells=cells) if point else own

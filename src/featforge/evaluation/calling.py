@@ -29,9 +29,8 @@ from featforge.plugins.answers import RANKINGS, Answer, fitted, returned
 from featforge.plugins.loading import arguments_for, load, resolve, seeded
 from featforge.plugins.sizes import Size, open_size, set_size, size_of, steps_of
 from featforge.selection.catalogue import BUILT_IN
-from featforge.selection.constant import constants_last
 from featforge.selection.contract import Choice, Given
-from featforge.selection.cut import cut, depth, knn_scorer, load_kernels
+from featforge.selection.cut import constants_last, cut, depth, knn_scorer, load_kernels
 
 Choose = Callable[[Given, int], Choice]
 

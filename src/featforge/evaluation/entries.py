@@ -96,6 +96,10 @@ class Entry:
         declared = BUILT_IN.get(self.target) or _RIVAL_AT.get(self.target)
         return bool(declared and declared.name == self.name and not self.params)
 
+    def suits(self, task: str) -> bool:
+        """Say whether it can do a task. Only a run can tell that of a user's selector."""
+        return self.target not in BUILT_IN or task in BUILT_IN[self.target].tasks
+
     def check_installed(self) -> None:
         """Refuse a rival whose package is missing, and say how to install it."""
         if self.target in _RIVAL_AT:
@@ -208,3 +212,22 @@ def beside(built_in: str, entries: Sequence[Entry]) -> str:
     """Return what to call one of ours, leaving its name to a user's selector that has it."""
     taken = any(entry.name == built_in for entry in entries)
     return f"{built_in} (built-in)" if taken else built_in
+
+
+def version_labels(name: str, versions: Sequence[str]) -> list[str]:
+    """Label the rows of selectors that share a name, so that they are never pooled.
+
+    `versions` has the number of each that is ours, and "" for each that is a user's. Ours go by
+    their number, if there are several. Any that are still alike are numbered in order.
+    """
+    ours = set(versions) - {""}
+    labels = []
+    for version in versions:
+        if version and len(ours) > 1:
+            labels.append(f"{name} (version {version})")
+        else:
+            labels.append(f"{name} (built-in)" if version and "" in versions else name)
+    return [
+        f"{label} ({before + 1})" if (before := labels[:place].count(label)) else label
+        for place, label in enumerate(labels)
+    ]

@@ -11,7 +11,7 @@ from featforge._cache import Cache, digest
 from featforge._errors import InputError
 from featforge.evaluation.entries import Entry
 from featforge.evaluation.selecting import Selection, select
-from featforge.problems.frozen import planted_measures
+from featforge.problems.frozen import track_measures
 from featforge.problems.measures import measures_of
 from featforge.problems.problem import Problem
 from featforge.problems.splits.problem import ORIGINAL, Before
@@ -108,7 +108,7 @@ def _of_failure(problem: Problem) -> Row:
     key = problem.key()
     real = problem.kind == "real"
     measures = (
-        measures_of("real", key["task"]) if real else planted_measures(key["suite"], key["track"])
+        measures_of("real", key["task"]) if real else track_measures(key["suite"], key["track"])
     )
     empty = dict.fromkeys(["n_selected", "score", *(m.name for m in measures), "seconds"], math.nan)
     # Failing on the hard problems must not raise a selector's mean. With real labels, the verdicts

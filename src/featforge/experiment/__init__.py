@@ -1,1 +1,1 @@
-"""What a run consists of: its config, its stored results and its record."""
+"""What the workflow's rules and scripts need beyond the library: the config, stores and costs."""

@@ -17,13 +17,26 @@ from typing import Any
 
 import yaml
 
+from featforge._cache import read_json
 from featforge._errors import InputError
 from featforge._files import whole_file
 from featforge.data.catalogue import DATASETS
 from featforge.data.csv_text import escape
-from featforge.experiment.rows import lines, union
-from featforge.experiment.store import DAMAGE, FORMAT, store_paths
-from featforge.experiment.versions import labels, relabel, stored_needs
+from featforge.evaluation.entries import version_labels
+from featforge.evaluation.needs import Needs, changed, hold, joined
+from featforge.evaluation.upgrades import upgraded_record
+from featforge.experiment.store import (
+    BOOKKEEPING,
+    DAMAGE,
+    FORMAT,
+    lines,
+    records_of,
+    store_paths,
+    union,
+)
+from featforge.selection.catalogue import BUILT_IN
+
+Record = dict[str, Any]
 
 _OPTIONAL = {"audit.csv", "planted.csv"}
 _NUMBER = re.compile(r"-(\d+\.?\d*(e[-+]?\d+)?|inf)")
@@ -37,24 +50,23 @@ def merge(results: Path, stores: Sequence[Path] = (), into: Path | None = None) 
         return
     paths = sorted(records, key=lambda path: _order(records[path]))
     members: dict[str, list[Path]] = defaultdict(list)
-    needs = []
+    needs = {}
     for path in paths:
         with _opened(path) as archive:
-            needs.append(stored_needs(archive))
+            needs[path] = _stored_needs(archive)
             for name in archive.namelist():
-                if name.endswith(".csv") and name != "needs.csv":
+                if name.endswith(".csv") and name not in BOOKKEEPING:
                     members[Path(name).name].append(path)
-    ordered, configured = [records[path] for path in paths], _configured(results)
-    renamed = labels(ordered, needs, [record["name"] in configured for record in ordered])
-    names, notes = dict(zip(paths, renamed, strict=True)), []
-    for record, own in zip(ordered, renamed, strict=True):
-        relabel(record, own)
+    names, notes = _relabelled(records, needs, _configured(results)), []
+    for path in paths:
+        _relabel(records[path], names[path])
         notes += [
-            f"{record['name']} has an earlier version of {name}, which is shown apart as "
+            f"{records[path]['name']} has an earlier version of {name}, which is shown apart as "
             f'"{label}". Run that dataset again, or delete its store.'
-            for name, label in own.items()
+            for name, label in names[path].items()
         ]
-    run = _run_record(results, ordered) | ({"notes": notes} if notes else {})
+    run = _run_record(results, [records[path] for path in paths])
+    run |= {"notes": notes} if notes else {}
     contents = {name: lines(_joined(name, having, names)) for name, having in members.items()}
     contents["run.json"] = iter([json.dumps(run, indent=1, ensure_ascii=False), "\n"])
     # No file is replaced until all are written, so that a full disk leaves a matching set.
@@ -81,7 +93,7 @@ def _record(path: Path) -> dict[str, Any]:
         record = json.loads(archive.read("record.json"))
     if record["format"] != FORMAT:
         raise InputError(f"{path} has format {record['format']}, not {FORMAT}")
-    return record
+    return upgraded_record(record)
 
 
 def _order(record: Mapping[str, Any]) -> tuple[int, str]:
@@ -127,9 +139,18 @@ def _as_text(cell: str) -> str:
 
 def _run_record(results: Path, records: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
     datasets = {record["name"]: record["dataset"] for record in records if "dataset" in record}
+    # A store of an earlier release doesn't say which command made it.
+    latest = max(records, key=lambda record: record.get("finished", ""))
+    made = read_json(results / "run.json") or {}
+    made |= (
+        {"command": latest["command"], "date": latest["finished"][:10]}
+        if "command" in latest
+        else {}
+    )
     run = {
         "format": 1,
         "run": results.relative_to("results").as_posix(),
+        **{key: made[key] for key in ("command", "date") if key in made},
         "versions": _versions(
             record[part]["versions"]
             for record in records
@@ -161,3 +182,77 @@ def _versions(each: Iterable[Mapping[str, Any]]) -> dict[str, Any]:
         name: next(iter(numbers)) if len(numbers) == 1 else ", ".join(map(str, numbers))
         for name, numbers in found.items()
     }
+
+
+def _stored_needs(archive: zipfile.ZipFile) -> dict[str, Needs]:
+    """Return what each of the user's selectors in a store depended on."""
+    needs: dict[str, Needs] = defaultdict(dict)
+    if "needs.csv" in archive.namelist():
+        for row in records_of(archive.read("needs.csv").decode()):
+            needs[row["selector"]][row["need"]] = row["state"]
+    return needs
+
+
+def _relabelled(
+    records: Mapping[Path, Record],
+    needs: Mapping[Path, Mapping[str, Needs]],
+    configured: Collection[str],
+) -> dict[Path, dict[str, str]]:
+    """Return, for each store, a label for each selector that it has an earlier version of."""
+    renamed: dict[Path, dict[str, str]] = {path: {} for path in records}
+    for name in union(map(_selectors, records.values())):
+        marks = {
+            path: _marks(record, name) | needs[path].get(name, {})
+            for path, record in records.items()
+            if name in _selectors(record)
+        }
+        if not changed(joined(marks.values())):
+            continue
+        # The version that keeps the name is the one that a run would use today.
+        today = str(BUILT_IN[name].version) if name in BUILT_IN else ""
+        lateness = {
+            path: (
+                own["version"] not in ("", today) or not hold(needs[path].get(name, {})),
+                records[path]["name"] not in configured,
+            )
+            for path, own in marks.items()
+        }
+        versions: list[list[Path]] = []
+        for path in sorted(marks, key=lateness.__getitem__):
+            for alike in versions:
+                if not changed(joined(marks[each] for each in (*alike, path))):
+                    alike.append(path)
+                    break
+            else:
+                versions.append([path])
+        labels = version_labels(name, [marks[alike[0]]["version"] for alike in versions])
+        for label, alike in zip(labels[1:], versions[1:], strict=True):
+            for path in alike:
+                renamed[path][name] = label
+    return renamed
+
+
+def _selectors(record: Record) -> list[str]:
+    real = record.get("dataset", {}).get("settings", {}).get("selectors", [])
+    return [*real, *record.get("planted", {}).get("selectors", [])]
+
+
+def _marks(record: Record, name: str) -> dict[str, str]:
+    """Return a selector's version number and settings, as far as a store knows them."""
+    parts = (record.get(part, {}).get("versions", {}) for part in ("dataset", "planted"))
+    version = next((part[name] for part in parts if name in part and name in BUILT_IN), "")
+    fingerprint = record["fingerprints"].get(name)
+    return {"version": str(version)} | ({"settings": fingerprint} if fingerprint else {})
+
+
+def _relabel(record: Record, names: Mapping[str, str]) -> None:
+    """Rename selectors in a store's record."""
+    for part in (record.get("dataset", {}).get("settings", {}), record.get("planted", {})):
+        for key in {"selectors", "skipped"} & part.keys():
+            if isinstance(part[key], list):
+                part[key] = [names.get(name, name) for name in part[key]]
+        if "reference" in part:
+            part["reference"] = names.get(part["reference"], part["reference"])
+    entries = record.get("dataset", {}).get("entries", {})
+    for name in names:
+        entries[names[name]] = entries.pop(name, {"class": name})

@@ -1,20 +1,23 @@
-"""The workflow's tidy files for real labels, from one seed's selections."""
+"""The workflow's tidy files for real labels, from one seed's problems and scores."""
 
-from collections.abc import Iterator, Mapping
-from typing import NamedTuple
+import json
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from featforge.evaluation.entries import Entry
-from featforge.evaluation.scoring import Row, evaluate
+from featforge.evaluation.scoring import Row, Scored
 from featforge.evaluation.selecting import Selection
 from featforge.problems.measures import measures_of
 from featforge.problems.splits.problem import SplitProblem
+from featforge.problems.splits.protocol import Split
 from featforge.problems.tasks import TASKS
 from featforge.selection.catalogue import BUILT_IN
 
 _KEYS = ["variant", "seed", "selector"]
+EXAMPLE_ROWS = 300
 
 
 class Tidy(NamedTuple):
@@ -26,24 +29,23 @@ class Tidy(NamedTuple):
     selections: pd.DataFrame
 
 
-def tidy(entry: Entry, selections: Mapping[SplitProblem, Selection]) -> Tidy:
-    """Score a selector's selections on the variants of one split, the original first."""
-    problems = list(selections)
+def tidy(entry: Entry, scored: Sequence[Scored]) -> Tidy:
+    """Lay out a selector's scores on the variants of one split."""
     scores, repeats, curves, chosen = [], [], [], []
-    scored = evaluate(entry, problems, lambda _, problem: selections[problem])
-    for problem, (*_, row, runs) in zip(problems, scored, strict=True):
+    for problem, selection, row, runs in scored:
+        assert isinstance(problem, SplitProblem)
         key = {name: row[name] for name in _KEYS}
         scores.append(row | {"repeats": len(runs)})
         repeats += [key | {"repeat": repeat} | run for repeat, run in enumerate(runs)]
-        curves += [key | point for point in _curves(entry, problem, selections[problem])]
-        for repeat, run in enumerate(selections[problem]["repeats"]):
+        curves += [key | point for point in _curves(entry, problem, selection)]
+        for repeat, run in enumerate(selection["repeats"]):
             for place in sorted(map(problem.truth.places.__getitem__, run["columns"])):
                 column = problem.truth.columns[place]
                 chosen.append(
                     key | {"repeat": repeat, "column": column.name, "group": column.group}
                 )
     # Readers may go by position, so the measures after `converged` come after `seconds`.
-    measures = [measure.name for measure in measures_of("real", problems[0].task)]
+    measures = [measure.name for measure in measures_of("real", row["task"])]
     split = measures.index("converged") + 1
     first, later = measures[:split], measures[split:]
     return Tidy(
@@ -70,3 +72,38 @@ def _curves(entry: Entry, problem: SplitProblem, selection: Selection) -> Iterat
         curves = [curve + curve[-1:] * (longest - len(curve)) for curve in curves]
         for n, value in enumerate(np.mean(curves, axis=0), start=1):
             yield {"classifier": model, "n": n, "accuracy": value}
+
+
+def describe(
+    problems: Sequence[SplitProblem], split: Split, examples: bool
+) -> dict[str, pd.DataFrame]:
+    """Return one seed's rows of columns.csv and splits.csv, and if asked, of examples.csv."""
+    seed, test = problems[0].seed, set(split[1].tolist())
+    parts = [(seed, n, "test" if n in test else "train") for n in range(sum(map(len, split)))]
+    columns = [
+        {"variant": problem.variant, "seed": seed, "column": column.name}
+        | {"kind": column.kind, "group": column.group}
+        | {"reads": json.dumps(list(column.reads), ensure_ascii=False), "formula": column.formula}
+        | {"missing": problem.truth.missing[column.name]}
+        for problem in problems
+        for column in problem.truth.columns
+    ]
+    frames = {
+        "columns": pd.DataFrame(columns),
+        "splits": pd.DataFrame(parts, columns=["seed", "row", "part"]),
+    }
+    if examples:
+        values = [row for problem in problems for row in _examples(problem)]
+        header = ["variant", "seed", "column", "row", "value"]
+        frames["examples"] = pd.DataFrame(values, columns=header)
+    return frames
+
+
+def _examples(problem: SplitProblem) -> Iterator[tuple[Any, ...]]:
+    """Yield values of a variant's first group. Tables are often sorted, so the rows are spread."""
+    table, recipe = problem.truth.table, problem.truth.recipe
+    group = next(iter(recipe.groups), None) if recipe else None
+    if group and group.created:
+        for column in (*group.sources, *(each.name for each in group.created)):
+            for row in range(0, len(table), -(-len(table) // EXAMPLE_ROWS)):
+                yield problem.variant, problem.seed, column, row, table[column].iloc[row]

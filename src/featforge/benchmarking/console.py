@@ -1,2 +1,0 @@
-# FORWARDER
-from featforge.benchmarking.result import verdict_text  # noqa: F401
