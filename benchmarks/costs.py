@@ -43,7 +43,7 @@ def declared(
         for rows, columns in shapes:
             given = table(rows, columns, task)
             for selector in BUILT_IN.values():
-                expected = selector.cost(rows, columns, min(columns, MAX_FEATURES))
+                expected = selector.seconds(rows, columns, min(columns, MAX_FEATURES))
                 if task in selector.tasks and 0 < expected <= longest:
                     choose = resolve_name(selector.choose)
                     if selector.warm_up:

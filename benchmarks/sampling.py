@@ -16,7 +16,7 @@ from benchmarks.search import AUTHORS, fit
 from benchmarks.yardstick import yardstick
 from featforge import load_dataset
 from featforge._files import write_text
-from featforge.augment.costs import SUGGESTED_SAMPLE
+from featforge.augment.catalogue import SUGGESTED_SAMPLE
 from featforge.augment.parameters import default_group_size
 
 # Longer tables have fewer. Satimage evolves on 5,000 of its rows, as `max_rows` has it.

@@ -16,7 +16,7 @@ from featforge.problems.splits.truth import VariantTable
 from featforge.reporting.report import Report
 from featforge.reporting.results import Results
 from featforge.reporting.style import Style
-from featforge.selection.catalogue import BUILT_IN, BuiltIn
+from featforge.selection.catalogue import BUILT_IN, BuiltIn, Cost
 from featforge.selection.contract import Choice
 
 CONFIG = {
@@ -38,7 +38,7 @@ def register(monkeypatch):
         left_out=lambda problem, outcome: len(problem.names) - len(outcome.subset),
     )
     monkeypatch.setitem(sys.modules, "additions", module)
-    selector = BuiltIn("first_two", "The first two", "additions:first_two", lambda *shape: 0.0)
+    selector = BuiltIn("first_two", "The first two", "additions:first_two", Cost())
     measure = Measure(
         "left_out",
         "columns left out",

@@ -56,7 +56,7 @@ def test_the_declared_width_is_the_tables(name, options):
 @pytest.mark.parametrize("name", [name for name, variant in VARIANTS.items() if variant.evolves])
 def test_costs_honour_the_limits_on_rows_and_groups(name):
     def seconds(rows, columns, **settings):
-        return VARIANTS[name].cost(rows, columns, settings).seconds
+        return VARIANTS[name].seconds(rows, columns, settings)
 
     assert seconds(100_000, 10) < 1.5 * seconds(5000, 10)
     assert seconds(100_000, 10, max_rows=None) > 10 * seconds(5000, 10)
@@ -78,14 +78,14 @@ class Flat:
 
 def test_a_new_objective_needs_only_its_declaration(monkeypatch):
     monkeypatch.setitem(sys.modules, "flat", sys.modules[__name__])
-    flat = Objective("flat", "Flat", "", {"gpmvrfc": Forms("flat:Flat", "", lambda rows: 1.0)})
+    flat = Objective("flat", "Flat", "", {"gpmvrfc": Forms("flat:Flat", "", (1, 0, 1))})
     monkeypatch.setitem(OBJECTIVES, "flat", flat)
     monkeypatch.setitem(VARIANTS, "flat", evolved("flat", "Flat", "", "gpmvrfc", flat))
     table, recipe = make("flat", engine="gplearn", max_groups=1, n_trees=2, **SMALL)
     assert recipe.settings["objective"] == "flat"
     expected = 1 - np.std(table.iloc[:, -2:].to_numpy(), axis=0).mean()
     assert recipe.groups[0].fitness == pytest.approx(expected, abs=1e-5)
-    assert VARIANTS["flat"].cost(178, 13, {}).seconds == pytest.approx(4, abs=0.5)
+    assert VARIANTS["flat"].seconds(178, 13, {}) == pytest.approx(4, abs=0.5)
 
 
 @pytest.mark.parametrize("method", METHODS)

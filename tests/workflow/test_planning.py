@@ -163,7 +163,8 @@ from featforge.experiment.invocation import Invocation
 
 assert call_snakemake(["--dry-run", "--quiet", "rules", "progress", "--profile", sys.argv[1]]) == 0
 dag = Invocation.latest._workflow.dag
-for each in {dag.get_job_group(job) or job for job in dag.needrun_jobs() if "attempt" in job.rule.resources}:
+submitted = [job for job in dag.needrun_jobs() if "attempt" in job.rule.resources]
+for each in {dag.get_job_group(job) or job for job in submitted}:
     for each.attempt in range(1, each.restart_times + 2):
         print("asks", len(each) if each.is_group() else 1, each.resources.runtime)
 """

@@ -117,9 +117,10 @@ def test_the_stores_of_every_release_give_the_rows_that_it_wrote(new_project, mo
 @pytest.mark.parametrize("name", ["suite", "table", "real"])
 def test_a_benchmark_that_0_2_saved_opens_whole(new_project, name):
     folder = unpacked(new_project("old"), "released_0.2.zip").folder / "saved" / name
-    written = pd.read_csv(folder / "scores.csv", dtype={"columns": str, "version": str})
+    text = ("message", "columns", "version")
+    written = pd.read_csv(folder / "scores.csv", dtype=dict.fromkeys(text, str))
     result = BenchmarkResult.load(folder)
-    expected = written.fillna({"message": "", "columns": "", "version": ""})
+    expected = written.fillna(dict.fromkeys(text, ""))
     kept = [name for name in written if expected[name].notna().any()]
     pd.testing.assert_frame_equal(result.scores[kept], expected[kept], check_dtype=False)
     assert "Widest" in result.leaderboard.index

@@ -1,11 +1,15 @@
 """The objectives and the variants, each declared once. Nothing heavy is imported here."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from featforge.augment import costs
-from featforge.augment.costs import Cost
-from featforge.augment.parameters import METHODS, defaults, without_unset
+from featforge.augment.parameters import (
+    METHODS,
+    can_sample,
+    default_group_size,
+    defaults,
+    without_unset,
+)
 
 # Raise one of these, or an objective's own, when the same seed gives another result.
 SEARCH = 1  # Either engine, or the papers' fitness.
@@ -14,14 +18,19 @@ CONTROL = 1
 # Raise it when a measure of the created columns' audit, or its forest, gives another value.
 AUDIT_VERSION = 1
 
+SUGGESTED_SAMPLE = 128  # for `sample_rows`
+# The first generations are the dearest, as little is remembered yet: they add this many.
+_FIRST_GENERATIONS = 20
+_GPLEARN_SLOWDOWN = 400
+
 
 class Forms(NamedTuple):
     """An objective's two forms, each a "module:Class" that is made from a `SearchSetup`."""
 
     plain: str  # for the gplearn engine
     compiled: str
-    #: CPU seconds for one group at the method's default budget, given the rows.
-    seconds: Callable[[int], float]
+    #: One group takes a + b * rows ** c CPU seconds at the method's default budget, coarsely.
+    seconds: tuple[float, float, float]
     #: "module:function" of the compiled search that `sample_rows` asks for, if it has one.
     sampled: str = ""
 
@@ -64,8 +73,6 @@ class Variant(NamedTuple):
     version: int
     #: The settings that can change it.
     settings: tuple[str, ...]
-    #: Given this variant, the table's rows and columns, and every setting of its method.
-    estimate: Callable[["Variant", int, int, Mapping[str, Any]], Cost] = costs.control
     #: Whose value it takes, of a setting that has one for each method.
     method: str = "gpmvrfc"
     #: The objective that it always has, whatever the settings say.
@@ -101,27 +108,63 @@ class Variant(NamedTuple):
         }
         return without_unset(chosen)
 
-    def cost(self, rows: int, columns: int, arguments: Mapping[str, Any]) -> Cost:
-        """Estimate making it. Settings that `arguments` lacks have their defaults."""
-        return self.estimate(self, rows, columns, defaults(self.method) | dict(arguments))
+    def seconds(self, rows: int, columns: int, arguments: Mapping[str, Any]) -> float:
+        """Estimate the CPU time to make it. Settings that `arguments` lacks have their defaults."""
+        applying = self.width(columns, arguments) * (1e-3 + rows * 3e-7)
+        if not self.evolves:
+            return applying
+        settings, usual = defaults(self.method) | dict(arguments), METHODS[self.method]
+        budget = settings["population_size"] * (settings["generations"] + _FIRST_GENERATIONS)
+        budget /= usual.population_size * (usual.generations + _FIRST_GENERATIONS)
+        budget *= _GPLEARN_SLOWDOWN if settings["engine"] == "gplearn" else 1
+        a, b, c = OBJECTIVES[self.objective or settings["objective"]].forms[self.method].seconds
+        seen = min(rows, settings["max_rows"] or rows)
+        group = a + b * seen**c
+        if sample := settings["sample_rows"]:  # The trees still take every row.
+            group = min(group, a + 4.5e-3 * seen + (group - a) * sample / seen)
+        return applying + _n_groups(columns, settings) * group * budget
+
+    def saved_by_sampling(self, rows: int, columns: int, arguments: Mapping[str, Any]) -> float:
+        """Return the seconds that the suggested `sample_rows` would save, if it can be set."""
+        settings = defaults(self.method) | dict(arguments)
+        takes_it = "sample_rows" in self.settings and can_sample(settings, self.method)
+        if settings["sample_rows"] or not takes_it:
+            return 0
+        sampled = self.seconds(rows, columns, settings | {"sample_rows": SUGGESTED_SAMPLE})
+        return self.seconds(rows, columns, settings) - sampled
 
     def width(self, columns: int, arguments: Mapping[str, Any]) -> int:
         """Return how many columns its table has, if all of the dataset's are usable and kept."""
         settings = defaults(self.method) | dict(arguments)
-        created = costs.n_groups(columns, settings) * settings["n_trees"] if self.creates else 0
+        created = _n_groups(columns, settings) * settings["n_trees"] if self.creates else 0
         return columns + created
 
 
-def _forms(module: str, name: str, seconds: Callable[[int], float]) -> Forms:
+def suggest_sampling(setting: str, saved: float, total: float) -> Iterator[str]:
+    """Suggest `sample_rows`, spelt as `setting`, if it would save much of a run's `total`."""
+    if saved > max(60, total / 4):
+        yield (
+            f"{setting.format(SUGGESTED_SAMPLE)} would save about {saved / 60:,.0f} of this run's "
+            f"{total / 60:,.0f} CPU minutes, and give other columns of about the same fitness."
+        )
+
+
+def _n_groups(columns: int, settings: Mapping[str, Any]) -> int:
+    """Return how many groups are evolved, if every column is usable."""
+    groups = columns // (settings["group_size"] or default_group_size(columns))
+    return min(groups, settings["max_groups"] or groups)
+
+
+def _forms(module: str, name: str, seconds: tuple[float, float, float]) -> Forms:
     home = f"featforge.augment.objectives.{module}"
     return Forms(f"{home}:Plain{name}", f"{home}:Compiled{name}", seconds)
 
 
 _PAPERS = {
-    "gpmvrfc": _forms("gpmvrfc", "GPMVRFC", costs.gpmvrfc)._replace(
+    "gpmvrfc": _forms("gpmvrfc", "GPMVRFC", (1, 5e-4, 1.45))._replace(
         sampled="featforge.augment.objectives.gpmvrfc:sampled_generations"
     ),
-    "gprfc": _forms("gprfc", "GPRFC", costs.gprfc),
+    "gprfc": _forms("gprfc", "GPRFC", (0.4, 2.5e-3, 1)),
 }
 _OBJECTIVES = (
     Objective("paper", "Paper", "as the paper says", _PAPERS),
@@ -130,7 +173,7 @@ _OBJECTIVES = (
         "stealth",
         "Stealth",
         "to follow a group of sources while hiding from any one of them",
-        {"gpmvrfc": _forms("stealth", "Stealth", costs.stealth)},
+        {"gpmvrfc": _forms("stealth", "Stealth", (2, 8e-3, 1))},
         version=1,
         reads_ranks=True,
         perfect=1.0,
@@ -139,7 +182,7 @@ _OBJECTIVES = (
         "adversarial",
         "Adversarial",
         "with the classes in view, to top a ranking by information gain yet predict badly",
-        {"gpmvrfc": _forms("adversarial", "Adversarial", costs.adversarial)},
+        {"gpmvrfc": _forms("adversarial", "Adversarial", (2, 8e-3, 1))},
         version=1,
         reads_ranks=True,
         perfect=1.0,
@@ -167,15 +210,9 @@ def evolved(
         "featforge.augment.evolving:evolve_variant",
         PREPARATION + SEARCH + (objective.version if objective else 0),
         ("fit_rows", *(setting for setting in defaults(method) if setting not in unread)),
-        _search_cost,
         method,
         objective.name if objective else "",
     )
-
-
-def _search_cost(variant: Variant, rows: int, columns: int, settings: Mapping[str, Any]) -> Cost:
-    forms = OBJECTIVES[variant.objective or settings["objective"]].forms[variant.method]
-    return costs.search(variant, rows, columns, settings, forms.seconds)
 
 
 def _control(name: str, title: str, about: str, creates: bool = True) -> Variant:

@@ -16,8 +16,7 @@ from joblib import effective_n_jobs
 
 from featforge._errors import InputError, list_names
 from featforge._seeds import derive_seed, integer_seed
-from featforge.augment.catalogue import OBJECTIVES, VARIANTS, Objective, Variant
-from featforge.augment.costs import saved_by_sampling, suggest_sampling
+from featforge.augment.catalogue import OBJECTIVES, VARIANTS, Objective, Variant, suggest_sampling
 from featforge.augment.objectives import Function, PlainFunction, SearchSetup
 from featforge.augment.parameters import (
     ENGINES,
@@ -123,8 +122,8 @@ def evolve_variant(
 def _suggest_sampling(rows: int, groups: Sequence[Sized], settings: dict[str, Any]) -> None:
     variant, columns = VARIANTS["gpmvrfc"], sum(map(len, groups))
     settings = settings | {"group_size": len(groups[0])}
-    saved = saved_by_sampling(variant, rows, columns, settings)
-    total = variant.cost(rows, columns, settings).seconds
+    saved = variant.saved_by_sampling(rows, columns, settings)
+    total = variant.seconds(rows, columns, settings)
     for line in suggest_sampling("sample_rows={0} (or --sample-rows {0})", saved, total):
         print(line, file=sys.stderr)
 

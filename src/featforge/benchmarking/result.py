@@ -11,8 +11,7 @@ import pandas as pd
 from tabulate import tabulate
 
 from featforge._errors import InputError
-from featforge.benchmarking.saved import read_result, write_result
-from featforge.benchmarking.saved import incomplete, merged_rows
+from featforge.benchmarking.saved import incomplete, merged_rows, read_result, write_result
 from featforge.evaluation.verdicts import comparisons
 from featforge.evaluation.verdicts.comparisons import Kind
 from featforge.reporting.answers import PHRASES, answer, strengths

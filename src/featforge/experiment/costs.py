@@ -65,8 +65,7 @@ def job_cost(experiment: Experiment, rule: str, wildcards: Mapping[str, str]) ->
         case "evolve_planted" if isinstance(planting, OfDataset):
             variant = VARIANTS[wildcards["variant"]]
             search = variant.arguments(planting.settings)
-            seconds, memory = variant.cost(400, planting.sources, search)
-            return JobCost({"": seconds}, memory)
+            return JobCost({"": variant.seconds(400, planting.sources, search)})
         case "evaluate_planted" if planting:
             return _planted_evaluation(planting, wildcards["batch"], int(wildcards["first"]))
         case "combined_select":  # Each search scores about columns squared subsets.
@@ -81,9 +80,12 @@ def job_cost(experiment: Experiment, rule: str, wildcards: Mapping[str, str]) ->
 
 def _augmentation(dataset: Dataset, variant: str) -> JobCost:
     """Estimate making one variant, and writing its table."""
-    seconds, memory = VARIANTS[variant].cost(*dataset.shape, dataset.search(variant))
-    cells = dataset.shape[0] * _width(dataset, variant)
-    return JobCost({"": seconds + cells * 3e-6}, max(memory, 200 + cells * 1e-4), cells * 8e-6)
+    rows, search = dataset.shape[0], dataset.search(variant)
+    cells = rows * _width(dataset, variant)
+    seconds = VARIANTS[variant].seconds(*dataset.shape, search) + cells * 3e-6
+    # A search remembers its trees' outputs on the rows that it sees.
+    memory = 450 + cells * 1e-4 + min(0.1 * min(rows, search.get("max_rows") or rows), 750)
+    return JobCost({"": seconds}, memory, cells * 8e-6)
 
 
 def _evaluation(dataset: Dataset, batch: str) -> JobCost:
@@ -130,7 +132,7 @@ def _selection(entry: Entry, rows: int, width: int, limit: int | None) -> float:
         return entry.repeats * UNKNOWN_SECONDS
     declared = BUILT_IN[entry.target]
     runs = 1 if declared.certain and not entry.params else entry.repeats
-    return runs * declared.cost(rows, width, min(width, limit or width))
+    return runs * declared.seconds(rows, width, min(width, limit or width))
 
 
 def _scoring(entry: Entry, rows: int, width: int, limit: int | None) -> float:

@@ -9,8 +9,7 @@ from typing import Any
 from tabulate import tabulate
 
 from featforge._cache import Cache, read_json
-from featforge.augment.catalogue import VARIANTS
-from featforge.augment.costs import saved_by_sampling, suggest_sampling
+from featforge.augment.catalogue import VARIANTS, suggest_sampling
 from featforge.experiment.config import Experiment
 from featforge.experiment.costs import START_SECONDS, JobCost
 from featforge.experiment.job import record_path
@@ -140,7 +139,7 @@ def describe_savings(experiment: Experiment, left: Collection[Planned]) -> Itera
         if job.rule == "augment_table" and job.parts_left:
             dataset = experiment.datasets[job.dataset]
             search = dataset.search(job.variant)
-            saved += saved_by_sampling(VARIANTS[job.variant], *dataset.shape, search)
+            saved += VARIANTS[job.variant].saved_by_sampling(*dataset.shape, search)
     yield from suggest_sampling("`gp: {{sample_rows: {}}}`", saved, total)
     if total <= LONG_SECONDS:
         return
