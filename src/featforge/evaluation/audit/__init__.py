@@ -11,7 +11,6 @@ from featforge._errors import InputError, list_names, whole_number
 from featforge._jit import inline, lean_kernel
 from featforge._seeds import derive_seed
 from featforge._simd import full, larger, load, smaller, store, where
-from featforge.augment.catalogue import AUDIT_VERSION  # noqa: F401  # FORWARDER
 from featforge.augment.parameters import MIN_ROWS
 from featforge.augment.recipe import Recipe
 from featforge.data.roles import source_values

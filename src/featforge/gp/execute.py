@@ -1,2 +1,0 @@
-# FORWARDER
-from featforge.gp.primitives import execute  # noqa: F401

@@ -1,2 +1,0 @@
-# FORWARDER
-from featforge.papers.lensen.section import table2  # noqa: F401

@@ -1,2 +1,0 @@
-# FORWARDER
-from featforge.selection.cut import constants_last  # noqa: F401

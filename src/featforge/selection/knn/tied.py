@@ -1,2 +1,0 @@
-# FORWARDER
-from featforge.selection.knn_predict import means, predict, predict_along  # noqa: F401
