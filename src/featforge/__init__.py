@@ -12,9 +12,8 @@ if TYPE_CHECKING:
     from featforge.augment.recipe import Recipe
     from featforge.benchmarking.result import BenchmarkResult
     from featforge.benchmarking.run import benchmark
-    from featforge.data.datasets import load_dataset
-    from featforge.data.tables import read_table
-    from featforge.evaluation.audit.columns import audit
+    from featforge.data.reading import load_dataset, read_table
+    from featforge.evaluation.audit import audit
     from featforge.information.kraskov import mutual_information
 
 __version__ = "0.2.0"
@@ -40,9 +39,9 @@ __getattr__, __dir__ = lazy_exports(
     benchmark="benchmarking.run",
     InputError="_errors",
     Recipe="augment.recipe",
-    audit="evaluation.audit.columns",
-    load_dataset="data.datasets",
+    audit="evaluation.audit",
+    load_dataset="data.reading",
     mutual_information="information.kraskov",
-    read_table="data.tables",
+    read_table="data.reading",
     select="advice.run",
 )

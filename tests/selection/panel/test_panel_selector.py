@@ -68,7 +68,7 @@ def test_a_column_that_only_tells_groups_apart_loses_when_they_are_left_out():
     y = 2.0 * np.array([1, -1, -1, 1, -1, 1, 1, -1])[groups] + X[:, 1] + 0.1 * noise
     X[:, 2] = y + 3.5 * X[:, 2]
     assert chosen(X, y, 1) == [0]
-    assert chosen(X, y, 1, groups=[f"site {group}" for group in groups]) == [2]
+    assert chosen(X, y, groups=[f"site {group}" for group in groups]) == [1, 2]
 
 
 @pytest.mark.parametrize("classes", [0, 2, 4])
@@ -139,7 +139,7 @@ def test_the_subsets_have_no_holes_and_the_loss_takes_any_columns():
     X, noise = table()
     selector = PanelSelector().fit(X, X[:, 0] + X[:, 1] + noise / 2)
     assert [(size, len(s)) for size, s in selector.subsets_.items()] == [
-        (n, n) for n in range(1, 6)
+        (n, n) for n in range(1, 7)
     ]
     loss = pickle.loads(pickle.dumps(selector)).loss
     # The shares of the variance that are left: all, all, 5/9 and 1/9.
@@ -176,7 +176,11 @@ def test_a_tiny_table_gives_a_choice(columns, y):
     ]
     for groups in (None, np.arange(12) % 2):
         selector = PanelSelector().fit(X, y, groups)
-        assert selector.get_feature_names_out().tolist() == ["a" if "a" in columns else "flat"]
+        assert columns[selector.ranking_.argmin()] == ("a" if "a" in columns else "flat")
+        assert selector.support_.sum() == 1 or selector.get_feature_names_out().tolist() == [
+            "a",
+            "b",
+        ]
         assert 0 < selector.loss([]) < 2
 
 
@@ -185,12 +189,12 @@ def test_a_tiny_table_gives_a_choice(columns, y):
     [
         ({"n_features_to_select": 0}, None, "whole number of 1 or more"),
         ({"n_features_to_select": 1, "keep": [0, 1]}, None, "`keep` has 2 columns"),
-        ({"keep": ["age"]}, None, "'age', which is no column"),
-        ({"keep": [3]}, None, "3, which is no column"),
-        ({"keep": [True, False, True]}, None, "True, which is no column"),
+        ({"keep": ["age"]}, None, "'age' is not in the table"),
+        ({"keep": [3]}, None, "names or positions, not 3"),
+        ({"keep": [True, False, True]}, None, "names or positions, not True"),
         ({"task": "ranking"}, None, "`task` must be"),
         ({}, [1] * 20, "one group"),
-        ({}, [None, *range(19)], "missing in 1 rows"),
+        ({}, [None, *range(19)], "missing in data row 1"),
     ],
 )
 def test_bad_settings_are_refused(settings, groups, message):

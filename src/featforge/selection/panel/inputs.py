@@ -1,54 +1,101 @@
-"""The forms that the panel needs its rows, target and categories in."""
+"""The form that the panel needs a table in: a sample of its rows, as normal scores."""
+
+from typing import NamedTuple
 
 import numpy as np
 
 from featforge._errors import InputError
+from featforge.selection.panel.screens import alone
 from featforge.selection.panel.terms import normal_scores
 
-MOST_ROWS, MOST_CLASSES = 5000, 200
-FEWEST_IN_CLASS = 5  # a smaller class is weighed as if it had this many rows
-FOLDS = 10
-_LONGEST_ODDS = 3  # of the commonest class against the rest
+MOST_CELLS, LEAST_ROWS = 5_000_000, 5000  # a table is sampled once it is past both
+MOST_CLASSES = 200
+_FEWEST_IN_CLASS = 5  # a smaller class is weighed as if it had this many rows
+_FEW_CATEGORIES = 5  # a curve can pass through this many, in any order
 _PRIOR_ROWS = 5  # that pull a category's mean towards the table's
+_CATEGORY_FOLDS = 10
+_BLOCK = 1_000_000  # cells that are ranked at once
 
 
-def sampled_rows(y: np.ndarray, task: str, random: np.random.Generator) -> np.ndarray:
-    """Return `MOST_ROWS` rows at most, taken from each class in turn so that rare ones stay."""
-    classes = y if task == "classification" else np.zeros(len(y), dtype=int)
-    shuffled = random.permutation(len(classes))
+class Sample(NamedTuple):
+    """Some rows of a table."""
+
+    scores: np.ndarray  # columns by rows
+    gaps: np.ndarray  # columns by rows: the scores that stand in for a missing value
+    targets: np.ndarray  # rows by directions; centred, with a total variance of 1
+    classes: np.ndarray | None  # numbered from 0
+    groups: np.ndarray | None  # numbered from 0
+
+
+def sample(
+    X: np.ndarray,
+    y: np.ndarray,
+    task: str,
+    groups: np.ndarray | None,
+    unordered: np.ndarray | None,
+    random: np.random.Generator,
+) -> Sample:
+    """Return the rows to learn from. `X` has NaN for gaps, and codes in its `unordered` columns."""
+    classes = np.unique(y, return_inverse=True)[1] if task == "classification" else None
+    rows = sampled_rows(classes, len(y), max(LEAST_ROWS, MOST_CELLS // X.shape[1]), random)
+    classes = None if classes is None else classes[rows]
+    groups = None if groups is None else np.unique(groups[rows], return_inverse=True)[1]
+    targets = as_targets(y[rows], classes)
+
+    scores = np.empty((X.shape[1], len(rows)), dtype=np.float32)
+    gaps = np.empty(scores.shape, dtype=bool)
+    for block in np.array_split(np.arange(len(scores)), 1 + scores.size // _BLOCK):
+        values = X[np.ix_(rows, block)].T.copy()
+        gaps[block] = np.isnan(values)
+        for place in np.flatnonzero(gaps[block].any(axis=1)):
+            values[place] = _filled(values[place], targets)
+        scores[block] = normal_scores(values)
+    folds = dealt(targets, groups, _CATEGORY_FOLDS, random)
+    for column in () if unordered is None else np.flatnonzero(unordered):
+        codes = np.unique(X[rows, column], return_inverse=True)[1]
+        if codes.max() >= _FEW_CATEGORIES:
+            scores[column] = normal_scores(category_means(codes, targets, folds))
+    return Sample(scores, gaps, targets, classes, groups)
+
+
+def sampled_rows(
+    classes: np.ndarray | None, rows: int, most: int, random: np.random.Generator
+) -> np.ndarray:
+    """Return `most` rows at most, taken from each class in turn so that rare ones stay."""
+    classes = np.zeros(rows, dtype=int) if classes is None else classes
+    shuffled = random.permutation(rows)
     by_class = shuffled[np.argsort(classes[shuffled], kind="stable")]
-    turns = np.arange(len(classes)) - np.searchsorted(classes[by_class], classes[by_class])
-    return np.sort(by_class[np.argsort(turns, kind="stable")[:MOST_ROWS]])
+    turns = np.arange(rows) - np.searchsorted(classes[by_class], classes[by_class])
+    return np.sort(by_class[np.argsort(turns, kind="stable")[:most]])
 
 
-def dealt(groups: np.ndarray, random: np.random.Generator) -> list[np.ndarray]:
-    """Deal whole groups into `FOLDS` folds at most, and return each fold's rows."""
-    names, numbers = np.unique(groups, return_inverse=True)
-    folds = random.permutation(len(names))[numbers] % FOLDS
+def dealt(
+    targets: np.ndarray, groups: np.ndarray | None, count: int, random: np.random.Generator
+) -> list[np.ndarray]:
+    """Deal rows, or whole groups, into `count` folds at most whose targets are alike."""
+    units = np.arange(len(targets)) if groups is None else np.unique(groups, return_inverse=True)[1]
+    means = np.bincount(units, targets @ np.arange(1, targets.shape[1] + 1)) / np.bincount(units)
+    order = np.lexsort((random.permutation(len(means)), means))
+    folds = np.argsort(order)[units] % count
     return [np.flatnonzero(folds == fold) for fold in np.unique(folds)]
 
 
-def as_targets(y: np.ndarray, task: str) -> np.ndarray:
-    """Return centred columns to regress: y's normal scores, or one fewer than it has classes."""
-    if task != "classification":
-        return normal_scores(y)[:, None]
-    counts = np.bincount(y)
-    if len(counts) > MOST_CLASSES:
-        raise InputError(
-            f"the target has {len(counts)} classes, and the panel takes {MOST_CLASSES}"
-        )
-    roots = np.sqrt(np.maximum(counts, FEWEST_IN_CLASS) / len(y))
-    basis = np.linalg.qr(roots[:, None], "complete")[0][:, 1:]
-    return ((np.eye(len(counts)) - counts / len(y)) / roots @ basis).astype(np.float32)[y]
-
-
-def row_weights(y: np.ndarray, task: str) -> np.ndarray:
-    """Weigh down a class that swamps the rest, or least squares would fit rare rows one by one."""
-    weights = np.ones(len(y), dtype=np.float32)
-    if task == "classification" and y.min() < y.max():
-        common = y == np.bincount(y).argmax()
-        weights[common] = min(1, _LONGEST_ODDS * (~common).sum() / common.sum())
-    return weights
+def as_targets(y: np.ndarray, classes: np.ndarray | None) -> np.ndarray:
+    """Return the columns to regress: y's normal scores, or one fewer than it has classes."""
+    if classes is None:
+        targets = normal_scores(y)[:, None]
+    else:
+        counts = np.bincount(classes)
+        if len(counts) > MOST_CLASSES:
+            raise InputError(
+                f"the target has {len(counts)} classes, and the panel takes {MOST_CLASSES}"
+            )
+        # Halfway between counting rows equally and counting classes equally.
+        scales = np.maximum(counts, _FEWEST_IN_CLASS) ** 0.25
+        basis = np.linalg.qr(scales[:, None], "complete")[0][:, min(1, len(counts) - 1) :]
+        targets = (basis / scales[:, None])[classes]
+    targets = targets - targets.mean(axis=0)
+    return (targets / max(np.sqrt(targets.var(axis=0).sum()), 1e-9)).astype(np.float32)
 
 
 def category_means(codes: np.ndarray, targets: np.ndarray, folds: list[np.ndarray]) -> np.ndarray:
@@ -56,7 +103,6 @@ def category_means(codes: np.ndarray, targets: np.ndarray, folds: list[np.ndarra
 
     Of several targets, it takes the direction in which the categories differ most.
     """
-    codes = np.unique(codes, return_inverse=True)[1]
     counts = np.bincount(codes)
     sums = np.column_stack([np.bincount(codes, target) for target in targets.T])
     direction = np.linalg.svd(sums / np.sqrt(counts)[:, None], full_matrices=False)[2][0]
@@ -68,3 +114,14 @@ def category_means(codes: np.ndarray, targets: np.ndarray, folds: list[np.ndarra
         means[fold] = (totals / (np.bincount(others, None, len(counts)) + _PRIOR_ROWS))[codes[fold]]
     # Where each category is balanced, its other rows foretell a row's target by their opposite.
     return means if means @ target > 0 else np.zeros(len(codes))
+
+
+def _filled(values: np.ndarray, targets: np.ndarray) -> np.ndarray:
+    """Put a column's gaps at its median or, if that says clearly more, below or above it all."""
+    gaps = np.isnan(values)
+    median = 0 if gaps.all() else np.median(values[~gaps])
+    choices = np.array([np.where(gaps, value, values) for value in (median, -np.inf, np.inf)])
+    merits = alone(normal_scores(choices), targets)
+    # Chance gives a merit of about the number of rows.
+    merits[0] += 3 * len(values) * (np.ptp(choices[0]) > 0)
+    return choices[merits.argmax()]

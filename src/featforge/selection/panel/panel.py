@@ -1,29 +1,34 @@
-"""The panel on one table: its searches' proposals at each size, and the judge's choice."""
+"""The panel on one table: the subsets that best reproduce the teacher, and the size to keep."""
 
-from collections.abc import Sequence
-from functools import cache, cached_property
-from math import log, sqrt
+from collections.abc import Iterable, Iterator
+from functools import cache
+from itertools import islice
+from math import ceil
 
 import numpy as np
 
-from featforge.selection.panel import inputs, screens
-from featforge.selection.panel.judge import Judge
-from featforge.selection.panel.model import Imitation, average_model, common_terms
-from featforge.selection.panel.searches import Subset, grown, shrunk, swapped
-from featforge.selection.panel.terms import curves, normal_scores
+from featforge.selection.panel import screens
+from featforge.selection.panel.inputs import sample, sampled_rows
+from featforge.selection.panel.searches import Subset, greedy, grown, shrunk, swapped
+from featforge.selection.panel.student import QuickStudent, Student
+from featforge.selection.panel.teacher import teach
+from featforge.selection.panel.terms import Term
 
-MOST_COLUMNS = 1000  # that the models draw from
-MOST_SEARCHED = 20  # columns in a subset, beside those that must be kept
-_MOST_USED, _BEST_ALONE = 24, 4  # columns in the pool that the searches choose from
-_MOST_ADDED = 200  # past the searched sizes; any more come in the order of their merit alone
+TOLERANCE = 0.005
+STUDENT_ROWS = 3000  # the teacher's fit has so little noise that more would add nothing
+SEARCHED = 12  # columns in a subset, beside the kept ones; larger subsets grow greedily
+_POOL, _CANDIDATES = 32, 1000  # columns that the searches, and the greedy order, choose among
 _SPARE = 6  # columns beyond the size, that the backward search starts with
-_MARGIN = 0.5  # standard errors, by which a later proposal must win: it was fitted to the judge
-_LOOK_AHEAD = 3  # sizes, since three columns may matter only together
-_NEGLIGIBLE = 0.005  # of the error of guessing
+_COMMON = 0.1  # the share of the sparse models that must hold a joint term, for students to get it
+_RIDGE, _SPARSE_RIDGE = 8.0, 2.0  # of the students
+_GREEDY_RIDGE = 0.15  # of the number of rows
+_HINTING = 0.05  # the trees' least weight in the teacher, for their order to be followed
+_SPARSE_DEGREES = 20  # about how many weights a sparse model has, each fitted with some noise
+_STEP = 1.3  # between the sizes that are tried past the searched ones
 
 
 class Panel:
-    """Finds the best subset of any size. Classes and groups are numbered from 0."""
+    """Finds the best subset of any size. `X` has NaN for gaps, and `unordered` categories."""
 
     def __init__(
         self,
@@ -32,103 +37,129 @@ class Panel:
         task: str,
         random: np.random.Generator,
         *,
-        keep: Subset = frozenset(),
+        keep: Iterable[int] = (),
         groups: np.ndarray | None = None,
-        unordered: Sequence[int] = (),
+        unordered: np.ndarray | None = None,
     ) -> None:
-        rows = inputs.sampled_rows(y, task, random)
-        y, groups = y[rows], None if groups is None else groups[rows]
-        self._keep, self._targets = keep, inputs.as_targets(y, task)
-        blocks = np.array_split(np.arange(X.shape[1]), 1 + X.shape[1] // MOST_COLUMNS)
-        self._scores = scores = np.vstack([normal_scores(X[np.ix_(rows, b)].T) for b in blocks])
-        if unordered:
-            folds = inputs.dealt(rows if groups is None else groups, random)
-            means = [inputs.category_means(X[rows, c], self._targets, folds) for c in unordered]
-            scores[list(unordered)] = normal_scores(np.array(means))
+        table, self._keep = sample(X, y, task, groups, unordered, random), frozenset(keep)
+        first = Student(table.scores, [], _RIDGE, table.targets, table.groups, random)
+        known = first.held_out(self._keep, table.targets)
+        self.teacher = teacher = teach(table, sorted(self._keep), known, random)
 
-        varies = np.ptp(scores, axis=1) > 0
-        merits = np.where(varies, screens.alone(scores, self._targets), -1)
-        self._order = [c for c in np.argsort(-merits, kind="stable").tolist() if c not in keep]
-        self._free = [column for column in self._order if varies[column]]
-        shown = self._free[:MOST_COLUMNS] or self._order[:1]
-        weights = inputs.row_weights(y, task)
-        model = average_model(scores, sorted(keep), shown, self._targets, weights, random)
+        rows = sampled_rows(table.classes, len(known), STUDENT_ROWS, random)
+        self._scores, self._rows = np.ascontiguousarray(table.scores[:, rows]), len(known)
+        self.targets, self._fit = (_centred(each[rows]) for each in (table.targets, teacher.fit))
+        shares = teacher.posterior.shares
+        joint = [term for term in shares if len(term.columns) > 1 and shares[term] > _COMMON]
+        ridge = _SPARSE_RIDGE if teacher.is_sparse else _RIDGE
+        groups = None if table.groups is None else table.groups[rows]
+        self.student = Student(self._scores, joint, ridge, self._fit, groups, random)
+        self._error = cache(lambda subset: self.student.error(subset, self._fit))
 
-        use = np.zeros(len(scores))
-        for term, share in model.shares.items():
-            use[list(term.columns)] += share
-        used = sorted(shown, key=lambda column: -use[column].round(4))
-        self._pool = list(dict.fromkeys(used[:_MOST_USED] + shown[:_BEST_ALONE]))
-        self._searched = len(keep) + min(MOST_SEARCHED, len(self._pool))
-        self._imitation = cache(Imitation(scores, model, [*keep, *self._pool]).loss)
-        self.judge = Judge(scores, y, task, groups, common_terms(model), model.ridge, random)
-        self._errors = cache(self.judge.errors)
-        self._best, self._forward = {len(keep): keep}, {len(keep): keep}
+        self._shortlist()
+        searched = self._keep.union(self._pool)
+        terms = [Term((column,)) for column in sorted(searched)]
+        terms += [term for term in joint if searched.issuperset(term.columns)]
+        self._quick_error = cache(QuickStudent(self._scores, terms, ridge, self._fit).error)
+        self._searched = len(self._keep) + min(SEARCHED, len(self._pool))
+        self._best = {len(self._keep): self._keep}
+        self._added: list[int] = []
+        self._growth: Iterator[int] | None = None
 
     def best(self, size: int) -> Subset:
-        """Return the judge's choice among the proposals of one size, and mixes of them."""
+        """Return the subset of one size that best reproduces the teacher."""
         if size > self._searched:
-            return frozenset(self._longer[:size])
+            self._growth = self._growth or self._order_after(self.best(self._searched))
+            self._added += islice(self._growth, max(0, size - self._searched - len(self._added)))
+            return self.best(self._searched).union(self._added[: size - self._searched])
         if size not in self._best:
-            first, second = self._imitating(size), self._by_kernel(size)
-            better = self._better(first, second)
-            proposed = [column for column in self._pool if column in first | second]
-            mixed = swapped(lambda subset: self._errors(subset).mean(), better, proposed, rounds=1)
-            self._best[size] = self._better(better, mixed)
+            # Going backward finds columns that matter only together. Going forward with the full
+            # student finds what no term expresses.
+            start = self._keep.union(self._pool[: size + _SPARE])
+            backward = shrunk(self._quick_error, start, self._pool, size)
+            backward = swapped(self._quick_error, backward, self._pool)
+            forward = grown(self._error, self.best(size - 1), self._pool)
+            proposed = [column for column in self._pool if column in backward | forward]
+            better = min(backward, forward, key=self._error)
+            self._best[size] = swapped(self._error, better, proposed, rounds=1)
         return self._best[size]
 
-    def own_size(self, most: int | None = None) -> tuple[int, int]:
-        """Return the smallest size that no larger one clearly beats, and the largest tried."""
-        # A search flatters larger subsets, and more so the more columns it had to choose from.
-        clearly = sqrt(0.75 * log(max(2, len(self._free))))
-        negligible = _NEGLIGIBLE * self.judge.loss(())
-        chosen = size = first = max(1, len(self._keep))
-        errors = {}
-        for size in range(first, min(self._searched, most or self._searched) + 1):
-            errors[size] = self._errors(self.best(size))
-            least = min(errors.values(), key=np.sum)
-            chosen = min(
-                smaller
-                for smaller, own in errors.items()
-                if self.judge.margin(least, own) <= clearly or (own - least).mean() < negligible
-            )
-            if size >= chosen + _LOOK_AHEAD:
+    def own_size(self, tolerance: float = TOLERANCE, most: int | None = None) -> tuple[int, int]:
+        """Return the least size within `tolerance` of the best, and the largest that was tried."""
+        size = max(1, len(self._keep))
+        most = max(size, min(len(self._keep) + len(self._free), most or len(self._scores)))
+        if not self.teacher.found:
+            return size, size
+        allowed = tolerance * (1 - self.teacher.error)
+        if self.teacher.is_sparse:
+            # Spare columns would reproduce nothing but the noise in the teacher's own weights.
+            allowed += _SPARSE_DEGREES * self.teacher.error / self._rows
+        errors: dict[int, float] = {}
+
+        def least_good() -> int:
+            return min(each for each in errors if errors[each] <= min(errors.values()) + allowed)
+
+        # Three columns may matter only together, and weak ones only by the dozen.
+        while True:
+            errors[size] = self._error(self.best(size))
+            if size >= min(most, 2 * least_good() + 2):
                 break
-        return chosen, size
+            size = min(most, size + 1 if size < self._searched else ceil(size * _STEP))
+        while True:
+            good = least_good()
+            poor = max((each for each in errors if each < good), default=good)
+            if good - poor <= 1 + good // 20:
+                return good, size
+            errors[(good + poor) // 2] = self._error(self.best((good + poor) // 2))
 
-    def _imitating(self, size: int) -> Subset:
-        """Search backward, and then by swaps, for the columns that reproduce the average model."""
-        start = self._keep.union(self._pool[: size + _SPARE])
-        return swapped(
-            self._imitation, shrunk(self._imitation, start, self._pool, size), self._pool
-        )
+    def ranking(self, size: int) -> list[int]:
+        """Return all columns, the most needed first. Those of `best(size)` come before the rest."""
+        subset, order = self.best(min(size, self._searched)), []
+        for smaller in range(len(subset) - 1, len(self._keep) - 1, -1):
+            rest = shrunk(self._quick_error, subset, self._pool, smaller)
+            subset, order = rest, [*(subset - rest), *order]
+        order = [*sorted(self._keep), *order]
+        # Far past the size, a column's merit alone is as good a guess, and much quicker.
+        reach = min(len(self._scores), size + max(50, size // 2))
+        if size >= self._searched:
+            self.best(reach)
+            order += self._added[: reach - len(order)]
+        else:
+            order += islice(self._order_after(frozenset(order)), reach - len(order))
+        return list(dict.fromkeys(order + self._by_merit))
 
-    def _by_kernel(self, size: int) -> Subset:
-        """Search forward by the kernel's error, which assumes no form of the signal."""
-        if size not in self._forward:
-            smaller = self._by_kernel(size - 1)
-            self._forward[size] = grown(
-                lambda subset: self.judge.kernel_errors(subset).mean(), smaller, self._pool
-            )
-        return self._forward[size]
+    def _shortlist(self) -> None:
+        """Order the columns by their merit alone, and pool those that any member leans on."""
+        varies = np.ptp(self._scores, axis=1) > 0
+        merits = np.where(varies, screens.alone(self._scores, self._fit), -1)
+        use = np.zeros(len(merits))
+        for term, share in self.teacher.posterior.shares.items():
+            use[list(term.columns)] += share
+        order = [c for c in np.argsort(-merits, kind="stable").tolist() if c not in self._keep]
+        free = [column for column in order if varies[column]]
+        self._by_merit, self._free = order, free
 
-    def _better(self, held: Subset, rival: Subset) -> Subset:
-        wins = self.judge.margin(self._errors(rival), self._errors(held)) > _MARGIN
-        return rival if wins else held
+        def users(values: np.ndarray) -> list[int]:
+            return sorted((c for c in free if values[c] > 0), key=lambda column: -values[column])
 
-    @cached_property
-    def _longer(self) -> list[int]:
-        """All columns: the largest subset searched, then whichever says most of what is left."""
-        subset = sorted(self.best(self._searched))
-        rest = [column for column in self._free[:MOST_COLUMNS] if column not in subset]
-        waves, left = curves(self._scores[rest]), self._targets.copy()
-        design = curves(self._scores[subset]).reshape(-1, len(left))
-        added: list[int] = []
-        for _ in rest[:_MOST_ADDED]:
-            gram = design @ design.T + len(left) / 100 * np.eye(len(design), dtype=np.float32)
-            left -= design.T @ np.linalg.solve(gram, design @ left)
-            merits = np.square(waves @ left).sum(axis=(1, 2))
-            merits[added] = -1
-            added.append(int(merits.argmax()))
-            design = waves[added[-1]]
-        return list(dict.fromkeys([*subset, *(rest[place] for place in added), *self._order]))
+        self._by_trees, by_terms = users(self.teacher.split_gains), users(use.round(4))[:24]
+        self._candidates = list(dict.fromkeys(by_terms + self._by_trees + free))[:_CANDIDATES]
+        by_curves = islice(greedy(self._scores, self._fit, self._keep, self._candidates, 1), 16)
+        # Each list takes turns at its own pace.
+        paced = [(self._by_trees, 1), (by_curves, 1), (free[:8], 0.7)]
+        paced.append((by_terms, 5 if self.teacher.is_sparse else 1.5))
+        turns = [(place / pace, c) for own, pace in paced for place, c in enumerate(own)]
+        pooled = [column for _, column in sorted(turns, key=lambda turn: turn[0])]
+        self._pool = list(dict.fromkeys(pooled + free))[:_POOL] or order[:1]
+
+    def _order_after(self, subset: Subset) -> Iterator[int]:
+        """Yield all the other columns."""
+        hints = self._by_trees if self.teacher.tree_weight > _HINTING else []
+        ridge = _GREEDY_RIDGE * len(self._fit)
+        yield from greedy(self._scores, self._fit, sorted(subset), self._candidates, ridge, hints)
+        done = subset.union(self._candidates)
+        yield from (column for column in self._by_merit if column not in done)
+
+
+def _centred(targets: np.ndarray) -> np.ndarray:
+    return targets - targets.mean(axis=0)

@@ -17,9 +17,11 @@ _BLOCK = 100_000  # cells, which stay in the CPU's cache
 
 
 def alone(scores: np.ndarray, left: np.ndarray) -> np.ndarray:
-    """Return how much each column's curve has in common with `left`."""
-    blocks = np.array_split(scores, 1 + scores.size // _BLOCK)
-    return np.concatenate([np.square(curves(block) @ left).sum(axis=(1, 2)) for block in blocks])
+    """Return how much each column's curve has in common with `left`, or each of several such."""
+    blocks = np.array_split(scores, min(len(scores), 1 + scores.size // _BLOCK))
+    shared = [curves(block).reshape(-1, scores.shape[1]) @ left for block in blocks]
+    squares = np.square(np.concatenate(shared, axis=-2))
+    return squares.reshape(*left.shape[:-2], len(scores), -1).sum(axis=-1)
 
 
 def contrasts(scores: np.ndarray, left: np.ndarray) -> list[Term]:
@@ -27,6 +29,8 @@ def contrasts(scores: np.ndarray, left: np.ndarray) -> list[Term]:
     rows = scores.shape[1]
     correlations = np.triu(scores @ scores.T / rows, 1)
     a, b = _largest(np.abs(correlations) - _LEAST_CORRELATION, max(200, _CONTRAST_CELLS // rows))
+    if not len(a):
+        return []
     signs = -np.sign(correlations[a, b])
     merits = alone(standardised(scores[a] + signs[:, None] * scores[b]), left)
     return [Term((int(a[i]), int(b[i])), int(signs[i])) for i in _largest(merits, KEPT)[0]]

@@ -1,6 +1,10 @@
-"""Steps through the subsets of a pool of columns, by any loss. Ties go to the pool's first."""
+"""Searches for a subset: careful steps through a small pool, and a greedy order of many columns."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+
+import numpy as np
+
+from featforge.selection.panel.terms import curves
 
 Subset = frozenset[int]
 Loss = Callable[[Subset], float]
@@ -10,7 +14,7 @@ _TIE = 1e-7  # as a share of the loss, so that rounding doesn't choose between t
 
 
 def grown(loss: Loss, subset: Subset, pool: Sequence[int]) -> Subset:
-    """Add the best column."""
+    """Add the best column. Here and below, ties go to the pool's first."""
     return _best(loss, (subset | {column} for column in pool if column not in subset))
 
 
@@ -31,6 +35,47 @@ def swapped(loss: Loss, subset: Subset, pool: Sequence[int], rounds: int = _ROUN
         if subset == before:
             break
     return subset
+
+
+def greedy(
+    scores: np.ndarray,
+    targets: np.ndarray,
+    start: Iterable[int],
+    candidates: Sequence[int],
+    ridge: float,
+    hints: Iterable[int] = (),
+) -> Iterator[int]:
+    """Yield the candidates, each time the one whose curve says most of what is left of `targets`.
+
+    What is left is by ridge regression on the curves so far, those of `start` included. A large
+    ridge leaves some of each, so that a second noisy measure of one thing is welcome. Every third
+    column is the next of the `hints`, which may matter in ways that no curve shows.
+    """
+    blocks, left = curves(scores[candidates]), targets.copy()
+    basis = np.empty((0, len(left)), dtype=np.float32)  # the hat matrix is basis.T @ basis
+    taken = list(start)
+    free = ~np.isin(candidates, taken)
+    hinted = (candidates.index(c) for c in hints if c in candidates and c not in taken)
+    new = list(curves(scores[taken]))
+    for turn in range(free.sum()):
+        while new:
+            block = new.pop()
+            spanned = block @ basis.T
+            own = block @ block.T - spanned @ spanned.T + ridge * np.eye(len(block))
+            rows = np.linalg.inv(np.linalg.cholesky(own)).astype(np.float32) @ (
+                block - spanned @ basis
+            )
+            basis = np.vstack([basis, rows])
+            left -= rows.T @ (rows @ targets)
+        place = next(hinted, None) if turn % 3 == 2 else None
+        if place is None:
+            shared = blocks.reshape(-1, len(left)) @ left
+            merits = np.square(shared).reshape(len(blocks), -1).sum(axis=1)
+            place = int(np.where(free, merits, -1).argmax())
+        free[place] = False
+        taken.append(candidates[place])
+        new.append(blocks[place])
+        yield candidates[place]
 
 
 def _best(loss: Loss, subsets: Iterable[Subset]) -> Subset:
