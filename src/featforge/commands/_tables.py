@@ -30,6 +30,11 @@ def locate(table: str) -> tuple[Path, bool]:
     return path, False
 
 
+missing_option = click.option(
+    "--missing", multiple=True, metavar="CODE", help="A value that means no data, such as -999."
+)
+
+
 def table_options(command: Callable[..., Any]) -> Callable[..., Any]:
     """Give a command the options that say what a table's columns are."""
     repeated: dict[str, Any] = {"multiple": True, "metavar": "COL"}
@@ -48,9 +53,7 @@ def table_options(command: Callable[..., Any]) -> Callable[..., Any]:
         click.option(
             "--category", "categories", **repeated, help="A column of categories, such as codes."
         ),
-        click.option(
-            "--missing", multiple=True, metavar="CODE", help="Means no data, as -999 may."
-        ),
+        missing_option,
     )
     for option in reversed(options):
         command = option(command)

@@ -47,6 +47,7 @@ _WORDING = {
     metavar="COL",
     help="A column to keep but not use, such as an identifier. May be repeated.",
 )
+@_tables.missing_option
 @click.option(
     "--method",
     type=click.Choice(list(QUICK), case_sensitive=False),
@@ -126,6 +127,7 @@ def command(
     output: Path,
     target: str | None,
     exclude: tuple[str, ...],
+    missing: tuple[str, ...],
     method: str,
     seed: int,
     quick: bool,
@@ -165,7 +167,7 @@ def command(
         excluded = {find_column(sheet.names, name, "excluded column") for name in exclude}
         excluded |= {*row_labels(sheet), *([] if target is None else [target])}
         reading.keep_as_text(sheet, excluded)
-        X = to_frame(sheet)
+        X = to_frame(sheet, missing=missing)
         reading.add_warnings(sheet, X, target)
         notes = sheet.cautions()
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -198,14 +198,20 @@ class _Text:
 
 
 def to_frame(
-    sheet: Sheet, target: str | None = None, numeric: Collection[str] = ()
+    sheet: Sheet,
+    target: str | None = None,
+    numeric: Collection[str] = (),
+    missing: Collection[Any] = (),
 ) -> pd.DataFrame:
     """Type each column, and respell the sheet's numbers with a point and no thousands marks.
 
     The columns in `numeric`, and those that the file declares so, must hold numbers. The target's
     classes stay plain text, and so do numbers among which a cell such as <0.01 can't be read. The
-    sheet records what was passed over.
+    codes in `missing` become gaps. The sheet records what was passed over.
     """
+    if missing:
+        codes = as_text({str(code).strip() for code in missing})
+        sheet.columns = [_emptied(column, codes) for column in sheet.columns]
     typed, texts, wanted = {}, {}, set(numeric)
     for position, (name, column) in enumerate(zip(sheet.names, sheet.columns, strict=True)):
         required = name in wanted or sheet.declared.get(name) == "number"
@@ -228,17 +234,18 @@ def to_frame(
         else:
             typed[text.name] = _categories(text, is_target=text.name == target)
     sheet.notes += _describe(mixed)
-    return pd.DataFrame({name: typed[name] for name in sheet.names})
+    return without_codes(pd.DataFrame({name: typed[name] for name in sheet.names}), missing)
 
 
 def to_typed(
     sheet: Sheet, target: str | None, categories: Collection[str], missing: Collection[Any]
 ) -> pd.DataFrame:
     """Do as `to_frame`, and read dates too. The user declares `categories` and `missing` codes."""
-    _declare(sheet, categories, missing)
-    frame = without_codes(to_frame(sheet, target), missing)
+    nominal = {name: kind for name, kind in sheet.declared.items() if isinstance(kind, list)}
+    sheet.declared |= dict.fromkeys(categories, "text") | nominal
+    frame = to_frame(sheet, target, missing=missing)
     for name in frame.columns[frame.dtypes == "category"].difference(list(categories), sort=False):
-        if name == target or is_row_label(name) or isinstance(sheet.declared.get(name), list):
+        if name == target or is_row_label(name) or name in nominal:
             continue
         try:
             if (read := _to_dates(sheet, name, frame[name])) is not None:
@@ -249,16 +256,11 @@ def to_typed(
     return frame
 
 
-def _declare(sheet: Sheet, categories: Iterable[str], missing: Collection[Any]) -> None:
-    """Keep the text of the columns in `categories`, and empty the cells that are in `missing`."""
-    for name in categories:
-        if not isinstance(sheet.declared.get(name), list):
-            sheet.declared[name] = "text"
-    codes = as_text({str(code).strip() for code in missing})
-    for position, column in enumerate(sheet.columns if missing else ()):
-        if not isinstance(column, Numbers):
-            text = pc.if_else(pc.is_in(column.stripped(), codes), "", column.text)
-            sheet.columns[position] = Cells(text, stored=column.stored)
+def _emptied(column: Cells, codes: pa.Array) -> Cells:
+    if isinstance(column, Numbers):
+        return column
+    text = pc.if_else(pc.is_in(column.stripped(), codes), "", column.text)
+    return Cells(text, stored=column.stored)
 
 
 def without_codes(frame: pd.DataFrame, missing: Collection[Any]) -> pd.DataFrame:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator
 from sklearn.feature_selection import SelectorMixin
-from sklearn.utils import _safe_indexing, check_array, check_consistent_length, column_or_1d
+from sklearn.utils import _safe_indexing, column_or_1d
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from featforge._errors import InputError
@@ -59,18 +59,6 @@ class TableSelector(SelectorMixin, BaseEstimator):
                 f"X has {rows} sample(s) and {columns} column(s), and needs at least 2 and 1"
             )
         return table
-
-    def _checked(self, X: Any, y: Any) -> tuple[pd.DataFrame, np.ndarray]:  # FORWARDER
-        table = self._frame(X, y)
-        y = column_or_1d(y, warn=True)
-        if missing := np.count_nonzero(pd.isna(y)):
-            raise InputError(f"y is missing (NaN) in {missing} rows. Remove them first")
-        check_consistent_length(table, y)
-        return table, check_array(y, ensure_2d=False, dtype=None, input_name="y")
-
-    def _numbers(self, X: Any, y: Any) -> tuple[np.ndarray, np.ndarray]:  # FORWARDER
-        y = self._checked(X, y)[1]
-        return self._table(X, np.arange(len(y))).filled(), y
 
     def transform(self, X: Any) -> Any:
         """Return the chosen columns as they are. A frame stays one unless it is all numbers."""

@@ -1,6 +1,4 @@
 """Problems with real labels: a table's rows, split for training and testing."""
 
-from featforge.data.catalogue import SPLITS  # noqa: F401
-
 # Raise it when the split, the scaling, the shuffle, the inner folds or the seeds change.
 PROTOCOL_VERSION = 2

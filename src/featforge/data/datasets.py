@@ -1,2 +1,0 @@
-# FORWARDER
-from featforge.data.reading import load_dataset  # noqa: F401
