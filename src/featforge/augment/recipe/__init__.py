@@ -1,6 +1,7 @@
 """A recipe: everything needed to make an augmented table again, or to extend it to new rows."""
 
 import os
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Self
 
@@ -174,12 +175,17 @@ def with_checksums(recipe: Recipe, X: pd.DataFrame) -> Recipe:
     return replace(recipe, groups=tuple(groups), sources_checksum=checksum(sources))
 
 
-def apply_to_file(recipe: Recipe, table: PathLike, output: PathLike) -> tuple[Sheet, Replay]:
-    """Write a CSV of the table's own cells and then the created columns, whole or not at all."""
+def apply_to_file(
+    recipe: Recipe, table: PathLike, output: PathLike, missing: Collection[Any] = ()
+) -> tuple[Sheet, Replay]:
+    """Write a CSV of the table's own cells and then the created columns, whole or not at all.
+
+    `missing` lists the codes that stand for no value.
+    """
     with naming_file(table):
         sheet = read_sheet(table, augmented=True)
         sources = find_sources(recipe, sheet.names)
         keep_as_text(sheet, {name for name, why in recipe.unused.items() if why == "excluded"})
-        replay = recipe.replay(to_frame(sheet, numeric=sources))
+        replay = recipe.replay(to_frame(sheet, numeric=sources, missing=missing))
     write_table(with_users_text(sheet, replay.table), output)
     return sheet, replay
