@@ -143,7 +143,7 @@ _SELECTORS = (
              "Feature ordering by conditional independence adds columns while neighbouring rows' "
              "targets grow more alike.",
              version=2, ranks=True, warm_up="featforge.selection.dependence:load_kernels"),
-    _declare("built_in.panel", "panel", "Panel", Cost(0.3, 1.5e-5),
+    _declare("panel.selector", "panel", "Panel", Cost(0.3, 1.5e-5),
              "Searches with unlike evaluators propose subsets, and one judge chooses among them.",
              warm_up="featforge.selection.panel.sampler:load_kernels",
              note="Panel is featforge's own. Its makers knew the suite's design, and its first "

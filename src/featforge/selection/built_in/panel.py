@@ -1,2 +1,0 @@
-# FORWARDER
-from featforge.selection.panel.selector import panel  # noqa: F401

@@ -1,2 +1,0 @@
-# FORWARDER
-from featforge._errors import whole_number  # noqa: F401
