@@ -1,6 +1,7 @@
 """`featforge select`, and its file of costs."""
 
 import json
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -8,7 +9,7 @@ import pytest
 from click.testing import CliRunner
 
 from featforge import InputError
-from featforge.advice.costs_file import read_costs
+from featforge.advice.inputs import read_costs
 from featforge.cli import main
 
 
@@ -30,11 +31,42 @@ def test_it_prints_the_answer_and_saves_it_beside_an_earlier_one(folder):
     (folder / "costs.csv").write_text("column,cost\nph,3\ndepth,1\nid,0\ntype,9\n")
     done = run("--hide", "id", "--costs", "costs.csv", "--repeats", "1")
     assert done.exit_code == 0, done.output
-    assert "Keep 1 of the 2 columns: ph.\nThat costs 3," in done.stdout
+    assert "Keep 1 of the 2 columns: ph." in done.stdout and "That costs 3," in done.stdout
     assert not any((folder / "soil-selection").iterdir())
     saved = folder / "soil-selection-2"
     assert json.loads((saved / "selection.json").read_bytes())["columns"] == ["ph"]
-    assert pd.read_csv(saved / "reduced.csv").equals(pd.read_csv("soil.csv")[["ph", "type"]])
+    assert pd.read_csv(saved / "reduced.csv").equals(pd.read_csv("soil.csv")[["id", "ph", "type"]])
+    assert (
+        "featforge select soil.csv --target type --hide id" in (saved / "report.html").read_text()
+    )
+
+
+def test_a_run_that_ends_at_the_same_moment_gets_another_folder(folder, monkeypatch):
+    mkdir = Path.mkdir
+
+    def overtaken(path, *arguments, **keywords):
+        if path == Path("soil-selection") and not path.exists():
+            mkdir(path)
+            (path / "report.html").write_text("the other run's")
+        mkdir(path, *arguments, **keywords)
+
+    monkeypatch.setattr(Path, "mkdir", overtaken)
+    assert run("--hide", "id", "--repeats", "1").exit_code == 0
+    assert (folder / "soil-selection-2" / "selection.json").is_file()
+
+
+def test_a_users_learner_scorer_and_splitter_on_a_console_without_chinese(folder):
+    pd.read_csv("soil.csv").rename(columns={"ph": "酸度"}).to_csv("soil.csv", index=False)
+    (folder / "mine.py").write_text(
+        "from sklearn.linear_model import LogisticRegression\nmodel = LogisticRegression(C=9)\n"
+    )
+    options = "--learner mine.py:model --scoring neg_log_loss --tolerance 0.2 -j 2 --no-encode"
+    options += " --cv sklearn.model_selection.StratifiedKFold --hide id --target type -o out"
+    done = CliRunner(charset="latin-1").invoke(main, ["select", "soil.csv", *options.split()])
+    assert done.exit_code == 0 and "\\u9178" in done.stdout, done.output
+    record = json.loads((folder / "out" / "selection.json").read_bytes())
+    assert (record["columns"], record["tolerance"]) == (["酸度"], 0.2)
+    assert (record["learner"], record["metric"]) == ("your LogisticRegression", "neg_log_loss")
 
 
 def test_refusals_come_before_the_work_and_name_options(folder):

@@ -1,5 +1,10 @@
-"""The answer as a short page, with its figures and tables as files."""
+"""The answer as files: a short page, selection.json, and the table with only the chosen columns."""
 
+import json
+import os
+import re
+import tempfile
+from datetime import date
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -7,84 +12,239 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
 
 from featforge import __version__
-from featforge.advice import words
-from featforge.advice.estimates import Estimate
-from featforge.advice.findings import Findings
-from featforge.advice.question import Source, Subset
-from featforge.advice.stand_ins import LEAST_SIMILARITY
-from featforge.reporting.blocks import Answer, Block, Chart, Files, Links, Picture, Section
+from featforge._cache import package_versions
+from featforge._errors import InputError
+from featforge._files import write_text
+from featforge.advice import answer
+from featforge.advice.alternatives import LEAST_SIMILARITY
+from featforge.advice.answer import Best, Findings
+from featforge.data.csv_text import escape, plain_csv
+from featforge.data.table import Table
+from featforge.reporting.blocks import (
+    Answer,
+    Block,
+    Chart,
+    Draw,
+    Links,
+    Note,
+    Picture,
+    Record,
+    Section,
+)
 from featforge.reporting.chart import chart_figure
 from featforge.reporting.export import write_table
 from featforge.reporting.formats import Output, ShownTable
 from featforge.reporting.labels import ROLE_COLOURS
 from featforge.reporting.page import write_page
-from featforge.reporting.style import GRID, Style, save, sheet
+from featforge.reporting.style import GRID, Style, sheet
+from featforge.reporting.style import save as save_figure
 
+FORMAT = 1
+REPORT, SELECTION, REDUCED, DETAILS = "report.html", "selection.json", "reduced.csv", "report_files"
 _STYLE = Style(dpi=200)
 _MOST_ROWS = 30
-Best = dict[Any, tuple[Subset, Estimate]]
+_BLUE, _ORANGE, _GREY = (ROLE_COLOURS[role] for role in ("built-in", "user", "baseline"))
+# A spreadsheet evaluates neither a lone sign, which may be a class, nor a number.
+_HARMLESS = re.compile(r"\s*[-+]([\d.,]+([eE][-+]?\d+)?)?\s*|'.*", re.DOTALL)
+_ESCAPED = (
+    "In reduced.csv, an apostrophe stands before text that a spreadsheet would take for a formula."
+)
+_MEANINGS = {
+    "roc_auc": "ROC AUC is the chance that a row of a class is ranked above a row of another, "
+    "averaged over the classes.",
+    "balanced_accuracy": "Balanced accuracy is the mean over classes of the share that is "
+    "predicted rightly.",
+    "r2": "R² is the share of the target's variance that is explained.",
+    "neg_mean_absolute_error": "The mean absolute error is in the target's units.",
+}
 
 
-def write_report(
-    found: Findings, source: Source, notes: list[str], folder: Path, details: str, files: list[str]
-) -> None:
-    """Write `folder`/report.html, with its own files in `details`. It links to `files` too."""
-    page = _Page(found, folder, details)
-    sections = []
-    if found.beats_guessing:
-        sections.append(Section("The columns", page.columns()))
-    sections.append(Section("How many to keep", page.curve()))
-    if found.beats_guessing and found.budgets:
-        sections.append(Section("Budgets", page.budgets()))
-    sections.append(Section("Method", [*_method(found), Files("Beside this page:", files)]))
-    rows, width = len(source.table), found.question.X.shape[1]
-    target = "the target" if source.target.name is None else f"“{source.target.name}”"
-    kind = f"{found.question.classes} classes" if found.question.classes else "a number"
-    about = f"Predicting {target} ({kind}) from {rows:,} rows of {width:,} columns."
-    title = ": ".join(filter(None, ["Which columns to keep", source.table.attrs.get("title")]))
-    answer = Answer(about, words.verdict(found), page.scores())
-    write_page(folder, title, answer, sections, notes=notes, style=_STYLE, drawn=True)
+def save(found: Findings, folder: Path, command: str) -> None:
+    """Write every file, or none."""
+    check_folder(folder)
+    folder.mkdir(parents=True, exist_ok=True)
+    # A failure half-way leaves nothing that would bar the folder.
+    with tempfile.TemporaryDirectory(prefix=".partial-", dir=folder) as name:
+        scratch, notes, files = Path(name), list(found.notes), [SELECTION]
+        if found.chosen:
+            text, escaped = reduced_csv(found.table, found.labels(found.chosen))
+            write_text(scratch / REDUCED, text)
+            notes, files = [*notes, *escaped], [REDUCED, *files]
+        write_text(scratch / SELECTION, _selection_json(found, notes))
+        _Page(found, scratch).write(notes, _record(found, command, files))
+        check_folder(folder)
+        for path in list(scratch.iterdir()):
+            path.rename(folder / path.name)
+
+
+def check_folder(folder: Path) -> None:
+    """Refuse a folder in which saving would replace something, or that can't be written to."""
+    for name in (SELECTION, REDUCED, REPORT, DETAILS):
+        if os.path.lexists(folder.resolve() / name):
+            raise InputError(f"{folder} already has a {name}: choose another folder, or remove it")
+    nearest = next(p for p in (folder.resolve(), *folder.resolve().parents) if p.exists())
+    if not nearest.is_dir() or not os.access(nearest, os.W_OK):
+        raise InputError(f"{folder}: {nearest} is not a folder that can be written to")
+
+
+def _selection_json(found: Findings, notes: list[str]) -> str:
+    """Keys may be added within a format, but none is removed or changes its meaning."""
+    record = {
+        "format": FORMAT,
+        "featforge": __version__,
+        "columns": found.labels(found.chosen),
+        "beats_guessing": found.beats_guessing,
+        "target": found.table.y.name,
+        "task": found.table.task,
+        "k": found.asked.k,
+        "keep": found.labels(found.asked.keep),
+        "tolerance": found.asked.tolerance,
+        "random_state": found.seed,
+        "subsamples": len(found.picks),
+        "learner": found.learner,
+        "metric": found.main.metric.name,
+        "estimate": found.main.chosen._asdict(),
+        "everything": found.main.everything._asdict(),
+        "loss": found.main.loss._asdict(),
+        "guessing": found.main.guessing,
+        "p": found.p,
+        "chosen": found.by_column().iloc[found.chosen].reset_index().to_dict("records"),
+        "curve": found.by_limit(found.curve, "size").reset_index().to_dict("records"),
+        "budgets": found.by_limit(found.budgets, "budget").reset_index().to_dict("records"),
+        "notes": [*found.warnings, *notes],
+    }
+    return json.dumps(record, indent=1, ensure_ascii=False, default=_plain) + "\n"
+
+
+def _plain(value: Any) -> Any:
+    return value.item() if isinstance(value, np.generic) else str(value)
+
+
+def reduced_csv(table: Table, columns: list[Any]) -> tuple[str, list[str]]:
+    """Return every row without the features that weren't chosen, and a note if text changed."""
+    dropped = set(table.names) - set(columns)
+    frame = table.source.loc[:, [name not in dropped for name in table.source.columns]]
+    frame, index = frame.set_axis(list(map(str, frame.columns)), axis=1), frame.index
+    if any(name is not None for name in index.names) or index.dtype.kind not in "iu":
+        names = ["" if name is None else str(name) for name in index.names]
+        frame = frame.reset_index(names=names, allow_duplicates=True)
+    name = "target" if table.y.name is None else str(table.y.name)
+    while name in frame.columns:
+        name = f"{name}_"
+    frame = pd.concat([frame.reset_index(drop=True), table.source_target.rename(name)], axis=1)
+    plain = pd.concat([_as_written(column) for _, column in frame.items()], axis=1)
+    safe = plain.rename(columns=_as_text)
+    for place, dtype in enumerate(frame.dtypes):
+        if dtype.kind not in "iuf":
+            safe.isetitem(place, plain.iloc[:, place].map(_as_text).astype(object))
+    return plain_csv(safe), [] if safe.equals(plain) else [_ESCAPED]
+
+
+def _as_written(column: pd.Series) -> pd.Series:
+    """Return cells as text, and whole numbers whole though a gap has made them floats."""
+    text = column.astype(str).astype(object).where(column.notna(), "")
+    if column.dtype.kind != "f":
+        return text
+    numbers = column.dropna().to_numpy(float)
+    return text.str.removesuffix(".0") if np.array_equal(numbers, numbers.round()) else text
+
+
+def _as_text(cell: str) -> str:
+    return cell if _HARMLESS.fullmatch(cell) else escape(cell)
+
+
+def _record(found: Findings, command: str, files: list[str]) -> Record:
+    source = found.table.source
+    shape = f"{len(source):,} rows, {source.shape[1]:,} columns and a target"
+    return Record(
+        command=command,
+        date=date.today().isoformat(),
+        versions=package_versions(),
+        input=": ".join(filter(None, [source.attrs.get("title"), shape])),
+        failures="",
+        more={"Seed": str(found.seed), "Tolerance": f"{found.asked.tolerance:g}"},
+        files=files,
+    )
 
 
 class _Page:
     """Makes the page's blocks, and saves the files of each."""
 
-    def __init__(self, found: Findings, folder: Path, details: str) -> None:
-        self._found, self._folder, self._details = found, folder, details
+    def __init__(self, found: Findings, folder: Path) -> None:
+        self._found, self._folder = found, folder
 
-    def scores(self) -> Chart:
-        found, stem = self._found, f"{self._details}/scores"
-        scores = words.scores(found)
-        rows = pd.DataFrame(list(scores.values())).rename(columns={"score": "value"})
-        spans = [words.interval(own).partition(" ")[2] for own in scores.values()]
-        rows = rows.assign(title=list(scores), role=["built-in"] * 2 + ["baseline"], note=spans)
-        lowest = max(np.floor(10 * min(rows["low"].min(), found.guessing) - 0.5) / 10, -1.0)
-        limits = (max(lowest, 0.0) if found.question.classes else lowest, 1.0)
-        caption = f"{words.expectation(found)}, with 95% intervals."
-        chart = Chart(caption, rows, _capital(found.metric), limits, 2, stem, stem)
-        save(chart_figure(chart, _STYLE), self._folder / stem, _STYLE)
-        tidy = pd.DataFrame(list(scores.values()), pd.Index(list(scores), name="columns"))
-        shown = pd.DataFrame(
-            {"Columns": list(scores), "Score": map(words.interval, scores.values())}
+    def write(self, notes: list[str], record: Record) -> None:
+        found, table = self._found, self._found.table
+        sections = [Section("What to expect", [self._scores()])]
+        if found.beats_guessing:
+            sections.append(Section("The columns", self._columns()))
+        sections.append(Section("How many to keep", self._curve()))
+        if found.budgets:
+            sections.append(Section("Budgets", self._budgets()))
+        sections.append(Section("Method", _method(found)))
+        target = "the target" if table.y.name is None else f"“{table.y.name}”"
+        kind = f"{table.y.nunique()} classes" if table.task == "classification" else "a number"
+        size = f"{len(table.y):,} rows of {len(found.order):,} columns"
+        opening = Answer(
+            f"Predicting {target} ({kind}) from {size}.", answer.verdict(found), self._chart()
         )
-        self._table("scores", caption, shown, tidy.reset_index())
+        title = ": ".join(filter(None, ["Which columns to keep", table.source.attrs.get("title")]))
+        every: list[Note | str] = [*(Note(text, "warning") for text in found.warnings), *notes]
+        write_page(
+            self._folder,
+            title,
+            opening,
+            sections,
+            record=record,
+            notes=every,
+            style=_STYLE,
+            drawn=True,
+        )
+
+    def _chart(self) -> Chart:
+        found, stem = self._found, f"{DETAILS}/scores"
+        metric, chosen, everything, _, guessing = found.main
+        rows = pd.DataFrame(
+            [chosen, everything, (guessing, np.nan, np.nan)], columns=["value", "low", "high"]
+        )
+        # The far end of a very unsure score would squeeze the rest.
+        reach = 2 * max(np.ptp(rows["value"]), everything.high - everything.score)
+        low = max(rows.min(axis=None), rows["value"].min() - reach)
+        high = rows.max(axis=None)
+        limits = (low - (high - low) / 20 - 1e-9, high + (high - low) / 20 + 1e-9)
+        places = answer.decimals(chosen, guessing)
+        spans = [answer.interval(own, places).partition(" ")[2] for own in (chosen, everything)]
+        titles = answer.score_table(found).iloc[:3, 0]
+        rows = rows.assign(title=titles, role=["built-in"] * 2 + ["baseline"], note=[*spans, ""])
+        caption = f"{answer.expectation(found)}, with 95% intervals."
+        chart = Chart(caption, rows, answer.capital(metric.title), limits, places, stem, stem)
+        save_figure(chart_figure(chart, _STYLE), self._folder / stem, _STYLE)
         return chart
 
-    def columns(self) -> list[Block]:
+    def _scores(self) -> Block:
+        caption = "Scores on rows that neither the choice nor the learner saw, with 95% intervals."
         found = self._found
-        places = range(found.question.X.shape[1])
-        tidy = pd.DataFrame({"column": found.question.X.columns})
-        tidy["chosen"] = np.isin(places, found.chosen)
-        tidy["frequency"] = [found.frequency(column) for column in places]
-        caption = (
-            f"The most needed first, with how often each was chosen on {len(found.picks)} "
-            "subsamples. One that is seldom chosen, and has no stand-in, may be here by luck."
+        return self._table("scores", caption, answer.score_table(found), found.by_metric())
+
+    def _columns(self) -> list[Block]:
+        found = self._found
+        caption = f"{answer.column_caption(found)}."
+        cut = f" These are the first {_MOST_ROWS}." if len(found.chosen) > _MOST_ROWS else ""
+        luck = (
+            "A column that is seldom chosen, and has no stand-in, may be here by luck. "
+            "“All data” has every column's rank."
         )
-        blocks: list[Block] = [self._table("columns", caption, words.column_table(found), tidy)]
+        tidy = found.by_column().drop(columns="stand_ins").sort_values("rank").rename(index=str)
+        table = self._table("columns", luck, answer.column_table(found), tidy)
+        blocks: list[Block] = [
+            self._picture("columns", caption + cut, partial(_columns_figure, found)),
+            table,
+        ]
         pairs = [
-            (*found.names([column, other.column]), other.similarity, other.retained)
+            (*map(str, found.labels([column, other.column])), other.similarity, other.retained)
             for column in found.chosen
             for other in found.stand_ins[column]
         ]
@@ -97,64 +257,97 @@ class _Page:
             f"curve, and a stand-in has {LEAST_SIMILARITY} or more. Gain retained is how much of "
             "the chosen column's worth is left when the stand-in takes its place."
         )
-        table = self._table("stand_ins", caption, shown, tidy)
+        table = self._table("stand_ins", caption, shown[:_MOST_ROWS], tidy.set_index("column"))
         long = len(pairs) > _MOST_ROWS
         return [*blocks, Links(f"All {len(pairs):,} stand-ins:", table.stem) if long else table]
 
-    def curve(self) -> list[Block]:
+    def _curve(self) -> list[Block]:
         found = self._found
-        caption = "The score of choosing each number of columns, with 95% intervals."
-        picture = self._picture("curve", caption, found.curve, "Columns kept")
+        caption = (
+            "The score of choosing each number of columns, with 95% intervals. The recommended "
+            "one's expected score may be a little lower, as picking a high point flatters it."
+        )
+        draw = partial(_curve_figure, found, found.curve, found.size, "Columns kept")
         if not found.beats_guessing:
-            return [picture]
-        caption = f"The best columns of each number{', at any cost' if found.budgets else ''}."
-        tidy = self._tidy(found.curve, "size")
-        return [picture, self._table("curve", caption, words.curve_table(found), tidy)]
+            return [self._picture("curve", caption.partition(" The r")[0], draw)]
+        listed = f"The best columns of each number{', at any cost' if found.budgets else ''}."
+        shown = answer.limit_table(found, found.curve, "Kept")
+        table = self._table("curve", listed, shown, self._tidy(found.curve, "size"))
+        return [self._picture("curve", caption, draw), table]
 
-    def budgets(self) -> list[Block]:
-        found, tidy = self._found, self._tidy(self._found.budgets, "budget")
+    def _budgets(self) -> list[Block]:
+        found = self._found
         caption = "The score of choosing within each budget, with 95% intervals."
+        draw = partial(_curve_figure, found, found.budgets, max(found.budgets), "Budget")
+        shown, tidy = (
+            answer.limit_table(found, found.budgets, "Budget"),
+            self._tidy(found.budgets, "budget"),
+        )
         return [
-            self._picture("budgets", caption, found.budgets, "Budget"),
-            self._table("budgets", "What each budget buys.", words.budget_table(found), tidy),
+            self._picture("budgets", caption, draw),
+            self._table("budgets", "What each budget buys.", shown, tidy),
         ]
 
     def _tidy(self, best: Best, name: str) -> pd.DataFrame:
-        rows = [(x, *own, ", ".join(self._found.names(s))) for x, (s, own) in best.items()]
-        return pd.DataFrame(rows, columns=[name, *Estimate._fields, "columns"])
+        frame = self._found.by_limit(best, name)
+        return frame.assign(columns=[", ".join(map(str, own)) for own in frame.pop("columns")])
 
     def _table(self, name: str, caption: str, shown: pd.DataFrame, tidy: Any) -> ShownTable:
-        table = ShownTable(caption, shown, stem=f"{self._details}/{name}")
-        write_table(Output(tidy, [table]), self._folder / table.stem)
+        table = ShownTable(caption, shown, stem=f"{DETAILS}/{name}")
+        write_table(Output(tidy.reset_index(), [table]), self._folder / table.stem)
         return table
 
-    def _picture(self, name: str, caption: str, best: Best, axis: str) -> Picture:
-        draw = partial(_curve_figure, self._found, best, axis)
-        picture = Picture(caption, draw, f"{self._details}/{name}")
-        save(draw(_STYLE), self._folder / picture.stem, _STYLE)
+    def _picture(self, name: str, caption: str, draw: Draw) -> Picture:
+        picture = Picture(caption, draw, f"{DETAILS}/{name}")
+        save_figure(draw(_STYLE), self._folder / picture.stem, _STYLE)
         return picture
 
 
-def _curve_figure(found: Findings, best: Best, axis: str, style: Style) -> Figure:
-    # Evenly spaced, since costs may span orders of magnitude.
+def _columns_figure(found: Findings, style: Style) -> Figure:
+    columns = found.chosen[:_MOST_ROWS]
+    places = np.arange(len(columns))
+    with style.applied():
+        figure, body = sheet(style, 0.8 + 0.17 * len(columns), "")
+        adds, steady = body.subplots(1, 2, sharey=True)
+        adds.barh(places, found.adds[:_MOST_ROWS], 0.65, color=_BLUE)
+        steady.barh(places, list(map(found.frequency, columns)), 0.65, color=_BLUE, label="Itself")
+        if any(found.stand_ins.values()):
+            either = list(map(found.family_frequency, columns))
+            steady.barh(places, either, 0.65, color=_BLUE, alpha=0.3, label="It or a stand-in")
+            body.legend(loc="outside upper right", ncols=2)
+        names = [_shortened(str(name)) for name in found.labels(columns)]
+        adds.set_yticks(places, names, parse_math=False)
+        adds.set(xlabel="Variance added", ylim=(len(columns) - 0.4, -0.6))
+        steady.set(xlabel="Subsamples that chose it", xlim=(0, 1))
+        for axes in (adds, steady):
+            axes.xaxis.set_major_formatter(PercentFormatter(1))
+            axes.grid(axis="x", color=GRID, linewidth=0.5)
+            axes.tick_params(axis="y", length=0)
+            axes.set_axisbelow(True)
+    return figure
+
+
+def _shortened(name: str) -> str:
+    return name if len(name) <= 44 else f"{name[:23]}…{name[-20:]}"
+
+
+def _curve_figure(found: Findings, best: Best, marked: float, axis: str, style: Style) -> Figure:
+    # Evenly spaced, since sizes and costs may span orders of magnitude.
     x = np.arange(len(best))
-    marked = [set(subset) == set(found.chosen) for subset, _ in best.values()]
     score, low, high = np.transpose([estimate for _, estimate in best.values()])
-    blue, orange, grey = (ROLE_COLOURS[role] for role in ("built-in", "user", "baseline"))
     with style.applied():
         figure, body = sheet(style, 0.36 * style.width, "")
         axes = body.subplots()
-        axes.vlines(x, low, high, color=blue, alpha=0.35, linewidth=2)
-        axes.plot(x, score, "o-", color=blue, ms=3.5, lw=1.2, label="Selection")
-        if found.beats_guessing and any(marked):
-            axes.plot(
-                x[marked], score[marked], "o", c=orange, mfc="none", ms=9, label="Recommended"
-            )
-        axes.axhline(found.everything.score, color=grey, lw=1, ls="--", label="All columns")
-        axes.axhline(found.guessing, color=grey, lw=1, ls=":", label="Guessing")
-        every = slice(None, None, 1 + len(x) // 16)
-        axes.set_xticks(x[every], [words.amount(limit) for limit in best][every])
-        axes.set(xlabel=axis, ylabel=_capital(found.metric))
+        axes.vlines(x, low, high, color=_BLUE, alpha=0.35, linewidth=2)
+        axes.plot(x, score, "o-", color=_BLUE, ms=3.5, lw=1.2, label="Selection")
+        if found.beats_guessing:
+            place = list(best).index(marked)
+            axes.plot(place, score[place], "o", c=_ORANGE, mfc="none", ms=9, label="Recommended")
+            axes.axhline(found.needed, color=_GREY, lw=1, ls="--", label="Within the tolerance")
+        axes.axhline(found.main.guessing, color=_GREY, lw=1, ls=":", label="Guessing")
+        every = slice(None, None, -1 - len(x) // 20)
+        axes.set_xticks(x[every], [answer.amount(limit) for limit in best][every])
+        axes.set(xlabel=axis, ylabel=answer.capital(found.main.metric.title))
         axes.grid(axis="y", color=GRID, linewidth=0.5)
         axes.set_axisbelow(True)
         body.legend(loc="outside upper left", ncols=4)
@@ -162,23 +355,16 @@ def _curve_figure(found: Findings, best: Best, axis: str, style: Style) -> Figur
 
 
 def _method(found: Findings) -> list[Block]:
-    whole = "" if found.question.groups is None else ", with each group on one side"
-    metric = (
-        "Balanced accuracy is the mean over classes of the share that is predicted rightly."
-        if found.question.classes
-        else "R² is the share of the target's variance that is explained."
-    )
+    whole = "" if found.table.groups is None else ", with each group on one side"
+    tested = "the rows left out" if found.table.time is None else "later rows"
+    meanings = [_MEANINGS.get(own.metric.name) for own in found.comparisons]
     p = "below 0.001" if found.p < 0.001 else f"{found.p:.2g}"
     return [
-        "PanelSelector chose the columns on all rows. To score it, the whole procedure was "
-        f"repeated on {len(found.picks)} training folds{whole}, and {found.learner} was fitted on "
-        "each fold's choice and tested on the rows left out. Those folds are the subsamples.",
-        f"{metric} The one-sided p against guessing is {p}.",
+        "PanelSelector ranked the columns on all rows. It did so again on each of "
+        f"{len(found.picks)} training folds{whole}, which are the subsamples. The learner, "
+        f"{found.learner}, was fitted on each fold's best columns of each number and tested on "
+        f"{tested}. Those scores decided how many to keep.",
+        " ".join([*filter(None, meanings), f"The one-sided p against guessing is {p}."]),
         "A chosen column helps to predict the target, which doesn't make it a cause. The scores "
         "hold for new rows that are like these.",
-        f"Made by featforge {__version__}, with seed {found.seed}.",
     ]
-
-
-def _capital(text: str) -> str:
-    return text[0].upper() + text[1:]

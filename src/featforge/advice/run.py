@@ -1,8 +1,10 @@
 """`select`: choose columns on all rows, and find what that is worth by doing it again in folds."""
 
+import os
 import sys
-from collections import defaultdict
 from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -10,31 +12,94 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from tqdm.auto import tqdm
 
-from featforge._seeds import derive_seed
-from featforge.advice.choosing import choose
-from featforge.advice.estimates import HeldOut
-from featforge.advice.findings import LEVEL, Findings
-from featforge.advice.learner import Fold, learner_title, seeded
-from featforge.advice.question import Question, ask, check_whole
-from featforge.advice.result import Advice
-from featforge.advice.stand_ins import stand_ins
-from featforge.data.roles import Columns
+from featforge._errors import InputError, is_whole, whole_number
+from featforge.advice import answer, inputs
+from featforge.advice.alternatives import budgets, stand_ins
+from featforge.advice.answer import LEVEL, Comparison, Findings
+from featforge.advice.inputs import Constraints, Subset
+from featforge.advice.scores import Estimate, HeldOut, Metric, Predictions, find_metrics
+from featforge.advice.validation import CrossValidation, Curve, Learner, Ranking
+from featforge.data.roles import Codes, Columns
+from featforge.data.table import check_table
+
+TOLERANCE, MAX_ROWS = 0.005, 20_000
+
+
+class Advice:
+    """The columns to keep, and what to expect of them. Print it to read the answer.
+
+    Attributes
+    ----------
+    columns : list
+        The names to keep, the most needed first. If no selection beats guessing, only those that
+        had to be kept.
+    beats_guessing : bool
+    table : DataFrame
+        A row for each column: whether it is `chosen`, its `rank` from 1, its `frequency` among the
+        choices on subsamples, and its `stand_ins`, best first.
+    estimate, everything : Estimate
+        The `score` to expect on new rows, and the `low` and `high` ends of its 95% interval: with
+        the chosen columns, and with all.
+    loss : Estimate
+        The score of all columns less that of the chosen ones.
+    guessing : float
+        The score with none.
+    scores : DataFrame
+        Those four, by each metric that the answer shows.
+    curve, budgets : DataFrame
+        The best `columns`, and their `score`, `low` and `high`, by size and by budget. `budgets` is
+        empty without costs, or if no selection beats guessing.
+    notes : list of str
+        All that was hidden, dropped or assumed.
+    """
+
+    def __init__(self, found: Findings) -> None:
+        self._found = found
+        self.columns = found.labels(found.chosen)
+        self.beats_guessing = found.beats_guessing
+        _, self.estimate, self.everything, self.loss, self.guessing = found.main
+        self.scores = found.by_metric()
+        self.table = found.by_column()
+        self.curve = found.by_limit(found.curve, "size")
+        self.budgets = found.by_limit(found.budgets, "budget")
+        self.notes = [*found.warnings, *found.notes]
+
+    def __repr__(self) -> str:
+        return answer.console_text(self._found)
+
+    def save(self, folder: str | os.PathLike[str], *, command: str = "") -> None:
+        """Write report.html, selection.json and, if any column is kept, reduced.csv.
+
+        Nothing is ever replaced: a folder that has any of these is refused. The page records
+        `command` as the way to make it again.
+        """
+        from featforge.advice.report import save  # Matplotlib takes a second to import
+
+        save(self._found, Path(folder).expanduser(), command)
 
 
 def select(
-    X: pd.DataFrame | ArrayLike,
+    X: Any,
     y: ArrayLike,
     *,
     k: int | None = None,
     keep: Columns = None,
     costs: Mapping[Any, float] | pd.Series | None = None,
-    groups: str | int | ArrayLike | None = None,
+    tolerance: float = TOLERANCE,
     learner: Any = None,
+    encode: bool = True,
+    scoring: Any = None,
+    groups: str | int | ArrayLike | None = None,
+    time: str | int | None = None,
+    cv: Any = None,
     task: str | None = None,
     hide: Columns = None,
     as_features: Columns = None,
-    repeats: int = 4,
-    max_rows: int | None = 5000,
+    categories: Columns = None,
+    missing: Codes = None,
+    repeats: int | None = None,
+    max_rows: int | None = MAX_ROWS,
+    n_jobs: int | None = None,
     random_state: int = 0,
     verbose: bool = True,
 ) -> Advice:
@@ -42,94 +107,185 @@ def select(
 
     Parameters
     ----------
-    X : DataFrame or array
+    X : data frame or array
         It may have text, dates and missing values. An array's columns are called x0, x1 and so on.
     y : array-like
         The target. It is paired with `X` by their indexes if both have labels.
     k : int, optional
-        How many columns to choose, with those in `keep`. By default, as many as help.
+        How many columns to choose, with those in `keep`. By default, the fewest whose score is
+        within `tolerance` of the best size's.
     keep : list of columns, optional
-        Columns that every choice must have.
+        Columns that every choice must have. Others are added only if they clearly help.
     costs : dict, optional
         What each column costs, by name. One that isn't named is free.
+    tolerance : float, default=0.005
+        The score that may be given up, as a share of the best size's gain over guessing.
+    learner : scikit-learn estimator, optional
+        The model whose score decides the size. By default, boosted trees with kernel ridge.
+    encode : bool, default=True
+        Give `learner` an array with text one-hot, gaps filled unless it takes them, and classes
+        numbered in sorted order. If False it gets a DataFrame of the raw columns, and the target's
+        own labels.
+    scoring : str or scorer, optional
+        Any scikit-learn scorer. By default ROC AUC, or R² in regression.
     groups : column or array-like, optional
         Whose each row is. The score is then the one to expect on new groups.
-    learner : scikit-learn estimator, optional
-        The model whose score is estimated: by default an RBF support vector machine, or kernel
-        ridge in regression. It has no say in the choice. It gets an array with gaps filled and text
-        one-hot, and classes numbered in sorted order.
+    time : column, optional
+        When each row was observed. Every fold is then tested on later rows than it trains on.
+    cv : int, splitter or list of splits, optional
+        By default five folds, or three past 10,000 rows.
     task : {"classification", "regression"}, optional
-        By default classification, unless the target is plainly continuous.
+        By default it is inferred from the target.
     hide, as_features : list of columns, optional
-        Columns that must not be chosen, and real features that look like identifiers.
-    repeats : int, default=4
-        How many times the five-fold cross-validation is run.
-    max_rows : int or None, default=5000
+        Columns that must not be chosen, and real features that look like identifiers or times.
+    categories : list of columns, optional
+        Columns whose values have no order, though they may be numbers.
+    missing : list, optional
+        Codes that stand for no data, such as -999.
+    repeats : int, optional
+        How many times the folds are drawn: by default four times on a short table, and once on a
+        long one. Folds by `time` or by a splitter are drawn once.
+    max_rows : int or None, default=20000
         Work on a seeded sample of a longer table.
+    n_jobs : int, optional
+        How many folds to run side by side; -1 uses every core. The answer doesn't depend on it.
     random_state : int, default=0
     verbose : bool, default=True
-        Show a progress bar.
+        Show progress.
 
     Returns
     -------
     Advice
-        Print it for the answer. It has `columns`, `table`, `estimate`, `curve`, `budgets` and
-        `save(folder)`.
+        Print it for the answer. It has `columns`, `table`, `estimate`, `loss`, `curve`, `budgets`
+        and `save(folder)`.
 
     Raises
     ------
     InputError
         If the table can't be scored soundly, as when a column is an identifier.
     """
-    check_whole("random_state", random_state, 0)
-    check_whole("repeats", repeats, 1)
-    roles = {"groups": groups, "hide": hide, "as_features": as_features}
-    question, source = ask(X, y, task, k, keep, costs, max_rows, random_state, **roles)
-    learner = seeded(learner, question, derive_seed(random_state, "learner"))
-    return Advice(_investigate(question, learner, repeats, int(random_state), verbose), source)
+    seed = whole_number("random_state", random_state, 0)
+    if n_jobs is not None and not (is_whole(n_jobs) and n_jobs):
+        raise InputError(f"n_jobs must be a number of cores, or -1 for all, not {n_jobs!r}")
+    roles: dict[str, Any] = {"hide": hide, "as_features": as_features, "categories": categories}
+    whole = check_table(X, y, task, groups=groups, time=time, missing=missing, **roles)
+    if time is not None and groups is None:
+        # Later rows may truly resemble earlier ones, so that is no leak.
+        whole = replace(whole, groups=None)
+    asked, unpriced = inputs.check_constraints(whole, k, keep, costs, tolerance)
+    table, left_out = inputs.rows_to_score(whole)
+    inputs.refuse_unexplained_dates(table, asked.keep)
+    table, sampled = inputs.working_rows(table, max_rows, seed)
+    splits = inputs.make_splits(whole, table, cv, repeats, seed)
+
+    metrics = find_metrics(scoring, table.task)
+    model = Learner(learner, encode, table.task, metrics[0], seed)
+    if scoring is None and table.task == "classification" and model.methods == ["predict"]:
+        metrics = metrics[1:]  # ROC AUC needs more than a class
+    held_out = HeldOut(table, splits, seed)
+    held_out.check(metrics[0], model.methods)
+    notes = [*whole.notes, *unpriced, *sampled, *held_out.notes]
+
+    # A log gets a line now and then, where a terminal gets one that moves.
+    pace = {"disable": not verbose, "mininterval": 0.1 if sys.stderr.isatty() else 10}
+    with tqdm(desc="Selecting", total=0, unit="fit", leave=False, **pace) as bar:
+        validation = CrossValidation(table, splits, model, n_jobs, bar)
+        found = _investigate(validation, held_out, metrics, asked, seed)
+    return Advice(replace(found, warnings=left_out, notes=notes))
 
 
 def _investigate(
-    question: Question, learner: Any, repeats: int, seed: int, verbose: bool
+    validation: CrossValidation,
+    held_out: HeldOut,
+    metrics: list[Metric],
+    asked: Constraints,
+    seed: int,
 ) -> Findings:
-    splits = [(r, split) for r in range(repeats) for split in question.folds(seed, r)]
-    shape, width = (repeats, len(question.y)), question.X.shape[1]
-    predictions: dict[Any, np.ndarray] = defaultdict(lambda: np.empty(shape))
-    tested_by, picks = np.empty(shape, dtype=int), []
-    # A log gets a line now and then, where a terminal gets one that moves.
-    pace = {"disable": not verbose, "mininterval": 0.1 if sys.stderr.isatty() else 10}
-    with tqdm(desc="Selecting", total=len(splits) + 1, unit="fit", leave=False, **pace) as bar:
-        final = choose(question, derive_seed(seed, "panel"))
-        bar.update()
-        for number, (repeat, (train, test)) in enumerate(splits):
-            own = choose(question.on(train), derive_seed(seed, "panel", number), max(final.by_size))
-            subsets: dict[Any, Any] = {"chosen": own.best, "all": tuple(range(width))}
-            subsets |= {("size", size): own.by_size[size] for size in final.by_size}
-            subsets |= {("budget", cost): own.within(cost) for cost in final.by_cost}
-            fold = Fold(question, (train, test), learner)
-            for name, subset in subsets.items():
-                predictions[name][repeat, test] = fold.predict(subset)
-            tested_by[repeat, test] = number
-            picks.append(own.best)
-            bar.update()
+    final, *folds = validation.rank(asked, seed)
+    curve = Curve(validation, folds, held_out, metrics[0], asked)
+    curve.start(final.own_size)
+    # Only sizes that the learner's scores didn't choose are tested, with Bonferroni's correction.
+    p, p_of_all = (held_out.p_value(curve.predictions[n]) for n in (final.own_size, curve.width))
+    if asked.k is None and final.own_size < curve.width:
+        p = min(2 * min(p, p_of_all), 1.0)
+    if p < LEVEL:
+        curve.extend()
+    size, sizes_by_half = curve.choose()
+    beats_guessing = p < LEVEL and curve.scores[size] > curve.guessing
 
-    held_out = HeldOut(question, tested_by)
-    estimates = {name: held_out.estimate(own) for name, own in predictions.items()}
-    p = held_out.p_value(predictions["chosen"])
-    chosen = final.best if p < LEVEL else question.keep
-    without = {c: final.loss(tuple(other for other in chosen if other != c)) for c in chosen}
+    chosen, picks = final.best(size), [fold.best(size) for fold in folds]
+    bought: dict[float, tuple[Subset, Estimate]] = {}
+    if beats_guessing and asked.costs is not None:
+        front, *fronts = validation.map(budgets, [(own, size, asked) for own in (final, *folds)])
+        chosen, picks = front[max(front)], [own[max(own)] for own in fronts]
+        within = [[_affordable(own, budget) for own in fronts] for budget in front]
+        for budget, predictions in zip(front, validation.predict(within), strict=True):
+            score = held_out.score(metrics[0], predictions)
+            halves = held_out.halves(metrics[0], predictions)
+            bought[budget] = front[budget], held_out.estimate(metrics[0], score, halves)
+    [predictions] = validation.predict([picks])
+    comparisons = [
+        _compare(curve, held_out, metric, predictions, size, sizes_by_half) for metric in metrics
+    ]
+    if not beats_guessing:
+        chosen = asked.keep
+    order = sorted(final.order, key=lambda column: column not in chosen)
+    errors = np.array([final.loss(tuple(sorted(order[:n]))) for n in range(len(chosen) + 1)])
     return Findings(
-        question=question,
-        learner=learner_title(learner, question.task),
+        table=validation.table,
+        asked=asked,
+        learner=validation.learner.title,
         seed=seed,
-        chosen=sorted(chosen, key=lambda column: -without[column]),
+        beats_guessing=beats_guessing,
+        chosen=order[: len(chosen)],
+        order=order,
+        adds=(-np.diff(errors) / errors[0]).tolist(),
         picks=picks,
-        stand_ins=stand_ins(question, chosen, final.loss, tested_by[0]) if chosen else {},
-        estimate=estimates["chosen"],
-        everything=estimates["all"],
-        guessing=held_out.guessing,
+        stand_ins=stand_ins(final, chosen),
+        comparisons=comparisons,
         p=p,
-        p_of_everything=held_out.p_value(predictions["all"]),
-        curve={size: (s, estimates["size", size]) for size, s in final.by_size.items()},
-        budgets={cost: (s, estimates["budget", cost]) for cost, s in final.by_cost.items()},
+        p_of_all=p_of_all,
+        curve={n: (final.best(n), curve.estimate(n)) for n in curve.sizes},
+        size=size,
+        fewest=curve.fewest(),
+        needed=float(curve.needed(list(curve.scores.values()))),
+        budgets=bought,
+        leak=_leak(curve, held_out, final, asked.keep),
     )
+
+
+def _affordable(front: dict[float, Subset], budget: float) -> Subset:
+    """Return the best subset that a budget buys, which may be none."""
+    return [(), *(subset for cost, subset in front.items() if cost <= budget)][-1]
+
+
+def _compare(
+    curve: Curve,
+    held_out: HeldOut,
+    metric: Metric,
+    chosen: Predictions,
+    size: int,
+    sizes_by_half: np.ndarray,
+) -> Comparison:
+    """Set the chosen columns beside all of them, less what choosing their number flatters."""
+    change = curve.halves_at(sizes_by_half, metric) - curve.halves(size, metric)
+    halves = held_out.halves(metric, chosen) + change
+    score = held_out.score(metric, chosen) + min(float(np.nanmean(change)), 0)
+    estimate, guessing = held_out.estimate(metric, score, halves), held_out.guessing(metric)
+    of_all = curve.predictions[curve.width]
+    if np.array_equal(chosen["predict"], of_all["predict"]) and size == curve.width:
+        return Comparison(metric, estimate, estimate, Estimate(0.0, 0.0, 0.0), guessing)
+    halves_of_all = curve.halves(curve.width, metric)
+    everything = held_out.estimate(metric, held_out.score(metric, of_all), halves_of_all)
+    loss, margin = everything.score - score, held_out.margin(halves_of_all - halves)
+    lost = Estimate(loss, loss - margin, loss + margin)
+    return Comparison(metric, estimate, everything, lost, guessing)
+
+
+def _leak(curve: Curve, held_out: HeldOut, final: Ranking, keep: Subset) -> int | None:
+    """Return a column that predicts almost perfectly, alone or beside those that must be kept."""
+    for size in (len(keep), len(keep) + 1):
+        if size in curve.predictions and held_out.is_almost_perfect(curve.predictions[size]):
+            columns = set(final.best(size)) - set(keep) or set(keep)
+            return columns.pop() if len(columns) == 1 else None
+    return None

@@ -1,7 +1,7 @@
-"""The default learner of `select`: the mean of boosted trees and kernel ridge regression.
+"""The default learner of `select`: a blend of boosted trees and kernel ridge regression.
 
 Trees find thresholds and pass over useless columns. The kernel finds what is smooth, or spread
-thinly over many columns. Their errors differ, so their mean is seldom far from the better one.
+thinly over many columns. Each has half the weight, unless held-out rows show it to be better.
 """
 
 from collections.abc import Sequence
@@ -14,7 +14,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 
 # A category with more values is replaced by each value's mean target.
 _FEW_VALUES = 16
-_MOST_LANDMARKS = 400
+_ROUNDS, _MOST_LANDMARKS = 50, 400
 _RIDGES = np.logspace(-3, 3, 13)
 
 
@@ -33,10 +33,11 @@ class _Blend(BaseEstimator):
         numbers, codes, indicators = self._inputs(X, random.permutation(len(X)) % 5)
         self._scale = _Scale(numbers)
         scaled = self._scale(numbers)
-        self._kernel = _KernelRidge(self._scale.filled(scaled, indicators), targets, random)
         rows = len(X)
+        held = random.permutation(rows) < (min(0.15 * rows, 1500) if rows >= 200 else 0)
+        self._kernel = _KernelRidge(self._scale.filled(scaled, indicators), targets, held, random)
         settings = {
-            "learning_rate": 0.1,
+            "learning_rate": 0.1 if rows < 1000 else 0.16,
             "num_leaves": int(np.clip(np.sqrt(rows) / 3, 4, 31)),
             "min_data_in_leaf": int(np.clip(rows / 12, 2, 20)),
             "min_data_in_bin": 1,
@@ -49,19 +50,26 @@ class _Blend(BaseEstimator):
             "force_col_wise": True,
             "verbose": -1,
         }
-        coded = list(range(codes.shape[1]))
-        data = lightgbm.Dataset(np.hstack([codes, scaled]), labels, categorical_feature=coded)
-        rounds = 50 if rows < 1000 else 100
-        self._trees = lightgbm.train(settings | objective, data, rounds, keep_training_booster=True)
+        inputs, coded = np.hstack([codes, scaled]), list(range(codes.shape[1]))
+        data = lightgbm.Dataset(inputs[~held], labels[~held], categorical_feature=coded)
+        self._trees = lightgbm.train(
+            settings | objective, data, _ROUNDS, keep_training_booster=True
+        )
+        self._trees_weight = 0.5
+        if held.any():
+            trees = self._by_trees(inputs[held])
+            self._trees_weight = _weight(trees, self._kernel.left_out, targets[held])
         return self
 
-    def _predictions(self, X: Any) -> tuple[np.ndarray, np.ndarray]:
-        """Return those of the trees and of the kernel."""
+    def _by_trees(self, inputs: np.ndarray) -> np.ndarray:
+        return np.reshape(self._trees.predict(inputs, num_threads=1), (len(inputs), -1))
+
+    def _blended(self, X: Any, low: float = -np.inf, high: float = np.inf) -> np.ndarray:
         numbers, codes, indicators = self._inputs(np.asarray(X, dtype=float))
         scaled = self._scale(numbers)
-        trees = np.asarray(self._trees.predict(np.hstack([codes, scaled]), num_threads=1))
+        trees = self._by_trees(np.hstack([codes, scaled]))
         kernel = self._kernel.predict(self._scale.filled(scaled, indicators))
-        return trees.reshape(len(scaled), -1), kernel
+        return self._trees_weight * trees + (1 - self._trees_weight) * kernel.clip(low, high)
 
     def _inputs(self, X: np.ndarray, folds: np.ndarray | None = None) -> list[np.ndarray]:
         """Return the numbers, and the small categories both as codes and as indicators."""
@@ -96,12 +104,12 @@ class BlendClassifier(ClassifierMixin, _Blend):
         targets = np.eye(len(self.classes_))[labels]
         self._shares = targets.mean(axis=0)
         if len(self.classes_) <= 2:
-            return self._fit(X, targets[:, -1:], labels, objective="binary")
-        return self._fit(X, targets, labels, objective="multiclass", num_class=len(self.classes_))
+            return self._fit(X, targets[:, -1:], labels, objective="binary", min_split_gain=2)
+        classes = {"objective": "multiclass", "num_class": len(self.classes_)}
+        return self._fit(X, targets, labels, min_split_gain=1, **classes)
 
     def predict_proba(self, X: Any) -> np.ndarray:
-        trees, kernel = self._predictions(X)
-        mean = (trees + kernel.clip(0, 1)) / 2
+        mean = self._blended(X, 0, 1)
         if len(self.classes_) == 2:
             return np.hstack([1 - mean, mean])
         return mean / mean.sum(axis=1, keepdims=True)
@@ -122,11 +130,18 @@ class BlendRegressor(RegressorMixin, _Blend):
         # LightGBM keeps its labels in single precision, which a large offset would use up.
         self._mean, self._spread = y.mean(), y.std() or 1.0
         labels = (y - self._mean) / self._spread
-        return self._fit(X, labels[:, None], labels, objective="regression")
+        return self._fit(X, labels[:, None], labels, objective="regression", min_split_gain=0.2)
 
     def predict(self, X: Any) -> np.ndarray:
-        trees, kernel = self._predictions(X)
-        return self._mean + self._spread * (trees + kernel)[:, 0] / 2
+        return self._mean + self._spread * self._blended(X)[:, 0]
+
+
+def _weight(first: np.ndarray, second: np.ndarray, targets: np.ndarray) -> float:
+    """Return the first's share in the best blend, drawn towards a half as far as it is unsure."""
+    gap, errors = first - second, targets - (first + second) / 2
+    # The prior's standard deviation is about 0.2.
+    shift = np.sum(gap * errors) / (np.sum(gap**2) + 20 * np.mean(errors**2) + 1e-12)
+    return float(np.clip(0.5 + shift, 0.05, 0.95))
 
 
 class _Category:
@@ -183,13 +198,16 @@ class _Scale:
 class _KernelRidge:
     """Ridge regression on an RBF plus a linear kernel, at some landmark rows (Nyström's method).
 
-    Generalised cross-validation chooses the penalty.
+    Generalised cross-validation chooses the penalty. `left_out` has what each of the rows `held`
+    would get from a fit on all the others.
     """
 
-    def __init__(self, X: np.ndarray, targets: np.ndarray, random: np.random.Generator) -> None:
+    def __init__(
+        self, X: np.ndarray, targets: np.ndarray, held: np.ndarray, random: np.random.Generator
+    ) -> None:
         rows, self._centre, self._mean = len(X), X.mean(axis=0), targets.mean(axis=0)
         self._unit = np.sqrt(X.var(axis=0).sum()) or 1.0
-        count = min(24 + 8 * X.shape[1], _MOST_LANDMARKS)
+        count = min(24 + 6 * X.shape[1], 120 + rows // 8, _MOST_LANDMARKS)
         chosen = random.permutation(rows)[:count]
         self._landmarks = (X[chosen] - self._centre) / self._unit
         features, targets = self._similarities(X), targets - self._mean
@@ -204,6 +222,9 @@ class _KernelRidge:
         freedom = np.maximum(rows - 1 - 1.1 * inverse @ values, 1e-9)
         best = np.argmin((np.sum(targets**2) - explained + 1e-9) / freedom**2)
         self._weights = vectors @ (inverse[best, :, None] * along)
+        leverage = (features[held] @ vectors) ** 2 @ inverse[best]
+        errors = (targets[held] - features[held] @ self._weights) / (1 - leverage)[:, None]
+        self.left_out = self._mean + targets[held] - errors
 
     def predict(self, X: np.ndarray) -> np.ndarray:
         return (self._similarities(X) - self._offset) @ self._weights + self._mean
