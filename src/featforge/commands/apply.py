@@ -4,6 +4,9 @@ from pathlib import Path
 
 import click
 
+from featforge._errors import list_names
+from featforge.commands import _tables
+
 
 @click.command()
 @click.argument("recipe_path", metavar="RECIPE", type=click.Path(path_type=Path))
@@ -16,21 +19,20 @@ import click
     metavar="NEW.csv",
     help="The table to write.",
 )
-def command(recipe_path: Path, table: str, output: Path) -> None:
+@_tables.missing_option
+def command(recipe_path: Path, table: str, output: Path, missing: tuple[str, ...]) -> None:
     """Add a recipe's created columns to a table, without evolving.
 
     INPUT is a file or a bundled dataset: the table that RECIPE was made from, or new rows with the
     same sources in any order.
     """
-    from featforge._errors import list_names
     from featforge.augment.recipe import Recipe, apply_to_file
-    from featforge.commands import _tables
 
     path, _ = _tables.locate(table)
     _tables.check_output(output, path, recipe_path)
     _tables.check_csv_name(output)
     recipe = Recipe.load(recipe_path)
-    sheet, replay = apply_to_file(recipe, path, output)
+    sheet, replay = apply_to_file(recipe, path, output, missing)
 
     lines = [
         _tables.describe_table(output, recipe, replay),
