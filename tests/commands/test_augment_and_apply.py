@@ -293,11 +293,10 @@ def test_words_and_units_among_numbers_are_sources_and_keep_their_cells():
 
 
 def test_a_code_for_no_data_gives_gaps_in_created_columns():
-    table = [[i + 0.5, i * i % 17, -999 if i == 3 else i * 7 % 13] for i in range(20)]
-    write("in.csv", [["a", "b", "c"], *table])
-    small = ("--method", "gprfc", "--population", 8, "--generations", 1, "--missing", -999)
-    run("augment", "in.csv", "-o", "out.csv", *small)
-    run("apply", "out.recipe.json", "in.csv", "-o", "again.csv", "--missing", -999)
+    table = [[i + 0.5, -999 if i == 3 else i * 7 % 23] for i in range(20)]
+    write("in.csv", [["a", "b"], *table])
+    run("augment", "in.csv", "-o", "out.csv", *SMALL, "--missing", "-999")
+    run("apply", "out.recipe.json", "in.csv", "-o", "again.csv", "--missing", "-999")
     out = pd.read_csv("out.csv")
-    assert out.isna().sum(axis=1).tolist() == [0, 0, 0, 6, *[0] * 16]
+    assert out.iloc[3, 1:].isna().all() and out.drop(index=3).notna().all(axis=None)
     assert out.equals(pd.read_csv("again.csv"))

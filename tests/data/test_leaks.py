@@ -74,6 +74,8 @@ def test_an_outcome_a_site_or_a_restarting_index_joins_nothing(seed):
     X = pd.DataFrame(random.normal(size=(300, 20))).add_prefix("x")
     stay = (20 + 8 * X["x0"] + random.normal(size=300)).round()
     hidden = {"stay": stay, "died": stay > 25, "site_id": random.integers(6, size=300)}
+    hidden["diagnosis"] = [f"{'AB'[int(long)]}x{random.integers(10)}" for long in stay > 20]
+    hidden["left"] = (np.datetime64("2020-01-01") + stay.to_numpy(int)).astype(str)
     X = X.assign(**hidden)
     X = pd.concat([X[start : start + 100].reset_index(drop=True) for start in (0, 100, 200)])
     for y in stay.to_numpy(), stay.to_numpy() > 20:
@@ -87,6 +89,13 @@ def test_an_outcome_a_site_or_a_restarting_index_joins_nothing(seed):
 def test_independent_rows_join_nothing(rows, columns):
     for seed in range(1 if rows > 1000 else 10):
         X = np.random.default_rng(seed).normal(size=(rows, columns))
+        assert check_table(X, np.arange(rows) % 2).groups is None
+
+
+@pytest.mark.parametrize("rows", [40, 200])
+def test_skewed_and_binary_columns_join_nothing(rows):
+    for random in map(np.random.default_rng, range(5)):
+        X = np.c_[random.integers(2, size=(rows, 6)), random.lognormal(sigma=2, size=(rows, 2))]
         assert check_table(X, np.arange(rows) % 2).groups is None
 
 

@@ -19,8 +19,9 @@ _FEW_VALUES, _MANY_VALUES = 10, 15
 _FEW_ROWS = 12
 
 # Replicates are this many times closer to each other than to any other row.
-_GAP = 4
-_MOST_REPLICATES, _PROBED_ROWS = 20, 400
+_GAP = 3
+_LEAST_SHARE = 0.2
+_MOST_REPLICATES, _PROBED_ROWS = 50, 400
 # A longer table is projected on a few directions, so that a tree can find neighbours.
 _LONG, _DIRECTIONS = 10_000, 8
 
@@ -59,26 +60,30 @@ def repeat_by_chance(values: np.ndarray, numbers: np.ndarray) -> bool:
 def near_copies(points: np.ndarray) -> np.ndarray | None:
     """Number the sets of distinct rows that are far closer than the table's spacing explains.
 
-    A row has replicates if its distances to its nearest rows jump by a factor `_GAP`. Among
-    independent rows that fill d dimensions, that has a chance of about `_GAP` ** -d at most. So no
-    rows are joined unless, in a sample, a fifth of the rows have a jump that chance can't explain.
+    A row has replicates if its distances to its nearest rows jump by a factor `_GAP`. No rows are
+    joined unless, in a sample, a fifth of the rows have a jump that chance can't explain. Among
+    independent rows that fill d dimensions, a jump has a chance of about `_GAP` ** -d. Skewed or
+    discrete columns add to that, as the same columns show when each is shuffled.
     """
-    most = min(_MOST_REPLICATES, len(points) // _FEW_VALUES)
+    most, random = min(_MOST_REPLICATES, len(points) // _FEW_VALUES), np.random.default_rng(0)
     if most < 2:
         return None
-    probed = points[:: -(-len(points) // _PROBED_ROWS)]
-    distances, neighbours = _nearest(points, probed, 2 * most, "brute")
+    share, distances = _share_with_replicates(points, most)
     # The rows within a radius double when it grows by 2 ** (1 / d).
     growth = np.median(np.log2(distances[:, -1] / distances[:, most - 1]))
-    chance = _GAP ** -(1 / np.clip(growth, 0.01, 1))
-    # Rows that differ in one column alone lie on a line, where a jump is no surprise.
-    off_line = np.count_nonzero(points[neighbours[:, 0]] != probed, axis=1) > 1
-    if np.mean(off_line & (_count_replicates(distances[:, :most]) > 0)) < 2.5 * chance + 0.2:
+    unexplained = share - 2 * _GAP ** -(1 / np.clip(growth, 0.01, 1))
+    if unexplained < _LEAST_SHARE:
+        return None
+    shuffled = np.unique(random.permuted(points, axis=0), axis=0)
+    if unexplained - 1.5 * _share_with_replicates(shuffled, most)[0] < _LEAST_SHARE:
         return None
     if len(points) > _LONG and points.shape[1] > _DIRECTIONS:
-        points = points @ np.random.default_rng(0).normal(size=(points.shape[1], _DIRECTIONS))
-    distances, neighbours = _nearest(points, points, most, "auto")
-    rows, ranks = np.nonzero(np.arange(most) < _count_replicates(distances)[:, None])
+        points = points @ random.normal(size=(points.shape[1], _DIRECTIONS))
+    largest = _count_replicates(distances[:, :most]).max()
+    distances, neighbours = _nearest(points, points, min(most, 2 * largest + 1), "auto")
+    within = np.arange(distances.shape[1]) < _count_replicates(distances)[:, None]
+    # Where two sets happen to lie close there is no jump, so the usual distance counts too.
+    rows, ranks = np.nonzero(within | (distances < 1.5 * np.median(distances[within])))
     return _components(rows, neighbours[rows, ranks], len(points))
 
 
@@ -91,8 +96,8 @@ def says_whose(name: Any, column: pd.Series, points: np.ndarray, target: np.ndar
     """Say whether a column that no selector sees tells whose each row is.
 
     It has many values, some of them shared, and either an identifier's name or rows that are alike
-    in the target or in a column of `points`. A hidden outcome has an order, and an index that
-    merely starts again has unlike rows.
+    in `points`. An outcome fails that: among numbers the next value's rows are as alike, and among
+    categories so are the rows with the same target.
     """
     codes, values = pd.factorize(column, sort=True)
     if not _FEW_VALUES <= len(values) < column.count():
@@ -100,20 +105,36 @@ def says_whose(name: Any, column: pd.Series, points: np.ndarray, target: np.ndar
     # A count that starts again, as in each class or each joined file, is no proof by its name.
     if _named_as_identifier(name) and np.mean(np.diff(codes) == 1) < 0.8:
         return True
-    n_classes = target.max() + 1 if target.dtype.kind == "i" else 0
-    if len(values) < max(_MANY_VALUES, 3 * n_classes) or column.dtype.kind == "M":
+    if len(values) < _MANY_VALUES or column.dtype.kind == "M":
         return False
     rows, same = _by_value(codes)
-    points = np.column_stack([points, target])[rows]
-    steps = np.diff(points, axis=0) ** 2
-    within, chance = steps[same].mean(axis=0), 2 * points.var(axis=0)
-    between = steps[~same].mean(axis=0) if column.dtype.kind in "iuf" else chance
-    # One rare value would make a column look alike within every other value.
-    varied = np.count_nonzero(steps[~same] > chance / 10, axis=0) >= _MANY_VALUES / 2
-    # The luckiest of so many columns lowers the log of a ratio of variances by less than this.
-    luck = np.sqrt(2 / same.sum()) * (4 + np.sqrt(2 * np.log(points.shape[1])))
-    alike = within < min(0.5, np.exp(-luck)) * np.minimum(between, chance)
-    return bool((alike & varied & (between > chance / 2)).any())
+    ordered = column.dtype.kind in "iuf"
+    if not ordered:
+        classes = target.dtype.kind == "i"
+        strata = target if classes else pd.qcut(target, 10, labels=False, duplicates="drop")
+        points = points - pd.DataFrame(points).groupby(strata).transform("mean").to_numpy()
+    spread = points[rows].std(axis=0)
+    # Squared steps from row to row, which average 1 by chance: in each column, and in all together.
+    steps = np.diff(points[rows][:, spread > 1e-9] / spread[spread > 1e-9], axis=0) ** 2 / 2
+    if not steps.size:
+        return False
+    steps = np.column_stack([steps, steps.mean(axis=1)])
+    between = np.minimum(steps[~same].mean(axis=0), 1) if ordered else 1
+    # The luckiest of so many columns lowers the log of its mean step by less than this.
+    error = steps.std(axis=0) / np.maximum(steps.mean(axis=0), 1e-9) / np.sqrt(same.sum())
+    luck = error * (4 + np.sqrt(2 * np.log(steps.shape[1])))
+    alike = steps[same].mean(axis=0) < np.minimum(0.8, np.exp(-luck)) * between
+    # A column with a few rare values is all luck.
+    return bool((alike & (between > 0.5) & (luck < 3)).any())
+
+
+def _share_with_replicates(points: np.ndarray, most: int) -> tuple[float, np.ndarray]:
+    """Return that share of a sample of the rows, and their distances to `2 * most` neighbours."""
+    probed = points[:: -(-len(points) // _PROBED_ROWS)]
+    distances, neighbours = _nearest(points, probed, min(2 * most, len(points) - 1), "brute")
+    # Rows that differ in one column alone lie on a line, where a jump is no surprise.
+    off_line = np.count_nonzero(points[neighbours[:, 0]] != probed, axis=1) > 1
+    return float(np.mean(off_line & (_count_replicates(distances[:, :most]) > 0))), distances
 
 
 def _nearest(

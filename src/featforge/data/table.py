@@ -1,6 +1,7 @@
 """The one typed table that selectors, problems and commands work on, made and checked once."""
 
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import reduce
 from typing import Any
@@ -239,8 +240,13 @@ def join_replicates(table: Table, unseen: Sequence[pd.Series] = ()) -> Table:
     for column in unseen:
         own = column.iloc[table.rows].reset_index(drop=True)
         own = own.astype(object).map(str, na_action="ignore") if own.dtype.kind == "O" else own
+        codes = pd.factorize(own)[0]
+        if own.is_unique:
+            continue
+        # Numbers and dates that are held as text have an order too.
+        with suppress(InputError):
+            own = typed_frame(own.to_frame("hidden"))[0]["hidden"]
         if leaks.says_whose(column.name, own, points, table.target):
-            codes = pd.factorize(own)[0]
             found.append(pd.factorize(np.where(codes < 0, -1 - np.arange(len(own)), codes))[0])
             shared = "a row label" if column.name is None else f"a value of {column.name!r}"
             notes.append(f"Rows that share {shared} stay on one side of every split.")
