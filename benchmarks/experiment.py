@@ -25,15 +25,12 @@ def one_seed(datasets: Sequence[str], methods: Sequence[str]) -> Iterator[pd.Dat
 
 
 def of_results(results: Path, methods: Sequence[str]) -> Iterator[pd.DataFrame]:
-    """Scale the mean cost of a run's seeds to config.yaml's.
-
-    An evaluation that was last read back from the cache counts as next to nothing.
-    """
+    """Scale the mean cost of a run's seeds to config.yaml's."""
     jobs = pd.read_csv(results / "jobs.csv")
     jobs = jobs[jobs["rule"].isin(["augment_table", "evaluate_selectors"])].copy()
     jobs["dataset"] = jobs["job"].str.split("/").str[0]
     jobs["seed"] = jobs["job"].str.extract(r"/seed-(\d+)")
-    # Not the jobs' times: the last one may only have rebuilt a table from its recipe.
+    # Not the jobs' times, which include starting Python and writing the table.
     evolved = pd.read_csv(results / "generation.csv")
     seconds = evolved.pivot_table("seconds", "dataset", "variant")[list(methods)]
     evaluated = jobs[jobs["rule"] == "evaluate_selectors"]

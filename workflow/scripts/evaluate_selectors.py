@@ -55,7 +55,7 @@ def score(entry):
 def describe_tables():
     from featforge.experiment.tidy import describe
 
-    frames = describe(problems(), source().split(keys.seed), params.describes["examples"])
+    frames = describe(problems(), source(), params.describes["examples"])
     return as_rows(keys.dataset, **frames)
 
 

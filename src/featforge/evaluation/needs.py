@@ -29,7 +29,7 @@ from featforge._cache import digest
 Needs = dict[str, str]
 CHANGED = "changed during the run"
 
-_SYSTEM = ("/proc/", "/sys/", "/etc/", "/usr/share/", "/usr/lib/", "/usr/bin/", "/lib/")
+_SYSTEM = ("/proc/", "/sys/", "/dev/", "/etc/", "/usr/share/", "/usr/lib/", "/usr/bin/", "/lib/")
 _PYTHON = (*(f"{sysconfig.get_path(name)}/" for name in ("stdlib", "scripts")), sys.executable)
 _NOT_THE_USERS = (*_SYSTEM, *_PYTHON, f"{Path(__file__).parents[1]}/")
 _KERNEL_CACHE = (".nbi", ".nbc")
@@ -109,7 +109,8 @@ def package_of(path: str) -> str:
 
 def is_the_users(path: str) -> bool:
     """Say whether a file is part of neither Python, the system nor an installed package."""
-    return not (path.startswith(_NOT_THE_USERS) or package_of(path))
+    is_system = path.startswith(_NOT_THE_USERS) and not path.startswith("/dev/shm/")
+    return not (is_system or package_of(path))
 
 
 class Watcher:

@@ -184,8 +184,11 @@ class Invocation:
         self.left = self.jobs(left=True)
         if self.left:
             self.left[0].cache.refill()
+        # Snakemake also forces the jobs that a kill cut short, and their work must be kept.
+        asked = self._workflow.dag_settings
+        user_forces = asked.forceall or asked.forcerun or asked.forcetargets
         for planned in self.left:
-            if self._workflow.dag.reason(planned.job).forced:
+            if user_forces and self._workflow.dag.reason(planned.job).forced:
                 planned.forget()
             elif "retry_failed" in self.targets:
                 _forget_failures(planned)
@@ -202,7 +205,7 @@ class Invocation:
             if rules & {"figures", "report", "redraw"}:
                 write_text(self.redrawn, f"{time.time()}\n")
             if done and not self.only_redraws:
-                self._write_costs(done)
+                self._write_costs()
             if rules & {"store_scores", "store_suite"} and "merge_stores" not in rules:
                 try:  # The run stopped short, so show what it finished.
                     merge(self.results)
@@ -238,9 +241,9 @@ class Invocation:
         # A job's conda environment has packages of its own.
         unseen = ("package ",) if self._uses_conda else ()
         needs = {n: was for n, was in outcome["needs"].items() if not n.startswith(unseen)}
-        if hold(needs) and not (outcome["failures"] and "retry_failed" in self.targets):
-            return outcome["key"]
-        return digest([outcome["key"], list(map(state, needs))])
+        if outcome["failures"] and "retry_failed" in self.targets:
+            return digest(self._began)
+        return outcome["key"] if hold(needs) else digest([outcome["key"], *map(state, needs)])
 
     def _lock(self) -> None:
         """Allow one run in a folder. Snakemake's own lock lets in one that makes other files."""
@@ -267,13 +270,15 @@ class Invocation:
             time.sleep(0.1)
             write_text(self.first_seen, f"{time.time()}\n")
 
-    def _write_costs(self, done: list[Planned]) -> None:
+    def _write_costs(self) -> None:
         """Bring jobs.csv up to date. A job that read the cache must not hide what its work cost."""
         path = self.results / "jobs.csv"
         earlier = csv.DictReader(io.StringIO(path.read_bytes().decode() if path.exists() else ""))
-        rows = {(row["rule"], row["job"]): row for row in earlier if row["attempt"]}
-        for planned in done:
-            row, before = dict(planned.record), rows.get((planned.rule, planned.name))
+        rows = {(row["rule"], row["job"]): row for row in earlier if row.get("attempt")}
+        for planned in self.jobs():  # Some may be from a run that was killed.
+            row, before = planned.record, rows.get((planned.rule, planned.name))
+            if "finished" not in row:
+                continue
             if before and row["reused"]:
                 row["memory_mb"] = max(row["memory_mb"], int(before["memory_mb"]))
                 if not row["cost_is_known"] and float(before["cpu_seconds"]) > row["cpu_seconds"]:

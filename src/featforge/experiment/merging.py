@@ -139,14 +139,11 @@ def _as_text(cell: str) -> str:
 
 def _run_record(results: Path, records: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
     datasets = {record["name"]: record["dataset"] for record in records if "dataset" in record}
-    # A store of an earlier release doesn't say which command made it.
     latest = max(records, key=lambda record: record.get("finished", ""))
-    made = read_json(results / "run.json") or {}
-    made |= (
-        {"command": latest["command"], "date": latest["finished"][:10]}
-        if "command" in latest
-        else {}
-    )
+    if "command" in latest:
+        made = {"command": latest["command"], "date": latest["finished"][:10]}
+    else:  # The stores don't say, so keep what the run's record does.
+        made = read_json(results / "run.json") or {}
     run = {
         "format": 1,
         "run": results.relative_to("results").as_posix(),

@@ -12,7 +12,7 @@ from featforge.evaluation.scoring import Row, Scored
 from featforge.evaluation.selecting import Selection
 from featforge.problems.measures import measures_of
 from featforge.problems.splits.problem import SplitProblem
-from featforge.problems.splits.protocol import Split
+from featforge.problems.splits.sequence import Source
 from featforge.problems.tasks import TASKS
 from featforge.selection.catalogue import BUILT_IN
 
@@ -75,11 +75,15 @@ def _curves(entry: Entry, problem: SplitProblem, selection: Selection) -> Iterat
 
 
 def describe(
-    problems: Sequence[SplitProblem], split: Split, examples: bool
+    problems: Sequence[SplitProblem], source: Source, examples: bool
 ) -> dict[str, pd.DataFrame]:
     """Return one seed's rows of columns.csv and splits.csv, and if asked, of examples.csv."""
-    seed, test = problems[0].seed, set(split[1].tolist())
-    parts = [(seed, n, "test" if n in test else "train") for n in range(sum(map(len, split)))]
+    seed = problems[0].seed
+    test = set(source.split(seed)[1].tolist())
+    # The file may have more rows, which have no target.
+    parts = [
+        (seed, row, "test" if n in test else "train") for n, row in enumerate(source.table.rows)
+    ]
     columns = [
         {"variant": problem.variant, "seed": seed, "column": column.name}
         | {"kind": column.kind, "group": column.group}

@@ -1,2 +1,0 @@
-# FORWARDER
-from featforge.benchmarking.run import Isolated  # noqa: F401

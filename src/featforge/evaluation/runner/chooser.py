@@ -1,2 +1,0 @@
-# FORWARDER
-from featforge.evaluation.calling import chooser  # noqa: F401

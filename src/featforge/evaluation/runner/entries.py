@@ -1,2 +1,0 @@
-# FORWARDER
-from featforge.evaluation.entries import Entry  # noqa: F401

@@ -1,2 +1,0 @@
-# FORWARDER
-from featforge.evaluation.worker import Worker  # noqa: F401
