@@ -7,6 +7,7 @@ from datetime import UTC, date, datetime
 
 import numpy as np
 import pandas as pd
+import pytest
 from PIL import Image
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.preprocessing import MinMaxScaler
@@ -131,3 +132,24 @@ def test_a_figure_asked_for_by_name_is_redrawn_and_nothing_else_changes(project)
     assert project.jobs(output) == {"redraw figures/iris.png"}
     assert {path for path, time in files().items() if before.get(path) != time} == {figure}
     assert Image.open(figure).width == 9 * 40
+
+
+@pytest.mark.slow
+def test_no_data_codes_and_rows_without_a_target_reach_the_written_table_and_split(unrun):
+    X, y = load_dataset("iris")
+    table = X.assign(kind=y.astype(str))
+    table.iloc[5, 0], table.iloc[0, -1] = -999, ""
+    table.to_csv(unrun.folder / "gaps.csv", index=False)
+    own = {"gaps": {"path": "gaps.csv", "target": "kind", "missing": [-999]}}
+    small = {
+        "seeds": 1,
+        "variants": ["linear"],
+        "selectors": ["all_columns"],
+        "audit": {"seeds": 0},
+    }
+    unrun.configure({"run": "x", "datasets": own} | small)
+    unrun.run("--until", "store_scores")
+
+    created = pd.read_csv(unrun.results / "augmented/gaps/linear/seed-0.csv").iloc[:, 5:]
+    assert list(created.index[created.isna().any(axis=1)]) == [5]
+    assert [int(row["row"]) for row in unrun.rows("splits")] == list(range(1, 150))

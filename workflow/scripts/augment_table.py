@@ -36,6 +36,7 @@ with running(snakemake) as job:
 
     made = job.recipe(params.cached, evolve)
     write_text(output.recipe, made["recipe"])
-    apply_to_file(Recipe.load(output.recipe), params.table.path, output.table)
+    missing = params.table.options.get("missing", ())
+    apply_to_file(Recipe.load(output.recipe), params.table.path, output.table, missing)
     row = {"cached": params.cached, "variant": variant, "seed": seed, "notes": made["notes"]}
     write_json(Path(output.row), row)
