@@ -224,6 +224,7 @@ def test_numbers_that_differ_only_as_text_are_not_joined(saved):
         check_table(*read_table(path))
     table = check_table(*read_table(path), groups="plot", categories="code")
     assert table.classes.tolist() == ["250.0", "250.00", "401.9"]
+    assert table.source_target.tolist() == X["code"].tolist()
     assert table.groups.max() == 11 and table.source["plot"].tolist() == plots.tolist()
 
 

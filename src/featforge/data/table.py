@@ -122,6 +122,7 @@ def make_table(
     values = to_values(features)
 
     labels, task, assumed = _typed_target(given, source, task, declares_target, codes)
+    given = _as_written(given, source) if task == "classification" else given
     rows = np.flatnonzero(labels.notna())
     if len(rows) < len(labels):
         features, values = features.iloc[rows].reset_index(drop=True), values[rows]

@@ -34,10 +34,6 @@ class Task(NamedTuple):
     metrics: dict[str, Metric]
 
     @property
-    def encode(self) -> str:  # FORWARDER
-        return f"featforge.problems.splits.targets:{self.name}"
-
-    @property
     def default_metric(self) -> str:
         """The metric of a config that names none."""
         return next(iter(self.metrics))

@@ -1,2 +1,0 @@
-# FORWARDER
-from featforge.data.layout import is_word  # noqa: F401
