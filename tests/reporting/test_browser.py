@@ -24,6 +24,13 @@ onload = async () => {
   const cut = e => e.scrollWidth > e.offsetWidth + 1;
   const wrong = e => e.scrollHeight > e.offsetHeight || cut(e) != sign(e).includes("Scroll");
   const hidden = () => all(".scroll").filter(wrong);
+  // Where each tall table's headings are when its last row is in the middle of the screen.
+  const tall = table => table.tHead.checkVisibility() && box(table).height > 600;
+  const headings = () => all("table").filter(tall).map(table => {
+    table.tBodies[0].lastElementChild.scrollIntoView({ block: "center" });
+    frames[0].dispatchEvent(new Event("scroll"));
+    return [table.closest(".cut") != null, Math.round(box(table.tHead).top)];
+  });
   const seen = { title: page.title, text: page.body.innerText.replace(/\\s+/g, " ") };
   const first = page.querySelector(".finding");
   const warnings = all(".warning p").map(note => note.textContent);
@@ -47,6 +54,7 @@ onload = async () => {
   });
   seen.outOfSight = all(".plain td").filter(cell => box(cell).right > 390).length;
   seen.unsigned = [hidden().length];
+  seen.headings = headings();
   page.querySelector("img").click();
   seen.enlarged = box(page.querySelector("img")).width;
   seen.overflow = [overflow()];
@@ -71,18 +79,7 @@ onload = async () => {
   const dot = box(mine.querySelector(".dot"));
   seen.mine = [mine.textContent, (dot.left + dot.width / 2 - track.left) / track.width, dot.bottom];
   seen.finding = box(page.querySelector(".finding")).bottom;
-  seen.headings = [];
-  for (const width of ["1366px", "500px"]) {
-    frame.style.width = width;
-    await settled();
-    for (const table of all("table").filter(table => box(table).height > 600)) {
-      const last = table.tBodies[0].lastElementChild;
-      last.scrollIntoView({ block: "center" });
-      frames[0].dispatchEvent(new Event("scroll"));
-      const passed = box(table).top < 0, cut = table.closest(".cut") != null;
-      if (passed) seen.headings.push([cut, Math.round(box(table.tHead).top)]);
-    }
-  }
+  seen.headings.push(...headings());
   document.querySelector("pre").textContent = JSON.stringify(seen);
 };
 </script>"""

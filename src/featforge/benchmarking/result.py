@@ -31,7 +31,7 @@ _HEADINGS = {
     "cost_of_redundancy": "cost of\nredundancy",
     "cost_of_decoys": "cost of\ndecoys",
     "parents_found": "parents\nfound",
-    "false_share": "null\nshare",
+    "false_share": "false\nshare",
 }
 _UNSHOWN = ("rank", "role", "own_size", "problems", "false_share", "stand_in_share", "decoy_share")
 _DIGITS = {"size": "{:.1f}", "failed": "{:.0f}", "seconds": "{:.2f}"}

@@ -248,8 +248,7 @@ def _sections(
         found += Section.of("What was taken in the parents' place", shown["taken"], terms)
         caption = "The longer the line, the more the created columns changed the score."
         picture = Picture(caption, partial(redundancy_figure, standings), f"{stem}redundancy")
-        costs: list[Block] = [picture, *shown["redundancy"]] if shown["redundancy"] else [_NO_TWINS]
-        found += Section.of("The cost of redundancy", costs, _TWINS)
+        found += Section.of("The cost of redundancy", shown["redundancy"], _TWINS, picture)
     else:
         found += Section.of("Selectors by tables", shown["grid"])
     caption = (

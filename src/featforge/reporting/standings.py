@@ -37,7 +37,7 @@ if TYPE_CHECKING:
 
 ELSEWHERE = "\N{DAGGER}"
 ELSEWHERE_KEY = f"{ELSEWHERE} Timed on another machine, so not to be compared with the others."
-SIZE_AXES = "Columns chosen, over the number of parents", "Mean sufficiency"
+SIZE_AXES = "Mean number of columns chosen for each parent", "Mean sufficiency"
 _K_AXIS = "Columns asked for, k"
 # A logarithmic axis has no place for a selector that chose nothing.
 _LEAST_SHARE = 0.01
