@@ -144,6 +144,19 @@ def test_a_month_or_a_quarter_is_its_first_day(spelling):
     assert table.X["when"].tolist() == periods.to_timestamp().tolist()
 
 
+def test_a_common_word_among_many_dates_is_a_gap():
+    never = DAYS.index % 3 == 0
+    table = check_table(NOISE.assign(day=DAYS.astype(str).mask(never, "never")), SIGN)
+    assert table.X["day"].tolist() == DAYS.mask(never).tolist()
+
+
+def test_fractions_that_parquet_stores_as_text_are_numbers_and_digits_are_codes(tmp_path):
+    X = NOISE.assign(a=NOISE["a"].astype(str), zip=(10_000 + NOISE.index % 12).astype(str))
+    X.join(SIGN).to_parquet(tmp_path / "t.parquet")
+    table = check_table(*read_table(tmp_path / "t.parquet"))
+    assert table.X["a"].equals(NOISE["a"]) and table.unordered[-1]
+
+
 def test_a_column_may_mix_spellings_that_agree():
     mixed = DAYS.dt.strftime("%d/%m/%Y").mask(DAYS.index % 2 == 0, DAYS.dt.strftime("%Y-%m-%d"))
     mixed = mixed.mask(DAYS.index % 3 == 0, DAYS.dt.strftime("%Y/%m/%d %I:%M %p"))

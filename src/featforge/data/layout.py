@@ -112,7 +112,7 @@ def _lines(content: bytes) -> Iterator[str]:
 def _first(rows: Iterator[Any], size: Callable[[Any], int]) -> list[Any]:
     """Return the first rows, and fewer of them if they are very long."""
     top = list(islice(rows, 5))
-    affordable = _SAMPLE_BYTES // max(map(size, top), default=1)
+    affordable = max(10, _SAMPLE_BYTES // max(map(size, top), default=1))
     return top + list(islice(rows, min(_SAMPLE_ROWS - len(top), affordable)))
 
 

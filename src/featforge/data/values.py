@@ -158,9 +158,7 @@ class _Text:
         # Beside decimal points, "1,2" in a comma file is a list.
         is_list = self.readings == [_COMMA] and _POINT in certain and separator == ","
         if len(self.readings) < 2:
-            return (
-                None if not self.readings or (is_list and not self.required) else self.readings[0]
-            )
+            return None if is_list and not self.required else next(iter(self.readings), None)
         if self.values is not None and self.values.dtype.kind == "i":
             return _POINT
         marked = next(iter(_matching(self.numerals, "[.,]")[:1].to_pylist()), None)
@@ -241,8 +239,13 @@ def to_typed(
     sheet: Sheet, target: str | None, categories: Collection[str], missing: Collection[Any]
 ) -> pd.DataFrame:
     """Do as `to_frame`, and read dates too. The user declares `categories` and `missing` codes."""
+    for name, column in zip(sheet.names, sheet.columns, strict=True):
+        # Digits that a file stores as text may be codes, but many fractions are measurements.
+        found = sheet.declared.get(name) == "text" and find_numbers(column.stripped())
+        if found and sum(not cell.isdigit() for cell in found.numbers) >= _MANY_NUMBERS:
+            del sheet.declared[name]
     nominal = {name: kind for name, kind in sheet.declared.items() if isinstance(kind, list)}
-    sheet.declared |= dict.fromkeys(categories, "text") | nominal
+    sheet.declared.update((name, "text") for name in categories if name not in nominal)
     frame = to_frame(sheet, target, missing=missing)
     for name in frame.columns[frame.dtypes == "category"].difference(list(categories), sort=False):
         if name == target or is_row_label(name) or name in nominal:
@@ -301,7 +304,7 @@ def find_numbers(cells: pa.Array, *, target: bool = False) -> Mixture | None:
 
 
 def _to_dates(sheet: Sheet, name: str, column: pd.Series) -> pd.Series | None:
-    """Return a column of categories as dates, or None if it holds none. A rare word is a gap."""
+    """Return a column of categories as dates, or None if it holds none. Words become gaps."""
     counts = column.value_counts(sort=False)
     cells = [cell for cell in counts.index if any(map(str.isdigit, cell))]
     words = [cell for cell in counts.index.difference(cells) if cell.lower() not in NO_NUMBER]
@@ -317,7 +320,8 @@ def _to_dates(sheet: Sheet, name: str, column: pd.Series) -> pd.Series | None:
     parsed = [_parse_dates(either, day_first), _parse_dates(list(plain.values()), False)]
     dates = pd.Series(np.concatenate(parsed), [*either, *plain]).reindex(cells)
     unread = dates.index[dates.isna()]
-    if counts[[*words, *unread]].sum() > _RARE * counts.sum():
+    others = [*unread, *(words if len(found) < _MANY_NUMBERS else ())]
+    if counts[others].sum() > _RARE * counts.sum():
         return None
     if len(unread):
         cell, cause = unread[0], "is not a date like the others"
