@@ -159,6 +159,3 @@ def place_of(problem: str) -> Place:
     if found and found[1] in SUITES and found[3] in SUITES[found[1]].tracks:
         return Place(found[1], found[3], int(found[2] or 0))
     return Place()
-
-
-planted_measures, planted_scorer = track_measures, track_scorer  # FORWARDER

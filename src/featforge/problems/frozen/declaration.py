@@ -1,2 +1,0 @@
-# FORWARDER
-from featforge.problems.frozen import Place, Suite, Track  # noqa: F401

@@ -1,4 +1,0 @@
-# FORWARDER
-from featforge.problems.frozen import SUITES
-
-SUITE = SUITES["v2"]

@@ -1,2 +1,0 @@
-# FORWARDER
-from featforge.problems.frozen.challenges import CHALLENGES, Challenge  # noqa: F401

@@ -1,2 +1,0 @@
-# FORWARDER
-from featforge.problems.planting.model import ORIGINAL  # noqa: F401

@@ -1,2 +1,0 @@
-# FORWARDER
-from featforge.problems.planting.model import Copula, usable_columns  # noqa: F401
