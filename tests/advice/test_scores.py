@@ -62,6 +62,17 @@ def test_each_halfs_score_is_scikit_learns(metric, name, classes):
         )
 
 
+@pytest.mark.parametrize("folds", [3, 90])
+def test_roc_auc_compares_within_folds_unless_they_have_one_class(folds):
+    y, rows = np.arange(90) % 2, np.arange(90)
+    shares = norm.cdf(y + np.random.default_rng(0).normal(size=90) + rows // 30)
+    tests = np.split(rows, folds)
+    own = HeldOut(make_table(rows[:, None] / 2, y), [(rows, test) for test in tests], 0)
+    expected = [roc_auc_score(y[test], shares[test]) for test in (tests if folds == 3 else [rows])]
+    predictions = from_probabilities(np.c_[1 - shares, shares])
+    assert own.score(ROC_AUC, predictions) == pytest.approx(np.mean(expected))
+
+
 def test_a_function_of_the_learner_and_the_rows_is_a_scorer():
     def weighted(model, X, y):
         return -mean_absolute_error(y, model.predict(X), sample_weight=X["x0"])

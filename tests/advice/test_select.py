@@ -243,6 +243,14 @@ def test_forty_useful_columns_are_kept():
     assert found.estimate.score > 0.87  # the best is 0.91
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_noise_that_wins_by_luck_is_not_added_to_a_steady_choice(seed):
+    # A tick box leaves many ties, and noise that breaks them moves ROC AUC either way.
+    X, extra = noise(150, 3, seed)
+    X["x0"] = np.where(X["x0"] > 0, "yes", None)
+    assert select(X, X["x0"].notna() ^ (extra > 1.3), **QUICK).columns == ["x0"]
+
+
 def test_it_says_so_if_no_column_can_go():
     X, extra = noise(150, 3)
     found = select(X, X.sum(axis=1) + 0.3 * extra, **QUICK)

@@ -55,7 +55,7 @@ class Findings:
     p_of_all: float
     curve: Best
     size: int  # the recommended point of the curve
-    fewest: int  # the least size that reaches `needed`; `k` or `keep` may have overruled it
+    fewest: int  # the least size that reaches `needed`; `k` or luck may have overruled it
     needed: float
     budgets: Best
     leak: int | None  # a column that predicts almost perfectly
@@ -160,6 +160,8 @@ def _recommendation(found: Findings) -> Iterator[str]:
         yield f"You asked for {asked.k:,}. The fewest that come {close} are {found.fewest:,}."
     elif not asked.k and found.size == len(asked.keep) < width:
         yield "No other column clearly adds to what you asked to keep."
+    elif not asked.k and found.size < found.fewest:
+        yield "More columns score a little higher, but by no more than luck would explain."
     elif count == width > max(1, len(asked.keep)):
         yield f"No column can go: no smaller choice comes {close}."
     elif count < width:

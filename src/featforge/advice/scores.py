@@ -33,7 +33,8 @@ from featforge.problems.splits.protocol import Split
 
 # What each of a learner's methods gave, by the method's name. Classes are numbered from 0.
 Predictions = dict[str, np.ndarray]
-# Of the target, the predictions and a mask of rows in each column, to a score for each mask.
+# From the target, the predictions with each one's "fold", and a mask of rows in each column, to a
+# score for each mask.
 Compute = Callable[[np.ndarray, Predictions, np.ndarray], np.ndarray]
 _CUTS = 100
 
@@ -65,16 +66,26 @@ def merits(predictions: Predictions, classes: int) -> np.ndarray:
 
 
 def _roc_auc(y: np.ndarray, predictions: Predictions, masks: np.ndarray) -> np.ndarray:
+    """Compare rows of one fold only, if that leaves enough pairs.
+
+    A fold with more of a class was trained on less of it, so pairs across folds score too low.
+    """
     every, areas = merits(predictions, y.max() + 1), []
+    folds = predictions["fold"]
     for label in [1] if every.shape[1] == 2 else np.unique(y):
-        merit, own, others = every[:, label], y == label, np.flatnonzero(y != label)
-        others = others[np.argsort(merit[others])]
-        below = np.zeros((len(others) + 1, masks.shape[1]), dtype=np.int32)
-        np.cumsum(masks[others], axis=0, out=below[1:])
-        less = np.searchsorted(merit[others], merit[own], "left")
-        at_most = np.searchsorted(merit[others], merit[own], "right")
-        wins = np.sum((below[less] + below[at_most]) * masks[own], axis=0) / 2
-        areas.append(wins / (masks[own].sum(axis=0) * below[-1]))
+        own, others = y == label, np.flatnonzero(y != label)
+        mixed = np.isin(folds, folds[own]) & np.isin(folds, folds[others])
+        start = folds * (len(y) + 1) * (mixed[own].mean() > 0.5 and mixed[others].mean() > 0.5)
+        keys = start + stats.rankdata(every[:, label], "dense")
+        others = others[np.argsort(keys[others])]
+        counts = np.zeros((len(others) + 1, masks.shape[1]), dtype=np.int32)
+        np.cumsum(masks[others], axis=0, out=counts[1:])
+        first, less, at_most, last = (
+            counts[np.searchsorted(keys[others], limits[own])]
+            for limits in (start, keys, keys + 1, start + len(y) + 1)
+        )
+        wins = np.sum((less + at_most - 2 * first) * masks[own], axis=0) / 2
+        areas.append(wins / np.sum((last - first) * masks[own], axis=0))
     return np.nanmean(areas, axis=0)
 
 
@@ -161,6 +172,7 @@ class HeldOut:
     def __init__(self, table: Table, splits: list[Split], seed: int) -> None:
         self._table, self._splits = table, splits
         self._rows = np.concatenate([test for _, test in splits])
+        self._folds = np.repeat(range(len(splits)), [len(test) for _, test in splits])
         self._classes, target = np.arange(0), table.target
         if table.task == "classification":
             numbers, target = np.unique(target, return_inverse=True)
@@ -220,7 +232,7 @@ class HeldOut:
         # A half may lack a class, or a scorer's positives. Its score is NaN, and is passed over.
         with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
             if metric.compute:
-                return metric.compute(self._y, predictions, masks)
+                return metric.compute(self._y, predictions | {"fold": self._folds}, masks)
             with sklearn.config_context(skip_parameter_validation=True):
                 return np.array([self._call(metric.scorer, predictions, mask) for mask in masks.T])
 
@@ -334,8 +346,7 @@ class HeldOut:
         frame = pd.DataFrame(values)
         if self._table.time is not None:
             # Else any model would seem to follow a drifting target, as its training mean does.
-            folds = np.repeat(range(len(self._splits)), [len(test) for _, test in self._splits])
-            frame -= frame.groupby(folds).transform("mean")
+            frame -= frame.groupby(self._folds).transform("mean")
         means = frame.groupby(self._rows).mean().to_numpy()
         return means - means.mean(axis=0)
 

@@ -231,35 +231,59 @@ class Curve:
         return sorted(self.scores)
 
     def start(self, own_size: int) -> None:
-        """Score all columns, and sizes up to a step past the panel's own."""
+        """Score all columns, and sizes up to the panel's own."""
         sizes = [self.least]
-        while sizes[-1] <= own_size:
+        while sizes[-1] < own_size:
             sizes.append(self._after(sizes[-1]))
-        self._add([*sizes, own_size, self.width])
+        self._add([*sizes[:-1], own_size, self.width])
 
     def extend(self) -> None:
-        """Go on while the largest size is needed, and then close in on the fewest that will do."""
+        """Go on as far as more columns help, and then close in on the fewest that will do."""
+        while self._step_further():
+            pass
         while True:
             size, sizes = self.fewest(), self.sizes
-            if len(sizes) > 1 and size >= sizes[-2] and self._after(sizes[-2]) < self.width:
-                self._add([self._after(sizes[-2])])
-                continue
             before = sizes[max(sizes.index(size) - 1, 0)]
             # To say that no column can go takes trying one fewer.
             if size - before <= (1 if size == self.width else max(1, size // 10)):
                 return
             self._add([(before + size + 1) // 2])
 
-    def choose(self) -> tuple[int, np.ndarray]:
-        """Return the size, and for each half of the tested rows the one that the other chooses."""
+    def _step_further(self) -> bool:
+        """Add the next size, if all columns are still ahead or it is clearly better than the rest.
+
+        Among many sizes that are equally good, the luckiest would else bring in noise columns.
+        """
+        last = max((size for size in self.scores if size < self.width), default=self.width)
+        following, fewest = self._after(last), self.fewest()
+        if following >= self.width or fewest < last - last // 3:
+            return False
+        best = max(self.sizes, key=self.scores.__getitem__)
+        self._add([following])
+        if fewest == self.width:
+            return True
+        gains = self.halves(following, self._metric) - self.halves(best, self._metric)
+        if self.scores[following] - self.scores[best] > self._held_out.margin(gains, 0.9):
+            return True
+        del self.scores[following], self.predictions[following]
+        return False
+
+    def choose(self, settled: int = 0) -> tuple[int, np.ndarray]:
+        """Return the size, and for each half of the tested rows the one that the other chooses.
+
+        To go past the kept columns, or past a size that is `settled`, takes a clear gain.
+        """
         halves = np.array([self.halves(size, self._metric) for size in self.sizes])
         size, by_half = self.fewest(), np.array(self.fewest(halves))[::-1]
         if self._asked.k:
             return self._asked.k, np.full_like(by_half, self._asked.k)
-        if self._asked.keep:
-            gains = self.halves_at(by_half, self._metric) - halves[0]
-            if size == self.least or not np.nanmean(gains) > self._held_out.margin(gains, 0.95):
-                return self.least, np.full_like(by_half, self.least)
+        scores = np.array([self.scores[size] for size in self.sizes])
+        for limit in filter(None, (settled, len(self._asked.keep))):
+            count = self.sizes.index(limit) + 1
+            within = np.array(self.fewest(halves[:count]))[::-1]
+            gains = self.halves_at(by_half, self._metric) - self.halves_at(within, self._metric)
+            if size <= limit or not np.nanmean(gains) > self._held_out.margin(gains, 0.95):
+                size, by_half = size if size <= limit else self.fewest(scores[:count]), within
         return size, by_half
 
     def halves(self, size: int, metric: Metric) -> np.ndarray:
@@ -281,7 +305,7 @@ class Curve:
     def fewest(self, scores: np.ndarray | None = None) -> Any:
         """Return the least size that is within the tolerance of the best.
 
-        `scores` may replace the curve's own. Its first axis is the size's, and others are kept.
+        `scores` may replace the curve's own. Its first axis runs from the least size.
         """
         scores = np.array([self.scores[size] for size in self.sizes]) if scores is None else scores
         return np.array(self.sizes)[np.argmax(scores >= self.needed(scores), axis=0)].tolist()
