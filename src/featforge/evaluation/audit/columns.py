@@ -1,2 +1,0 @@
-# FORWARDER
-from featforge.evaluation.audit import audit  # noqa: F401
