@@ -148,7 +148,7 @@ def test_deleted_results_and_damaged_cache_entries_are_made_again(project):
     deleted = (
         *("augmented/iris/noise/seed-0.recipe.json", "augmented/iris/gpmvrfc/seed-1.csv"),
         *("work/my*/seed-0/mine*/scores.*", "rows/my*/seed-0/own-*_.json"),
-        *("run.json", "recipes/iris.zip", "figures/iris.png"),
+        *("run.json", "recipes/my*.zip", "figures/iris.png"),
     )
     for pattern in (*deleted, "work/iris/seed-1/gpmvrfc.*", "store/my*.zip"):
         [path] = project.results.glob(pattern)

@@ -260,7 +260,7 @@ def test_the_stores_alone_redraw_everything_under_the_settings_that_made_them(pr
         *project.folder.glob("m*"),
         project.folder / "helper.py",
     ):
-        if path.name != "store":
+        if path.name not in ("store", "config.yaml"):  # The page links to that file.
             shutil.rmtree(path) if path.is_dir() else path.unlink()
     project.change(population_size=1024, generations=200, seeds=40, repeats=30)
     output = project.run("figures", "report")
