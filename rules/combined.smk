@@ -9,12 +9,6 @@ COMBINED = {
 }
 
 
-def combined_target(wildcards):
-    if "combined" not in config:
-        sys.exit("Error: the target `combined` needs a `combined:` block in the config")
-    return TARGETS["combined"]
-
-
 rule combined_select:
     """Run the four searches, on all rows or inside each training set."""
     input:

@@ -1,6 +1,8 @@
-"""The wildcards, and the functions that several files of rules share."""
+"""The wildcards, and the functions that the rules call."""
 
+import os
 import re
+import sys
 import time
 from pathlib import Path
 
@@ -59,6 +61,40 @@ table_file = of_dataset(lambda dataset, _: list(users_files([dataset.file.path])
 @refusing_plainly
 def declared_inputs(entries):
     return list(users_files(path for entry in entries for path in entry.inputs))
+
+
+def rows_of(name):
+    """Return the files of rows that a dataset's or a track's store is made of."""
+    files = []
+    if dataset := DATASETS.get(name):
+        scores, audit = rules.evaluate_selectors.output.rows, rules.audit_columns.output
+        files += expand(scores, dataset=name, seed=dataset.seeds, batch=list(dataset.batches))
+        files += expand(audit, dataset=name, seed=dataset.audited_seeds)
+    jobs = PLANTINGS[name].jobs() if name in PLANTINGS else []
+    return files + [rules.evaluate_planted.output.rows.format(dataset=name, **job) for job in jobs]
+
+
+def of_each_recipe(real, planted):
+    """Return an input function that gives a file for each of a dataset's recipes."""
+
+    def files(wildcards):
+        name = wildcards.dataset
+        variants = list(PLANTINGS[name].recipes) if name in PLANTINGS else []
+        return of_each_table(real, name) + expand(planted, dataset=name, variant=variants)
+
+    return files
+
+
+def combined_target(wildcards):
+    if "combined" not in config:
+        sys.exit("Error: the target `combined` needs a `combined:` block in the config")
+    return TARGETS["combined"]
+
+
+def other_targets(wildcards):
+    """What a redrawing waits for, as in `snakemake wine report`."""
+    others = sorted(invocation.targets - {"figures", "report"})
+    return [file for name in others for file in TARGETS.get(name, [name])]
 
 
 wildcard_constraints:

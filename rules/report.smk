@@ -79,12 +79,6 @@ rule write_report:
 # among their inputs. They run whenever they are asked for.
 
 
-def other_targets(wildcards):
-    """What a redrawing waits for, as in `snakemake wine report`."""
-    others = sorted(invocation.targets - {"figures", "report"})
-    return [file for name in others for file in TARGETS.get(name, [name])]
-
-
 rule figures:
     """Draw every figure again."""
     input:
@@ -100,24 +94,10 @@ rule figures:
         "../workflow/scripts/redraw.py"
 
 
-rule report:
-    """Write the tables and the page again."""
-    input:
-        other_targets,
-    params:
-        style=config["figures"],
+# Write the tables and the page again.
+use rule figures as report with:
     log:
         "<results>/logs/report/all.log",
-    conda:
-        "../envs/jobs.yaml"
-    localrule: True
-    script:
-        "../workflow/scripts/redraw.py"
-
-
-def if_only_redrawing(wildcards):
-    """In any other run an input is missing, so Snakemake turns to the rules above."""
-    return str(invocation.asked_at()) if invocation.only_redraws else "<results>/not-redrawing"
 
 
 ruleorder: redraw > draw_figures > combined_summaries > write_report
@@ -126,7 +106,8 @@ ruleorder: redraw > draw_figures > combined_summaries > write_report
 rule redraw:
     """Make one figure or table again, or the page, that is asked for by name."""
     input:
-        if_only_redrawing,
+        # In any other run this is missing, so Snakemake turns to the rules that declare the file.
+        lambda w: str(invocation.asked_at()) if invocation.only_redraws else "not-redrawing",
     output:
         update("<results>/{file}"),
     params:

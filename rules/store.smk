@@ -9,28 +9,6 @@ TIDY_FILES += ["audit"] if any(dataset.audited_seeds for dataset in DATASETS.val
 TIDY_FILES += ["planted"] if KINDS["planted"] else []
 
 
-def rows_of(name):
-    """Return the files of rows that a dataset's or a track's store is made of."""
-    files = []
-    if dataset := DATASETS.get(name):
-        scores, audit = rules.evaluate_selectors.output.rows, rules.audit_columns.output
-        files += expand(scores, dataset=name, seed=dataset.seeds, batch=list(dataset.batches))
-        files += expand(audit, dataset=name, seed=dataset.audited_seeds)
-    jobs = PLANTINGS[name].jobs() if name in PLANTINGS else []
-    return files + [rules.evaluate_planted.output.rows.format(dataset=name, **job) for job in jobs]
-
-
-def of_each_recipe(real, planted):
-    """Return an input function that gives a file for each of a dataset's recipes."""
-
-    def files(wildcards):
-        name = wildcards.dataset
-        variants = list(PLANTINGS[name].recipes) if name in PLANTINGS else []
-        return of_each_table(real, name) + expand(planted, dataset=name, variant=variants)
-
-    return files
-
-
 rule store_scores:
     """Gather a dataset's rows into its store, and its recipes into a pack."""
     input:
