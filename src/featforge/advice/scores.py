@@ -288,10 +288,11 @@ class HeldOut:
             return Estimate(score, *self._wilson(score, margin))
         if perfect <= score:
             return Estimate(score, score - margin, score + margin)
-        # The interval is that of the error's logarithm.
+        # The interval is that of the error's logarithm, kept from running away on a few rows.
         error = perfect - score
         factor = np.exp(self.margin(np.log(np.maximum(perfect - halves, 1e-6 * error))))
-        return Estimate(score, float(perfect - error * factor), float(perfect - error / factor))
+        low = max(perfect - error * factor, score - 2 * margin)
+        return Estimate(score, float(low), float(perfect - error / factor))
 
     def _wilson(self, score: float, margin: float) -> tuple[float, float]:
         """Take the score as a share of so many trials as would give this margin.
