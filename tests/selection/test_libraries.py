@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from boruta import BorutaPy
+from lightgbm import LGBMRegressor
 from scipy import stats
 from sklearn.ensemble import (
     GradientBoostingClassifier,
@@ -116,6 +117,28 @@ def test_ensembles_rank_by_importance(name, task, peer):
     peer.set_params(n_estimators=8, random_state=5).fit(given.X, given.y)
     choice = choose(name, given, 5, n_estimators=8, max_features=peer.max_features)
     assert choice.ranking == order(peer.feature_importances_)
+
+
+def test_boosted_rfe_eliminates_as_scikit_learns_rfe_does_with_lightgbm():
+    given = make_given("regression", n_rows=120, n_columns=6, k=2)
+    given = given._replace(y=scale(given.X @ [3, 0.5, 2, 1, 2, 0] + np.sin(np.arange(120))))
+    settings = {"subsample": 0.7, "subsample_freq": 1, "reg_lambda": 3}
+    settings |= {"max_bin": 63, "min_child_samples": 3, "importance_type": "gain", "verbose": -1}
+    model = LGBMRegressor(
+        num_leaves=12, learning_rate=0.08, n_estimators=80, random_state=5, n_jobs=1, **settings
+    )
+    peer = RFE(model, n_features_to_select=4, step=2).fit(given.X, given.y)
+    left = peer.get_support(indices=True)
+    left = left[RFE(model, n_features_to_select=2).fit(given.X[:, left], given.y).support_]
+    assert (
+        sorted(choose("boosted_rfe", given, 5, feature_fraction_bynode=1).columns) == left.tolist()
+    )
+
+
+def test_boosted_rfe_chooses_its_size_at_any_offset_of_the_target():
+    given = make_given("regression", n_rows=200, n_columns=10)
+    y = 1e9 + given.X[:, [1, 4, 8]].sum(axis=1)
+    assert sorted(choose("boosted_rfe", given._replace(y=y)).columns) == [1, 4, 8]
 
 
 def test_a_forest_tries_more_columns_only_where_that_helps():

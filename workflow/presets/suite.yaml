@@ -5,5 +5,5 @@ run: suite_v2
 planted: {suite: v2, tracks: [classification, regression, real, varied, own_size]}
 
 selectors: [ranking, sfs, sbs, sffs, sfbs, jmi, l1svc, tree, anova, lasso, rfe, forest, boosting,
-            permutation, relieff, boruta, mrmr, cmim, cfs, fcbf, hsic_lasso, foci,
+            boosted_rfe, permutation, relieff, boruta, mrmr, cmim, cfs, fcbf, hsic_lasso, foci,
             panel]

@@ -111,6 +111,9 @@ _SELECTORS = (
              version=2, **_RANKER),
     _declare("trees", "boosting", "Gradient boosting", Cost(0.4, 3e-5),
              "Ranks by how much a column's splits reduce the error of boosted trees.", **_RANKER),
+    _declare("trees", "boosted_rfe", "Boosted RFE", Cost(0.3, 1e-5),
+             "Recursive feature elimination refits LightGBM and drops the columns that it gains "
+             "least from."),
     _declare("trees", "permutation", "Permutation importance", Cost(0.4, 2.5e-5),
              "Ranks by how much a forest loses on unseen rows when a column is shuffled.",
              version=2, **_RANKER),
@@ -143,9 +146,9 @@ _SELECTORS = (
              "Feature ordering by conditional independence adds columns while neighbouring rows' "
              "targets grow more alike.",
              version=2, ranks=True, warm_up="featforge.selection.dependence:load_kernels"),
-    _declare("panel.selector", "panel", "Panel", Cost(0.3, 1.5e-5),
-             "Searches with unlike evaluators propose subsets, and one judge chooses among them.",
-             warm_up="featforge.selection.panel.sampler:load_kernels",
+    _declare("panel.selector", "panel", "Panel", Cost(0.3, 3e-6),
+             "Keeps the columns that best reproduce a blend of strong models of all the columns.",
+             version=2, warm_up="featforge.selection.panel.sampler:load_kernels",
              note="Panel is featforge's own. Its makers knew the suite's design, and its first "
                   "sketch was tried once on most of the real track's tables."),
     _baseline("all_columns", "All columns", "everything",

@@ -1,6 +1,7 @@
-"""The selectors that rest on trees: one tree, a forest, boosting, permutation and Boruta."""
+"""The selectors that rest on trees: one tree, forests, boosting, elimination and Boruta."""
 
 import warnings
+from collections.abc import Iterator
 from math import isqrt
 from typing import Any
 
@@ -19,11 +20,13 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 from featforge._errors import whole_number
 from featforge._seeds import derive_seed
 from featforge.selection.contract import Choice, Given
-from featforge.selection.cut import by_merit, kept_by_model
+from featforge.selection.cut import by_merit, depth, kept_by_model
 
 _FEW_TREES = 50  # for a forest that is fitted or asked many times over
 _TRIAL_TREES = 25  # enough to leave nearly every row out of some tree's sample
 _LEAST_GAIN = 0.05  # as in tuneRF, of R's randomForest
+# The sizes that elimination stops at. The trees of one fit lean on few more columns than the first.
+_ELIMINATION_SIZES = (200, 100, 60, 40, 26, 18, 12, 8, 6, 4, 3, 2, 1)
 
 
 def tree(given: Given, seed: int, **params: Any) -> Choice:
@@ -44,6 +47,61 @@ def boosting(given: Given, seed: int, **params: Any) -> Choice:
     kind = GradientBoostingRegressor if given.task == "regression" else GradientBoostingClassifier
     model = kind(**({"subsample": 0.5, "random_state": seed} | params)).fit(given.X, given.y)
     return by_merit(given, model.feature_importances_)
+
+
+def boosted_rfe(given: Given, seed: int, **params: Any) -> Choice:
+    X = given.X if given.gaps is None else np.where(given.gaps, np.nan, given.X)
+    y, classes = np.unique(given.y, return_inverse=True)[1], len(np.unique(given.y))
+    targets, width = _targets(given), X.shape[1]
+    if given.task == "regression":
+        # LightGBM's labels are single floats, in which a large offset would swamp the rest.
+        y, classes = (given.y - given.y.mean()) / (given.y.std() or 1), 0
+        targets = y[:, None]
+    sizes = sorted({width, *(s for s in (*_ELIMINATION_SIZES, given.k or 1) if s < width)})[::-1]
+
+    def eliminate(rows: np.ndarray) -> Iterator[tuple[np.ndarray, Any]]:
+        """Yield the columns of each size with their model, and drop the least useful."""
+        columns = np.arange(width)
+        for size in sizes:
+            columns = columns[:size]
+            model = fit_lightgbm(X[np.ix_(rows, columns)], y[rows], classes, seed, **params)
+            yield columns, model
+            columns = columns[np.argsort(-model.feature_importance("gain"), kind="stable")]
+
+    size = min(given.k or width, width)
+    if given.k is None:
+        errors = np.where(np.array(sizes) <= depth(given), 0, np.inf)
+        for train, test in given.folds:
+            for step, (columns, model) in enumerate(eliminate(train)):
+                guesses = model.predict(X[np.ix_(test, columns)], num_threads=1)
+                guesses = guesses.reshape(len(test), -1)
+                errors[step] += np.square(guesses - targets[test, -guesses.shape[1] :]).sum()
+        size = sizes[len(sizes) - 1 - errors[::-1].argmin()]
+    steps = eliminate(np.arange(len(X)))
+    return Choice(next(columns for columns, _ in steps if len(columns) == size).tolist())
+
+
+def fit_lightgbm(X: np.ndarray, y: np.ndarray, classes: int, seed: int, **params: Any) -> Any:
+    """Fit LightGBM with settings for small tables. Amounts have no `classes`."""
+    import lightgbm  # takes a while, and the other selectors here don't need it
+
+    settings = {
+        "objective": "multiclass" if classes > 2 else "binary" if classes else "regression",
+        "num_class": classes if classes > 2 else 1,
+        "num_iterations": 80,
+        "learning_rate": 0.08,
+        "num_leaves": 12,
+        "min_data_in_leaf": int(np.clip(len(y) / 40, 3, 15)),
+        "lambda_l2": 3,
+        "max_bin": 63,
+        "feature_fraction_bynode": 0.5,
+        "bagging_fraction": 0.7,
+        "bagging_freq": 1,
+        "seed": seed % 2**31,
+        "num_threads": 1,
+        "verbose": -1,
+    }
+    return lightgbm.train(settings | params, lightgbm.Dataset(X, y))
 
 
 def permutation(

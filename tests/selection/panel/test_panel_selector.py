@@ -148,6 +148,57 @@ def test_the_subsets_have_no_holes_and_the_loss_takes_any_columns():
     )
 
 
+def test_it_has_no_ceiling_and_ranks_every_column():
+    X, noise = table(rows=1000, columns=60)
+    X[:, 59] = 0
+    selector = PanelSelector().fit(X, X[:, :30] @ np.linspace(2, 1, 30) + 2 * noise)
+    assert set(range(30)) <= set(selector.get_support(indices=True))
+    assert selector.support_.sum() <= 33
+    assert sorted(selector.ranking_) == list(range(1, 61))
+    assert selector.ranking_[:10].mean() < selector.ranking_[20:30].mean()
+    assert selector.ranking_[59] == 60
+    assert selector.subsets_[selector.support_.sum()] == selector.get_support(indices=True).tolist()
+
+
+@pytest.mark.parametrize(("tolerance", "size"), [(0.003, 3), (0.1, 2), (0.4, 1)])
+def test_the_tolerance_is_a_share_of_the_gain_over_guessing(tolerance, size):
+    # Of what can be explained, the columns have 70%, 25% and 5%. Half of the variance is noise.
+    X, noise = table(rows=2500, columns=6)
+    y = X[:, :3] @ np.sqrt([0.7, 0.25, 0.05]) + noise
+    assert chosen(X, y, tolerance=tolerance) == list(range(size))
+
+
+@pytest.mark.parametrize("classes", [False, True])
+def test_noise_gets_one_column_and_adds_none_to_the_kept_ones(classes):
+    X, noise = table(rows=100, columns=300)
+    cut = (lambda y: y > 0) if classes else (lambda y: y)
+    assert len(chosen(X, cut(noise))) == 1
+    assert chosen(X, cut(X[:, 7] + noise / 2), keep=[7]) == [7]
+
+
+def test_a_gap_is_information():
+    X, noise = table()
+    y = X[:, 0] + 3 * (X[:, 15] > 0.5) + noise / 2
+    X[X[:, 15] > 0.5, 4] = np.nan
+    assert chosen(X[:, :15], y) == [0, 4]
+
+
+def test_it_keeps_a_column_whose_effect_is_too_wiggly_for_a_curve():
+    X, noise = table(rows=600, columns=8)
+    assert chosen(X, 2 * np.sin(6 * X[:, 2]) + X[:, 5] + noise / 4) == [2, 5]
+
+
+@pytest.mark.slow
+def test_a_longer_table_reveals_weaker_columns_and_is_not_stored():
+    X, noise = table(rows=30_000, columns=12)
+    y = 0.03 * X[:, :4].sum(axis=1) + noise
+    assert not PanelSelector().fit(X[:3000], y[:3000]).support_[:4].all()
+    selector = PanelSelector().fit(X, y)
+    assert selector.support_[:4].all()
+    assert sorted(selector.ranking_[:4]) == [1, 2, 3, 4]
+    assert len(pickle.dumps(selector)) < X.nbytes / 10
+
+
 def test_a_wide_table_is_screened_and_a_long_one_sampled():
     X, noise = table(rows=80, columns=1500)
     assert chosen(X, X[:, 1400] + X[:, 20] + 0.2 * noise, 2) == [20, 1400]
@@ -192,6 +243,7 @@ def test_a_tiny_table_gives_a_choice(columns, y):
         ({"keep": ["age"]}, None, "'age' is not in the table"),
         ({"keep": [3]}, None, "names or positions, not 3"),
         ({"keep": [True, False, True]}, None, "names or positions, not True"),
+        ({"tolerance": 5}, None, "`tolerance` must be from 0 to below 1"),
         ({"task": "ranking"}, None, "`task` must be"),
         ({}, [1] * 20, "one group"),
         ({}, [None, *range(19)], "missing in data row 1"),

@@ -6,14 +6,15 @@ import numpy as np
 
 from featforge._errors import InputError
 from featforge.selection.panel.screens import alone
-from featforge.selection.panel.terms import normal_scores
+from featforge.selection.panel.terms import normal_scores, standardised
 
-MOST_CELLS, LEAST_ROWS = 5_000_000, 5000  # a table is sampled once it is past both
+MOST_CELLS, SAMPLED_ROWS = 5_000_000, (5000, 30_000)  # the wider the table, the fewer the rows
 MOST_CLASSES = 200
 _FEWEST_IN_CLASS = 5  # a smaller class is weighed as if it had this many rows
 _FEW_CATEGORIES = 5  # a curve can pass through this many, in any order
 _PRIOR_ROWS = 5  # that pull a category's mean towards the table's
 _CATEGORY_FOLDS = 10
+_TAME = 0.9  # the share of the ranks' merit that amounts must keep, to be the target
 _BLOCK = 1_000_000  # cells that are ranked at once
 
 
@@ -26,6 +27,11 @@ class Sample(NamedTuple):
     classes: np.ndarray | None  # numbered from 0
     groups: np.ndarray | None  # numbered from 0
 
+    @property
+    def units(self) -> int:
+        """How many groups there are, or else rows."""
+        return len(self.targets) if self.groups is None else int(self.groups.max()) + 1
+
 
 def sample(
     X: np.ndarray,
@@ -37,9 +43,11 @@ def sample(
 ) -> Sample:
     """Return the rows to learn from. `X` has NaN for gaps, and codes in its `unordered` columns."""
     classes = np.unique(y, return_inverse=True)[1] if task == "classification" else None
-    rows = sampled_rows(classes, len(y), max(LEAST_ROWS, MOST_CELLS // X.shape[1]), random)
+    most = int(np.clip(MOST_CELLS // X.shape[1], *SAMPLED_ROWS))
+    rows = sampled_rows(classes, len(y), most, random)
     classes = None if classes is None else classes[rows]
-    groups = None if groups is None else np.unique(groups[rows], return_inverse=True)[1]
+    if groups is not None:  # One group alone can't be left out.
+        groups = np.unique(groups[rows], return_inverse=True)[1] if np.ptp(groups[rows]) else None
     targets = as_targets(y[rows], classes)
 
     scores = np.empty((X.shape[1], len(rows)), dtype=np.float32)
@@ -50,6 +58,8 @@ def sample(
         for place in np.flatnonzero(gaps[block].any(axis=1)):
             values[place] = _filled(values[place], targets)
         scores[block] = normal_scores(values)
+    if classes is None:
+        targets = _amounts_unless_wild(y[rows], targets, scores)
     folds = dealt(targets, groups, _CATEGORY_FOLDS, random)
     for column in () if unordered is None else np.flatnonzero(unordered):
         codes = np.unique(X[rows, column], return_inverse=True)[1]
@@ -114,6 +124,14 @@ def category_means(codes: np.ndarray, targets: np.ndarray, folds: list[np.ndarra
         means[fold] = (totals / (np.bincount(others, None, len(counts)) + _PRIOR_ROWS))[codes[fold]]
     # Where each category is balanced, its other rows foretell a row's target by their opposite.
     return means if means @ target > 0 else np.zeros(len(codes))
+
+
+def _amounts_unless_wild(y: np.ndarray, ranks: np.ndarray, scores: np.ndarray) -> np.ndarray:
+    """Prefer amounts, which R2 is about, unless the columns say much more of their `ranks`."""
+    clipped = y.clip(*np.quantile(y, [0.01, 0.99], method="nearest"))
+    amounts = standardised(clipped / max(np.ptp(clipped), 1e-300)).astype(np.float32)[:, None]
+    best = np.sort(alone(scores, np.array([amounts, ranks])))[:, -5:].sum(axis=1)
+    return amounts if best[0] > _TAME * best[1] else ranks
 
 
 def _filled(values: np.ndarray, targets: np.ndarray) -> np.ndarray:

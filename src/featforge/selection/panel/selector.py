@@ -21,7 +21,7 @@ class PanelSelector(TableSelector):
     ----------
     n_features_to_select : int, optional
         By default, the smallest size that loses no more than `tolerance`.
-    tolerance : float, default=0.005
+    tolerance : float, default=0.003
         The loss that its own size may have, as a share of what all columns gain over guessing.
     keep : list of int or str, optional
         The names or positions of columns that every subset has. They count towards its size.

@@ -1,12 +1,13 @@
 """The teacher: a blend of unlike models of all the columns, which a subset should reproduce.
 
-Its fit is far less noisy than the target, so it tells subsets apart on fewer rows. Its members are
-boosted trees, ridge regression, two kernel regressions and an average of sparse models. Those that
-do best on held-out rows have the most say. Where a few terms clearly beat the rest, the others
-would only add noise, so the sparse models teach alone.
+Its fit is far less noisy than the target, so it tells subsets apart on fewer rows. Five members
+are dense, and are weighed by their errors on held-out rows: boosted trees, ridge regression, and
+three Gaussian kernels, which weigh the columns equally, as the trees do, and by their merit alone.
+The sixth is an average of sparse models. Where a few terms clearly beat the dense blend, that would
+only add noise, so the sparse member teaches alone.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import lightgbm
@@ -21,15 +22,19 @@ from featforge.selection.panel.terms import features
 
 FOLDS = 3
 _TREE_COLUMNS, _SPARSE_COLUMNS = 500, 1000  # the best alone, that these members draw from
+_LONG = 3000  # rows, from which the trees get twice the rounds and columns
 _LANDMARKS = 256  # rows that a kernel is centred on
 _SHARPNESS = 0.4  # the kernel is exp(-this * the mean squared difference of normal scores)
+_FOCUS = 3  # the power of a column's merit alone, by which one kernel weighs it
 _RIDGES = (0.03, 0.15, 0.7, 3.0, 15.0)
 _LONGEST_ODDS = 3  # of the commonest class against the rest, for the sparse models
 _SPREAD = 0.2  # a member whose error is this share over the least has 1/e of the best one's say
 _FLOOR = 0.02  # added to errors before they are compared, so that tiny ones are level
-_EVIDENCE = 5.0  # nats, by which some member must beat guessing
+_EVIDENCE = 4.5  # nats, by which the dense blend or the sparse member must beat guessing
 _CLEARLY = 3.0  # nats, by which the sparse member must beat the others to teach alone
-_FEW_TERMS = 8  # with more, the sampler's slots are too full to be sure that it has all
+_NOISE = 1.5  # nats, below which columns look like noise
+# With more terms than this, or fewer rows for each, a sparse answer may have missed some.
+_FEW_TERMS, _ROWS_PER_TERM = 8, 35
 
 
 class Member(NamedTuple):
@@ -46,7 +51,8 @@ class Teacher(NamedTuple):
     fit: np.ndarray
     error: float  # on held-out rows, where guessing has 1
     found: bool  # the columns say more than chance would, beyond what was known
-    is_sparse: bool  # a few terms say all that there is, so their models are the only member
+    sparse_fit: np.ndarray | None  # the sparse member's alone, if it clearly beats the dense blend
+    is_sparse: bool  # a few terms say all that there is, so the fit is the sparse member's too
     tree_weight: float
     split_gains: np.ndarray  # how much the trees gain from each column
     posterior: Posterior
@@ -57,58 +63,108 @@ def teach(
 ) -> Teacher:
     """Model the targets, given what is `known` of them from the columns `keep`."""
     left = sample.targets - known
-    folds = dealt(sample.targets, sample.groups, FOLDS, random)
-    trains = np.array([~np.isin(np.arange(len(left)), fold) for fold in folds])
-    fits, split_gains = _boosted(sample, left, trains, random)
-    landmarks = random.permutation(len(left))[:_LANDMARKS]
-    # Each fold's focused kernel attends to the columns that its own trees use.
-    focused = [_kernels(sample.scores, landmarks, gains)[1] for gains in split_gains]
-    kernels = [[kernel] * len(trains) for kernel in _kernels(sample.scores, landmarks)] + [focused]
+    trains = _trains(sample, random)
+    members, split_gains = _dense_members(sample, left, trains, random)
     posterior = _sampled(sample, keep, left, random)
-    members = [
-        _crossed(fits, trains),
-        *(_kernel_ridge(each, landmarks, left, trains) for each in kernels),
-        _sparse(sample.scores, posterior, left, trains),
-    ]
-    members = [_shrunk(member, left) for member in members]
-    found = max(_evidence(member, left, sample.groups) for member in members) > _EVIDENCE
+    sparse = _sparse_member(sample.scores, posterior, left, trains)
 
-    errors = np.array([_error(sample, known, member) for member in members]) + _FLOOR
-    merits = -np.square(np.log(errors / errors.min()) / _SPREAD)
-    dense = _error(sample, known, _blended(members[:-1], softmax(merits[:-1]))) + _FLOOR
-    units = len(left) if sample.groups is None else sample.groups.max() + 1
-    is_sparse = (
-        units / 2 * np.log(dense / errors[-1]) > _CLEARLY and len(posterior.likeliest) <= _FEW_TERMS
-    )
-    weights = np.eye(len(members))[-1] if is_sparse else softmax(merits)
-    fit = known + _blended(members, weights).fit
-    fit = (fit - fit.mean(axis=0)).astype(np.float32)
+    errors = np.array([_error(sample, known, member) for member in members])
+    weights = softmax(-np.square(np.log(errors / errors.min()) / _SPREAD))
+    fits, held_out, _ = zip(*members, strict=True)
+    dense = Member(np.tensordot(weights, fits, 1), np.tensordot(weights, held_out, 1))
+    found = max(_evidence(each, left, sample.groups) for each in (dense, sparse)) > _EVIDENCE
+
+    errors = np.array([_error(sample, known, each) for each in (dense, _shrunk(sparse, left))])
+    wins = sample.units / 2 * np.log(errors[0] / errors[1]) > _CLEARLY
+    suffices = len(posterior.likeliest) <= few(sample)
+    # Its held-out error understates it, so it keeps some say unless it is far behind.
+    behind = np.log(errors[1] / errors.min()) / (3 * _SPREAD)
+    share = (1.0 if suffices else 0.5) if wins else 0.25 * np.exp(-(behind**2))
+    fit = known + share * sparse.fit + (1 - share) * dense.fit
     error = min(1.0, errors.min() - _FLOOR)
-    return Teacher(fit, error, found, is_sparse, weights[0], split_gains.sum(axis=0), posterior)
+    sparse_fit, trees = known + sparse.fit if wins else None, (1 - share) * weights[0]
+    return Teacher(fit, error, found, sparse_fit, share == 1, trees, split_gains, posterior)
+
+
+def few(sample: Sample) -> int:
+    """Return how many terms or columns the rows can show to be all that there is."""
+    return min(_FEW_TERMS, sample.units // _ROWS_PER_TERM)
+
+
+def rest_is_noise(sample: Sample, columns: Sequence[int], seed: int) -> bool:
+    """Say whether the other columns, by themselves, tell nothing of the targets."""
+    random = np.random.default_rng(seed)
+    trains, landmarks = _trains(sample, random), _landmarks(sample, random)
+    kernel = _kernels(np.delete(sample.scores, columns, axis=0), landmarks)[1]
+    member = _kernel_ridge([kernel] * len(trains), landmarks, sample.targets, trains)
+    return _evidence(member, sample.targets, sample.groups) < _NOISE
+
+
+def tree_errors(sample: Sample, columns: Sequence[int], seed: int) -> np.ndarray:
+    """Return the squared errors, on one fold's rows, of trees that have only some columns."""
+    random = np.random.default_rng(seed)
+    part = sample._replace(scores=sample.scores[columns], gaps=sample.gaps[columns])
+    trains = _trains(part, random)[:1]
+    merits = screens.alone(part.scores, part.targets * trains[:, :, None])
+    # Trees that draw rows and columns at random would do better from fewer columns, and vary more.
+    whole = {"feature_fraction": 1, "bagging_fraction": 1}
+    fit = _boosted(part, part.targets, trains, merits, random, **whole)[0][0]
+    return np.square(part.targets - fit)[~trains[0]].sum(axis=1)
+
+
+def _trains(sample: Sample, random: np.random.Generator) -> np.ndarray:
+    """Flag each fold's training rows."""
+    folds = dealt(sample.targets, sample.groups, FOLDS, random)
+    return np.array([~np.isin(np.arange(len(sample.targets)), fold) for fold in folds])
+
+
+def _landmarks(sample: Sample, random: np.random.Generator) -> np.ndarray:
+    return random.permutation(len(sample.targets))[:_LANDMARKS]
+
+
+def _dense_members(
+    sample: Sample, targets: np.ndarray, trains: np.ndarray, random: np.random.Generator
+) -> tuple[list[Member], np.ndarray]:
+    """Return the trees and then the kernel regressions, and the trees' gain from each column."""
+    # Columns are screened and weighed within each fold, or the held-out rows would flatter them.
+    merits = screens.alone(sample.scores, targets * trains[:, :, None])
+    fits, split_gains = _boosted(sample, targets, trains, merits, random)
+    members = [_crossed(fits, trains)]
+    landmarks = _landmarks(sample, random)
+    for kernel in _kernels(sample.scores, landmarks):
+        members.append(_kernel_ridge([kernel] * len(trains), landmarks, targets, trains))
+    for weights in (split_gains, (merits / (merits.max() + 1e-9)) ** _FOCUS):
+        focused = (_kernels(sample.scores, landmarks, own)[1] for own in weights)
+        members.append(_kernel_ridge(focused, landmarks, targets, trains))
+    return [_shrunk(member, targets) for member in members], split_gains.sum(axis=0)
 
 
 def _boosted(
-    sample: Sample, targets: np.ndarray, trains: np.ndarray, random: np.random.Generator
+    sample: Sample,
+    targets: np.ndarray,
+    trains: np.ndarray,
+    merits: np.ndarray,
+    random: np.random.Generator,
+    **changes: float,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Boost trees on each fold's rows. Return their fits of all rows, and the columns' gains."""
     width, rows = sample.scores.shape
-    shown = np.tile(np.arange(width), (len(trains), 1))
-    if width > _TREE_COLUMNS:  # screened in each fold, or the held-out rows would flatter them
-        merits = screens.alone(sample.scores, targets * trains[:, :, None])
-        shown = np.argsort(-merits, kind="stable")[:, :_TREE_COLUMNS]
+    shown = np.argsort(-merits, kind="stable")[:, :_TREE_COLUMNS]
+    effort = 1 if rows < _LONG else 2
     settings = {
         "learning_rate": 0.13,
         "num_leaves": max(12, int(np.sqrt(rows) / 5)),
         "min_data_in_leaf": int(np.clip(rows / 50, 2, 15)),
         "lambda_l2": 3,
-        "feature_fraction": float(np.clip(2.5 / np.sqrt(width), 0.15, 0.9)),
-        "bagging_fraction": 0.7 if rows > 20 else 1,
+        "feature_fraction": float(np.clip(2.5 * effort / np.sqrt(width), 0.15, 0.9)),
+        "bagging_fraction": 0.7 if trains.sum(axis=1).min() > 10 else 1,
         "bagging_freq": 1,
         "max_bin": 31,
         "enable_bundle": False,
         "force_col_wise": True,
         "num_threads": 1,
         "verbose": -1,
+        **changes,
     }
     fits, gains = np.zeros((len(trains), *targets.shape)), np.zeros((len(trains), width))
     for fold, (train, columns) in enumerate(zip(trains, shown, strict=True)):
@@ -117,7 +173,7 @@ def _boosted(
         data = lightgbm.Dataset(X[train], params=settings)
         for direction, target in enumerate(targets.T):
             model = lightgbm.Booster(settings, data.set_label(target[train]))
-            for _ in range(40 if rows < 3000 else 80):
+            for _ in range(40 * effort):
                 model.update()
             fits[fold, :, direction] = model.predict(X, num_threads=1)
             gains[fold, columns] += model.feature_importance("gain")
@@ -138,7 +194,7 @@ def _kernels(
 
 
 def _kernel_ridge(
-    kernels: Sequence[np.ndarray], landmarks: np.ndarray, targets: np.ndarray, trains: np.ndarray
+    kernels: Iterable[np.ndarray], landmarks: np.ndarray, targets: np.ndarray, trains: np.ndarray
 ) -> Member:
     """Return the kernel ridge regression, in Nystrom's approximation, with the best ridge."""
     fits = [
@@ -183,7 +239,7 @@ def _sampled(
     return average_model(sample.scores, list(keep), free, targets, weights, random)
 
 
-def _sparse(
+def _sparse_member(
     scores: np.ndarray, sparse: Posterior, targets: np.ndarray, trains: np.ndarray
 ) -> Member:
     """Let the likeliest model stand for the average on held-out rows: it is quick to fit again."""
@@ -206,13 +262,8 @@ def _shrunk(member: Member, targets: np.ndarray) -> Member:
     return Member(slope * member.fit, slope * member.held_out, member.cost)
 
 
-def _blended(members: Sequence[Member], weights: np.ndarray) -> Member:
-    fits, held_out, _ = zip(*members, strict=True)
-    return Member(np.tensordot(weights, fits, 1), np.tensordot(weights, held_out, 1))
-
-
 def _error(sample: Sample, known: np.ndarray, member: Member) -> float:
-    """Return the held-out error, as a share of guessing's, with the flattery of `cost` added."""
+    """Return the held-out error, as a share of guessing's, plus `_FLOOR` and any flattery."""
     targets, predictions = sample.targets, known + member.held_out
     plain = error = float(np.square(targets - predictions).sum() / len(targets))
     if sample.classes is not None:
@@ -222,7 +273,7 @@ def _error(sample: Sample, known: np.ndarray, member: Member) -> float:
     # Terms that gain far more than they cost would have been chosen on any rows.
     gain = _evidence(member, targets - known, None) + member.cost
     flattery = member.cost * min(1, member.cost / max(gain, 1e-9))
-    return error + (plain + _FLOOR) * float(np.expm1(min(2 * flattery / targets.size, 5)))
+    return _FLOOR + error + (plain + _FLOOR) * float(np.expm1(min(2 * flattery / targets.size, 5)))
 
 
 def _discriminated(predictions: np.ndarray, classes: np.ndarray) -> np.ndarray:

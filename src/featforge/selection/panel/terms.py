@@ -62,7 +62,9 @@ def features(scores: np.ndarray, term: Term) -> np.ndarray:
 
 def weighted(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """Centre and scale the values so that plain least squares on them weighs the rows."""
-    return (values - (values @ weights / weights.sum())[:, None]) * np.sqrt(weights)
+    centred = values - (values @ weights / weights.sum())[:, None]
+    centred *= np.sqrt(weights)
+    return centred
 
 
 def _cosines(scores: np.ndarray) -> list[np.ndarray]:
