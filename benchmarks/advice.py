@@ -12,14 +12,15 @@ import click
 import lightgbm
 import numpy as np
 import pandas as pd
-from scipy.stats import norm, zscore
+from scipy.stats import gmean, norm, zscore
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.metrics import r2_score, roc_auc_score
 from sklearn.preprocessing import QuantileTransformer
 from sklearn.svm import SVC
 from threadpoolctl import threadpool_limits
 
-from featforge import select
+from benchmarks import real_tables
+from featforge import InputError, select
 from featforge._seeds import derive_seed
 from featforge.data.table import make_table
 from featforge.problems.learner import BlendClassifier, BlendRegressor
@@ -217,6 +218,44 @@ def learner(cache, folder):
     scores = pd.DataFrame(rows, tasks.index)
     scores["the better"] = scores[["LightGBM", "RBF"]].max(axis=1)
     print(scores.round(3).to_string(), scores.mean().round(4).to_string(), sep="\n")
+
+
+def choices(file: Path, task: str, seed: int) -> dict[str, float]:
+    split = real_tables.Split(file, task, seed)
+    X, y, start = split.X[: split.n], split.y[: split.n], time.process_time()
+    try:
+        advice = select(X, y, task=task, groups=split.groups, verbose=False)
+    except InputError as error:
+        # The peers are given every column, so one that is refused as an identifier is a feature.
+        print(f"{file.name}: {error}")
+        advice = select(X, y, task=task, groups=split.groups, as_features=list(X), verbose=False)
+    seconds, peer = time.process_time() - start, real_tables.boosted_rfe(split, None)
+    every = split.score(range(X.shape[1]))
+    return {
+        "loss": every - split.score(X.columns.get_indexer(advice.columns)),
+        "RFE's loss": every - split.score(peer),
+        "columns": len(advice.columns),
+        "RFE's columns": len(peer),
+        "CPU s": seconds,
+    }
+
+
+@main.command()
+@click.argument("folder", type=click.Path(path_type=Path))
+@click.option("--splits", default=1)
+@click.pass_obj
+def choice(cache, folder, splits):
+    """The columns that `select` keeps, scored as in benchmarks.real_tables."""
+    tasks = pd.read_csv(folder / "index.csv", index_col="name")["task"]
+    rows = {
+        (name, seed): stored(cache, choices, folder / f"{name}.csv.gz", task, seed)
+        for seed in range(splits)
+        for name, task in tasks.items()
+    }
+    found = pd.DataFrame.from_dict(rows, orient="index").groupby(level=0).mean()
+    print(found.round(3).to_string(), found.mean().round(4).to_string(), sep="\n")
+    ratio = gmean(found["columns"].clip(lower=1) / found["RFE's columns"])
+    print(f"Columns over RFE's: {ratio:.2f}. Tables losing over 0.05: {sum(found['loss'] > 0.05)}")
 
 
 @main.command()

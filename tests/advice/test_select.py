@@ -139,6 +139,10 @@ def test_a_target_is_paired_by_its_index_and_its_spellings_are_one_class():
         ({"cv": 1}, "cv must be"),
         ({"cv": "five"}, "`cv` can't split"),
         ({"n_jobs": 0}, "n_jobs"),
+        (
+            {"learner": LinearRegression(), "encode": False},
+            "your LinearRegression failed on .* raw",
+        ),
     ],
 )
 def test_bad_arguments_are_refused_with_the_cause(options, cause):
@@ -424,6 +428,12 @@ def test_with_time_a_random_walk_gets_nothing_and_a_signal_is_found():
     assert found.columns == [] and "date" not in found.table.index
     assert select(X, X["x0"] + 0.5 * steps, time="date", **QUICK).columns == ["x0"]
     assert select(X, X["x0"] + 0.5 * steps, **QUICK).columns == ["x0"]
+
+
+def test_two_years_are_enough_for_a_time():
+    X, extra = noise(120, 3)
+    found = select(X.assign(year=2020 + np.arange(120) % 2), X["x0"] + 0.3 * extra, time="year")
+    assert found.columns == ["x0"] and found.estimate.low < 0.92 < found.estimate.high
 
 
 @pytest.mark.parametrize("cv", [None, 3, KFold(4)])

@@ -181,7 +181,9 @@ def units(table: Table) -> np.ndarray:
 
 def periods(time: np.ndarray) -> np.ndarray:
     """Number about 20 stretches of time, which are nearer to independent than their rows are."""
-    return pd.factorize(_quantile_bins(time, 20))[0]
+    stretches = pd.factorize(_quantile_bins(time, 20))[0]
+    # With very few dates, such as three years, each date's rows have to count as independent.
+    return stretches if stretches.max() >= FOLDS - 1 else np.arange(len(time))
 
 
 def working_rows(table: Table, max_rows: int | None, seed: int) -> tuple[Table, list[str]]:

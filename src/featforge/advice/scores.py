@@ -178,8 +178,9 @@ class HeldOut:
             numbers, target = np.unique(target, return_inverse=True)
             self._classes = np.array(table.classes[numbers].tolist())
         self._target, self._y = target, target[self._rows]
-        own = units(table)[self._rows] if table.time is None else periods(table.time[self._rows])
-        self._units = pd.factorize(own)[0]
+        tested, places = np.unique(self._rows, return_inverse=True)
+        own = units(table)[tested] if table.time is None else periods(table.time[tested])
+        self._units = pd.factorize(own[places])[0]
         self._halves = self._cut(np.random.default_rng(derive_seed(seed, "halves")))
         self.notes: list[str] = []
 

@@ -15,7 +15,7 @@ from sklearn.utils.parallel import Parallel, delayed
 from threadpoolctl import ThreadpoolController
 from tqdm.auto import tqdm
 
-from featforge._errors import InputError
+from featforge._errors import InputError, list_names
 from featforge._seeds import derive_seed
 from featforge.advice.inputs import Constraints, Subset, periods, takes_groups, units
 from featforge.advice.scores import Estimate, HeldOut, Metric, Predictions, from_probabilities
@@ -74,6 +74,19 @@ class Learner:
 
     def predict(self, table: Table, split: Split, subset: Subset) -> Predictions:
         """Fit on a split's training rows, and predict its test rows."""
+        try:
+            return self._predict(table, split, subset)
+        except (ValueError, TypeError, KeyError) as error:
+            if self._is_default:
+                raise
+            names = list_names(table.X.columns[list(subset)], 5)
+            raw = " It gets subsets of the raw columns, so it must find them by their types."
+            hint = "" if self._encode else raw
+            raise InputError(
+                f"{self.title} failed on {names}: {str(error).rstrip('.')}.{hint}"
+            ) from error
+
+    def _predict(self, table: Table, split: Split, subset: Subset) -> Predictions:
         train, model = split[0], clone(self._model)
         numbers, y = None, table.target
         if table.task == "classification":
