@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 
 import pandas as pd
 
+from featforge._errors import list_names
 from featforge.augment.catalogue import VARIANTS
 from featforge.evaluation.verdicts.comparisons import tells_k
 from featforge.reporting.formats import ShownTable
@@ -188,11 +189,8 @@ def count(n: int, noun: str) -> str:
 
 
 def listed(names: Iterable[str], most: int = 6) -> str:
-    """Return "a, b and c", counting those past the first `most`."""
-    found = list(names)
-    if len(found) > most + 1:
-        found[most:] = [f"{len(found) - most} others"]
-    return " and ".join(filter(None, [", ".join(found[:-1]), *found[-1:]]))
+    """List titles in a sentence of the report, where they take no quotes."""
+    return list_names(names, most, quote=False)
 
 
 def capital(text: str) -> str:
