@@ -15,8 +15,8 @@ from featforge._files import whole_file, write_text
 from featforge._seeds import derive_seed
 from featforge.benchmarking.stored import TEXT, stored_path, stored_rows
 from featforge.data.csv_text import parse_csv
+from featforge.problems.designs import SOURCES, TABLES, V1_SEED, VARIANTS
 from featforge.problems.frozen import SUITES, Place
-from featforge.problems.frozen.suite import SOURCES, TABLES, V1_SEED, VARIANTS
 from featforge.problems.planting.model import Copula, TableModel
 from featforge.problems.problem import digest
 from featforge.rivals import RIVALS

@@ -22,8 +22,8 @@ from featforge.evaluation.calling import Run
 from featforge.evaluation.entries import Entry
 from featforge.evaluation.selecting import Selection, as_selection, select
 from featforge.evaluation.worker import Failure
+from featforge.problems.designs import suite
 from featforge.problems.frozen import place_of
-from featforge.problems.frozen.suite import suite
 from featforge.problems.planting.problem import PlantedProblem
 from featforge.problems.problem import Problem
 from featforge.selection.contract import Choice

@@ -24,7 +24,7 @@ from featforge.evaluation.needs import Needs, changed, joined
 from featforge.evaluation.scoring import Row, evaluate
 from featforge.evaluation.selecting import Selection, select
 from featforge.evaluation.worker import Worker
-from featforge.problems.frozen.suite import suite
+from featforge.problems.designs import suite
 from featforge.problems.problem import Problem
 from featforge.selection.catalogue import BUILT_IN
 

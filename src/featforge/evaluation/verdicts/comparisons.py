@@ -330,7 +330,7 @@ def _from_both_sides(verdicts: pd.DataFrame) -> pd.DataFrame:
 
 def _as_splits(scores: pd.DataFrame) -> pd.DataFrame:
     """Give a real track's rows the cells of splits, with the same number for a column in each."""
-    from featforge.problems.frozen.suite import suite
+    from featforge.problems.designs import suite
 
     named = {
         problem.name: problem

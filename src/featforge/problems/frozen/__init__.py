@@ -15,6 +15,7 @@ from featforge.problems.measures import REAL_TRACK_MEASURES, Measure, measures_o
 DEFAULT_SUITE = "v2"
 # Raise it when a measure gives another value outside the suites, which each have their own.
 SCORER_VERSION = 1
+_DESIGNS = "featforge.problems.designs"
 
 
 class Track(NamedTuple):
@@ -85,7 +86,7 @@ _VARIED = Track(
     0,
     (470, 450),
     ("sbs", "sfbs", "combined"),
-    design=f"{__name__}.suite:varied_problems",
+    design=f"{_DESIGNS}:varied_problems",
     challenges=FAMILY_CHALLENGES,
 )
 _V2 = {
@@ -105,7 +106,7 @@ _V2 = {
         (300, 35),
         ("combined",),
         kind="real_track",
-        design=f"{__name__}.real:problems",
+        design="featforge.problems.real_track:problems",
         measures=REAL_TRACK_MEASURES,
         note="These tables have their own labels. Intervals and verdicts count each table once. "
         "Repeated rows and classes of under 10 rows are left out, nominal columns are coded as "
@@ -119,7 +120,7 @@ _V2 = {
     ),
 }
 SUITES = {
-    name: Suite(name, Path(__file__).with_name(name), tracks, f"{__name__}.suite:{name}_problems")
+    name: Suite(name, Path(__file__).with_name(name), tracks, f"{_DESIGNS}:{name}_problems")
     for name, tracks in (("v1", _V1), ("v2", _V2))
 }
 

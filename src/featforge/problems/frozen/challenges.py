@@ -2,18 +2,13 @@
 
 from typing import Any, NamedTuple
 
-from featforge.problems.planting.dials import Dials
-
-#: What every level starts from. Half of the tables have two classes, and half have three.
-BASE = Dials(k=4, ordered=False)
-
 
 class Level(NamedTuple):
     """One step of a challenge: the base problem with some dials turned."""
 
     label: str
     shape: str
-    dials: Dials
+    dials: dict[str, Any]
 
 
 class Challenge(NamedTuple):
@@ -30,7 +25,7 @@ class Challenge(NamedTuple):
 
 
 def _level(label: str, shape: str = "curves", **dials: Any) -> Level:
-    return Level(label, shape, BASE._replace(**dials))
+    return Level(label, shape, dials)
 
 
 CHALLENGES = {
@@ -96,9 +91,7 @@ PARENTS = ((4, 6), (7, 12), (13, 24), (25, 40))
 
 
 def _family(shape: str, title: str, signal: str) -> Challenge:
-    levels = tuple(
-        Level(f"{low} to {high} parents", shape, Dials(classes=2)) for low, high in PARENTS
-    )
+    levels = tuple(Level(f"{low} to {high} parents", shape, {}) for low, high in PARENTS)
     return Challenge(title, f"Can it find the parents of {signal}?", levels, ("classification",))
 
 

@@ -27,6 +27,7 @@ TABLES = (
     *("qsar_biodeg", "parkinsons", "satimage", "wine_quality_white", "tecator"),
 )
 VARIANTS = ("gprfc", "gpmvrfc", "stealth")
+BASE = Dials(k=4, ordered=False)  # what each level of v2's eight challenges starts from
 TWINNED_LEVEL = 2  # in v2, where every problem with decoys has a twin too
 # What the problems of `varied` and `own_size` have, in equal shares.
 ROWS, NOISES, WIDEST = (200, 400, 800), (0.3, 0.6, 1.0), (True, False, False)
@@ -89,10 +90,10 @@ def v2_problems(place: Place) -> list[PlantedProblem]:
     cells = product(enumerate(challenges_of(task).items()), enumerate(TABLES), (1, 2, 3))
     made = []
     for index, ((turn, (name, challenge)), (row, table), level) in enumerate(cells):
-        _, shape, dials = challenge.levels[level - 1]
+        _, shape, turned = challenge.levels[level - 1]
         # A table keeps its variant and classes along a challenge, so that its levels compare.
         model = stored_model(table, VARIANTS[(turn + row) % len(VARIANTS)])
-        dials = dials._replace(classes=2 + (turn + row) % 2)
+        dials = BASE._replace(**turned, classes=2 + (turn + row) % 2)
         stream = derive_seed(V2_SEED, "suite", task, place.draw, index)
         where = {"challenge": name, "level": level, "decoys": dials.decoys}
         design = place.problem_name(index), model, shape, dials, where
@@ -109,7 +110,7 @@ def varied_problems(place: Place, seed: int = VARIED_SEED) -> list[PlantedProble
     """
     track = find_track("v2", place.track)
     made: list[PlantedProblem] = []
-    for (family, challenge), level in product(track.challenges.items(), (1, 2, 3, 4)):
+    for family, level in product(track.challenges, (1, 2, 3, 4)):
         # Each setting is dealt evenly to the tables, in an order of its own that no draw changes.
         deal = Draws(seed, "design", family, level)
         sizes = np.linspace(*PARENTS[level - 1], len(TABLES)).round().astype(int).tolist()
@@ -123,11 +124,10 @@ def varied_problems(place: Place, seed: int = VARIED_SEED) -> list[PlantedProble
             # may be, so that a wide table doesn't give away a large k.
             room = MOST_COLUMNS // (2 * model.n_columns)
             blocks = room if widest else min(room, -(-2 * k // model.n_sources))
-            _, shape, dials = challenge.levels[level - 1]
-            dials = dials._replace(rows=rows, k=k, noise=noise, blocks=blocks)
+            dials = Dials(rows=rows, k=k, noise=noise, classes=2, blocks=blocks)
             stream = derive_seed(seed, "suite", "varied", place.draw, len(made))
             where = {"challenge": family, "level": level}
-            design = place.problem_name(len(made)), model, shape, dials, where, track.tells_k
+            design = place.problem_name(len(made)), model, family, dials, where, track.tells_k
             made.append(PlantedProblem(*design, task=track.task, stream=stream, place=place))
     return made
 
