@@ -9,7 +9,7 @@ from scipy.stats import multivariate_t
 from sklearn.linear_model import Ridge
 from sklearn.metrics.pairwise import rbf_kernel
 
-from featforge.selection.panel import inputs, screens, searches, student, teacher
+from featforge.selection.panel import inputs, members, screens, searches, student
 from featforge.selection.panel.sampler import Posterior, Sampler
 from featforge.selection.panel.terms import Term, curves, factors, features, normal_scores
 
@@ -104,11 +104,11 @@ def test_the_teachers_kernel_regression_is_scikit_learns():
     scores, y = made()
     train, everyone = np.arange(40) % 3 > 0, np.arange(40)
     targets = (y - y[train].mean())[:, None]
-    gaussian = teacher._kernels(scores, everyone)[1]
-    assert gaussian == pytest.approx(rbf_kernel(scores.T, gamma=teacher._SHARPNESS / 5), abs=1e-5)
+    gaussian = members._kernels(scores, everyone)[1]
+    assert gaussian == pytest.approx(rbf_kernel(scores.T, gamma=members._SHARPNESS / 5), abs=1e-5)
     root = np.linalg.cholesky(gaussian.astype(float))
     expected = Ridge(0.7).fit(root[train], targets[train, 0]).predict(root)
-    [fit] = teacher._ridge_fits(gaussian, gaussian, [0.7], targets, train)
+    [fit] = members._ridge_fits(gaussian, gaussian, [0.7], targets, train)
     assert fit[:, 0] == pytest.approx(expected, abs=0.01)
 
 

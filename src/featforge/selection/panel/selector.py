@@ -11,7 +11,9 @@ from featforge._errors import InputError, whole_number
 from featforge._seeds import integer_seed
 from featforge.selection.base import TableSelector
 from featforge.selection.contract import Choice, Given
-from featforge.selection.panel.panel import TOLERANCE, Panel
+from featforge.selection.panel.panel import Panel
+from featforge.selection.panel.size import TOLERANCE, own_size
+from featforge.selection.panel.student import Student
 
 
 class PanelSelector(TableSelector):
@@ -39,6 +41,11 @@ class PanelSelector(TableSelector):
         that was tried.
     task_ : str
     """
+
+    ranking_: np.ndarray
+    subsets_: dict[int, list[int]]
+    _student: Student
+    _targets: np.ndarray
 
     def __init__(
         self,
@@ -78,7 +85,7 @@ class PanelSelector(TableSelector):
             groups=table.groups,
             unordered=table.unordered,
         )
-        size, largest = (size, size) if size else found.own_size(self.tolerance)
+        size, largest = (size, size) if size else own_size(found, self.tolerance)
         sizes = range(max(1, len(keep)), largest + 1)
         self.subsets_ = {each: sorted(found.best(each)) for each in sizes}
         self.ranking_ = 1 + np.argsort(found.ranking(size))
@@ -100,4 +107,4 @@ class PanelSelector(TableSelector):
 def panel(given: Given, seed: int) -> Choice:
     X = given.X if given.gaps is None else np.where(given.gaps, np.nan, given.X)
     found = Panel(X, given.y, given.task, np.random.default_rng(seed), unordered=given.unordered)
-    return Choice(sorted(found.best(given.k or found.own_size(most=given.max_features)[0])))
+    return Choice(sorted(found.best(given.k or own_size(found, most=given.max_features)[0])))
