@@ -11,9 +11,12 @@ import pytest
 
 from featforge import benchmark, problems
 from featforge.benchmarking.exchange import export_problems, score_selections
+from featforge.benchmarking.stored import stored_rows
 from featforge.problems.planting.draws import Draws, on_grid
 from featforge.problems.planting.families import FAMILIES, drawn_signal
 from featforge.problems.planting.learner import SCORING_ROWS, unguided_r2
+from featforge.rivals import RIVALS
+from featforge.selection.catalogue import BUILT_IN
 
 VARIED, OWN_SIZE = (problems.suite("v2", track) for track in ("varied", "own_size"))
 # A problem of each family: its ceiling, and then the score of one selection.
@@ -24,6 +27,10 @@ FROZEN = [
     (0.951804323, 0.1518775987),
     (0.999782438, 0.484602046),
 ]
+STORED = {
+    *("parents", "all_columns", "random", "anova", "ranking", "jmi", "cmim", "mrmr", "cfs"),
+    *("fcbf", "foci", "hsic_lasso", "l1svc", "tree", "fastcan"),
+}
 
 
 def strongest(X, y, k=3):
@@ -147,3 +154,18 @@ def test_another_cpu_gives_the_same_problems_and_scores():
 def test_stopping_at_five_parents_costs_on_dense_problems():
     dense = [problem for problem in VARIED if problem.level == 4][::7]
     assert np.mean([problem.score(weightiest(problem, 5)).score for problem in dense]) < 0.6
+
+
+@pytest.mark.parametrize("tests", [VARIED, OWN_SIZE], ids=["varied", "own_size"])
+def test_each_stored_selector_is_whole_and_at_its_version(tests):
+    rows, declared = stored_rows(tests), BUILT_IN | RIVALS
+    assert set(rows["selector"]) >= STORED and set(rows["status"]) == {"ok"}
+    expected = {(name, str(declared[name].version)): len(tests) for name in set(rows["selector"])}
+    assert rows.groupby(["selector", "version"]).size().to_dict() == expected
+    problem = tests[61]
+    own = rows[rows["problem"] == problem.name]
+    again = [problem.score(list(map(int, cell.split()))).score for cell in own["columns"]]
+    assert again == pytest.approx(own["score"].tolist(), abs=1e-9)
+    # The rows were stored by the code that runs today.
+    now = benchmark({"again": "cmim"}, [problem], verbose=False).scores.set_index("selector")
+    assert now.at["again", "columns"] == now.at["cmim", "columns"]
