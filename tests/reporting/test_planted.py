@@ -1,12 +1,13 @@
 """What the report says of planted problems."""
 
+import re
 from functools import partial
 
 import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
-from twins.tidy import fail_planted, make_challenges, make_planted
+from twins.tidy import fail_planted, make_challenges, make_planted, make_track
 
 from featforge.evaluation.verdicts.statistics import sign_flip_test
 from featforge.problems.measures import MEASURES
@@ -45,6 +46,33 @@ def test_if_nothing_is_decided_it_says_so_and_what_would_decide():
     same = said(make_planted({"jmi": 0.5, "mine": 0.5}, noise=0))
     assert "JMI and mine share" in same
     assert "More problems" not in same
+
+
+def test_the_advice_counts_a_sweeps_problems_and_passes_over_a_selector_that_never_finished():
+    rows = make_planted({"jmi": 0.5, "mine": 0.52, "broken": 0}, n=6, twins=False)
+    fail_planted(rows, "selector == 'broken'")
+    rows["base"] = rows["problem"]
+    swept = pd.concat([rows, rows.assign(problem=rows["problem"] + " again")])
+    (pair, plain), (_, twice) = (
+        re.search(r"If the gap (.*) holds, about ([\d,]+)", said(own)).groups()
+        for own in (rows, swept)
+    )
+    assert "broken" not in pair
+    assert int(twice.replace(",", "")) == 2 * int(plain.replace(",", ""))
+
+
+@pytest.mark.parametrize(("n", "possible"), [(6, False), (7, True)])
+def test_it_says_when_the_problems_are_too_few_for_any_verdict(n, possible):
+    text = said(make_planted({"jmi": 0.9, "ranking": 0.5, "anova": 0.1}, n=n, noise=0.01))
+    assert ("3 of 3 pairs" in text) == possible
+    assert ("No pair could be decided here" in text) != possible
+
+
+def test_a_suites_tables_and_shapes_go_by_their_titles():
+    rows = make_track({"jmi": 0.5, "mine": 0.6}, "varied")
+    rows = rows.assign(table="segmentation", shape="gaussian_process")
+    headings = table_of(rows, "grid").shown[0].headings()
+    assert headings[-2:] == ["Gaussian process", "Image Segmentation"]
 
 
 def test_as_many_problems_as_advised_do_decide_such_a_gap():

@@ -182,6 +182,13 @@ def _findings(standings: Standings) -> Iterator[str]:
         yield f"After allowing for all {len(pairs) // 2} pairs of selectors, none is decided."
     elif len(board) > 1:
         yield _what_would_decide(standings)
+    # The least p of a sign-flip test comes when every unit agrees.
+    units = standings.headline["unit"].nunique()
+    if standings.kind is not Kind.SPLITS and len(pairs) >= ALPHA * 2 ** min(units, 64):
+        yield (
+            f"No pair could be decided here: {standings.basis} can't give a p that is small enough"
+            f" for {labels.count(len(pairs) // 2, 'pair')}, even if one selector wins on all."
+        )
 
 
 def _users(names: list[str]) -> list[str]:
@@ -240,9 +247,12 @@ def _what_would_decide(standings: Standings) -> str:
         return "Each table counts once, so only a gap that holds on most of them can be decided."
     if standings.kind is Kind.SPLITS:
         return f"{_of_seeds(standings.rows['seed'].nunique() >= MIN_SEEDS)} {_TRY_A_SUITE}"
-    best, worst, title = standings.ranked[0], standings.ranked[-1], standings.selectors.title
+    board, title = standings.board.loc[standings.ranked], standings.selectors.title
+    finished = board.index[board["failed"] < board["problems"]]
+    best, worst = (finished if len(finished) > 1 else board.index)[[0, -1]]
     wide = comparisons.by_unit(standings.headline, "score")
     needed = problems_needed(wide[best] - wide[worst], len(standings.pairs) // 2)
+    needed *= board["problems"].max() / len(wide)  # All the points of a sweep are one unit.
     if math.isinf(needed):
         return "Their scores are the same, so try other tables, shapes or kinds of redundancy."
     return (

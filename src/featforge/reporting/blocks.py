@@ -3,7 +3,7 @@
 A `stem` is the path of a table's or a figure's files from the page's folder, without a suffix.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import pandas as pd
@@ -102,6 +102,12 @@ class Glossary(NamedTuple):
     """What some words mean."""
 
     meanings: Mapping[str, str]
+
+    @classmethod
+    def of(cls, meanings: Mapping[str, str], tables: Iterable[ShownTable]) -> "Glossary":
+        """Explain only the headings that these tables have."""
+        used = {heading for table in tables for heading in table.headings()}
+        return cls({term: meaning for term, meaning in meanings.items() if term in used})
 
 
 class Statements(NamedTuple):

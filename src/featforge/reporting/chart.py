@@ -257,8 +257,8 @@ def _name_points(axes: Axes, points: pd.DataFrame, selectors: Selectors) -> None
             if axes.bbox.count_contains(box.corners()) == 4 and not box.count_overlaps(taken):
                 break
         taken.append(box)
-        if x == axes.get_xlim()[0]:  # It names a line, which would strike it through.
-            text.set_bbox({"facecolor": "white", "linewidth": 0, "pad": 1})
+        # A line behind it would strike it through.
+        text.set_bbox({"facecolor": "white", "linewidth": 0, "pad": 0.3})
         if abs(rise) > 1:
             line = {"arrowstyle": "-", "color": "#888888", "lw": 0.4, "shrinkA": 0, "shrinkB": 2}
             axes.annotate("", point, offset, textcoords="offset points", arrowprops=line)

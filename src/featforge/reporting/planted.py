@@ -38,10 +38,10 @@ _SHAPES = {
 }
 _TAKEN = {"parents": "Parents", "stand_ins": "Stand-ins", "decoys": "Decoys", "nulls": "Nulls"}
 _TAKEN_TERMS = {
-    "Stand-in": "Another column that is related to the parents, such as one created from them.",
-    "Decoy": "A noisy copy of the whole signal, or a column made from one. Alone it looks better"
-    " than any parent.",
-    "Null": "A column that has nothing to do with the target.",
+    "Stand-ins": "Other columns that are related to the parents, such as those created from them.",
+    "Decoys": "Noisy copies of the whole signal, and columns made from those. Alone, one looks"
+    " better than any parent.",
+    "Nulls": "Columns that have nothing to do with the target.",
 }
 _TOO_FEW = (
     "This run has too few problems of each challenge to say where a selector is strong or weak."
@@ -244,7 +244,7 @@ def _sections(
         )
         terms = Glossary(labels.variant_meanings(rows["variant"].unique()) | shapes)
         found += Section.of("By redundancy, shape and table", shown["grid"], about, terms)
-        terms = Glossary(_TAKEN_TERMS)
+        terms = Glossary.of(_TAKEN_TERMS, shown["taken"])
         found += Section.of("What was taken in the parents' place", shown["taken"], terms)
         caption = "The longer the line, the more the created columns changed the score."
         picture = Picture(caption, partial(redundancy_figure, standings), f"{stem}redundancy")
@@ -269,7 +269,6 @@ def _leaderboard_section(
     first, planted = standings.rows.iloc[0], standings.kind is Kind.PLANTED
     measures = track_measures(first.get("suite"), first.get("track"))
     terms = {
-        "Signal": "The target without its noise.",
         **{labels.capital(measure.title): measure.meaning for measure in measures},
         "Size": "The mean number of columns chosen.",
         "Own size": "The selector chose how many columns to keep, on some problems or all.",
@@ -277,16 +276,14 @@ def _leaderboard_section(
         "Seconds": "The selector's mean time on a problem.",
         "Seconds elsewhere": "Its mean time on another machine, not to be compared with yours.",
     }
-    used = {*leaderboard.shown[0].headings(), "Signal" if planted else ""}
-    blocks: list[Block] = [
-        Glossary({term: meaning for term, meaning in terms.items() if term in used}),
-        *leaderboard.shown,
-        *standings.selectors.notes(),
-    ]
+    blocks: list[Block] = [Glossary.of(terms, leaderboard.shown), *leaderboard.shown]
+    if standings.tells_k:
+        blocks += standings.selectors.notes()
     if planted:
         blocks.append(
-            "The rows are drawn from a model of each table, and are not real ones. Sufficiency is"
-            " what a fixed learner can extract from the chosen columns."
+            "The rows are drawn from a model of each table, and are not real ones. The signal is"
+            " the target without its noise, and sufficiency is how much of it a fixed learner can"
+            " extract from the chosen columns."
         )
     blocks.append(Section("The selectors", [Glossary(standings.selectors.meanings())]))
     if made_with:
@@ -328,9 +325,12 @@ def _grid(standings: Standings) -> Output:
     means = long.groupby(["by", "level", "selector"], sort=False)["score"]
     frame = means.agg(score="mean", problems="size").reset_index()
     wide = standings.selectors.matrix(frame, ["by", "level"], "score")
-    titles: dict[str, Callable[[str], str]] = {"table": str, "variant": labels.variant_title}
+    titles: dict[str, Callable[[str], str]] = {
+        "table": standings.part_title if standings.tracks else str,
+        "variant": labels.variant_title,
+    }
     wide.columns = pd.MultiIndex.from_tuples(
-        [(_FACETS[by], titles.get(by, labels.capital)(level)) for by, level in wide.columns]
+        [(_FACETS[by], titles.get(by, standings.part_title)(level)) for by, level in wide.columns]
     )
     wide.insert(0, ("", "All"), standings.board["score"])
     caption = [

@@ -312,12 +312,13 @@ def _leaderboards(datasets: Datasets, tables: Mapping[str, Output]) -> Section:
         for m in measures_of("real", results.task(dataset))
         if m.leaderboard
     }
+    terms = Glossary.of(_TERMS, datasets.leaderboards.values())
     variants = labels.variant_meanings(results["scores"]["variant"].unique())
     blocks: list[Block] = [
         *tables["datasets"].shown,
         Section("The variants", [Glossary(variants)]),
         Section("The selectors", [Glossary(selectors.meanings()), *selectors.notes()]),
-        Section("The columns", [Glossary(declared | _TERMS)]),
+        Section("The columns", [Glossary({**declared, **terms.meanings})]),
     ]
     summaries = tables["summary"]
     for dataset, summary in zip(summaries.frame["dataset"].unique(), summaries.shown, strict=True):

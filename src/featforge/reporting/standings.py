@@ -38,7 +38,7 @@ if TYPE_CHECKING:
 ELSEWHERE = "\N{DAGGER}"
 ELSEWHERE_KEY = f"{ELSEWHERE} Timed on another machine, so not to be compared with the others."
 SIZE_AXES = "Mean number of columns chosen for each parent", "Mean sufficiency"
-_K_AXIS = "Columns asked for, k"
+_K_AXIS = "k, the columns asked for"
 # A logarithmic axis has no place for a selector that chose nothing.
 _LEAST_SHARE = 0.01
 
@@ -205,10 +205,8 @@ class Standings:
         return labels.capital(self.part_name(name))
 
     def part_name(self, name: str) -> str:
-        """Return the name for print of a challenge, or of one of the real track's tables."""
-        if self.kind is Kind.REAL_TRACK:
-            return DATASETS[name].title
-        declared = self.challenges.get(name)
+        """Return the name for print of a challenge, or of one of a suite's tables."""
+        declared = self.challenges.get(name) or DATASETS.get(name)
         return declared.title if declared else name.replace("_", " ")
 
     def table(
