@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from featforge.evaluation.audit import audit
     from featforge.information.kraskov import mutual_information
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "GPMVRFC",
     "GPRFC",
