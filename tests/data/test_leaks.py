@@ -49,6 +49,26 @@ def test_replicates_are_found_among_other_rows_and_in_a_long_table(monkeypatch):
     assert together(groups[:120]) and groups.max() + 1 == 240
 
 
+@pytest.mark.parametrize("columns", [4, 30])
+def test_replicates_may_differ_in_their_visit(columns):
+    X, y = patients(0, columns)
+    assert together(check_table(X.assign(visit=np.arange(120) % 3), y).groups)
+
+
+def test_replicates_are_found_in_a_tenth_of_the_rows_and_in_a_short_table():
+    X, y = patients(0, columns=10)
+    others = pd.DataFrame(np.random.default_rng(1).normal(size=(270, 10))).add_prefix("x")
+    groups = check_table(pd.concat([X[:30], others]), np.arange(300) // 3 % 2).groups
+    assert together(groups[:30], PATIENT[:30]) and groups.max() + 1 == 280
+    assert check_table(X[:24], y[:24]).groups.tolist() == PATIENT[:24].tolist()
+
+
+def test_a_split_by_time_alone_joins_nothing():
+    X, y = patients(0)
+    table = check_table(X.assign(day=np.arange(120)), y, time="day")
+    assert table.groups is None and "one side" not in " ".join(table.notes)
+
+
 @pytest.mark.parametrize(
     "whose", [PATIENT + 1, PATIENT * 37 % 101, [f"P{n}" for n in PATIENT]], ids=str
 )
@@ -75,6 +95,7 @@ def test_an_outcome_a_site_or_a_restarting_index_joins_nothing(seed):
     stay = (20 + 8 * X["x0"] + random.normal(size=300)).round()
     hidden = {"stay": stay, "died": stay > 25, "site_id": random.integers(6, size=300)}
     hidden["diagnosis"] = [f"{'AB'[int(long)]}x{random.integers(10)}" for long in stay > 20]
+    hidden["stage"] = (5 * X["x1"]).round().map("stage {:z.0f}".format)
     hidden["left"] = (np.datetime64("2020-01-01") + stay.to_numpy(int)).astype(str)
     X = X.assign(**hidden)
     X = pd.concat([X[start : start + 100].reset_index(drop=True) for start in (0, 100, 200)])

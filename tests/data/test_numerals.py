@@ -26,6 +26,9 @@ NUMBERS = {
     "a bare zero": (["0", *(f"{cell} bhp" for cell in TEXT)], [0, *VALUES]),
     "rupees": (["Rs45200", "Rs 1,11,850", "Rs7"], [45200, 111850, 7]),
     "a currency's code": (["USD 4.50", "USD 12", "USD7"], [4.5, 12, 7]),
+    "a unit of two words": ([f"{cell} sq ft" for cell in TEXT], VALUES),
+    "a unit with a power": ([f"{cell} kg/m2" for cell in TEXT], VALUES),
+    "a plural": (["1 year", "2 years", "30 years"], [1, 2, 30]),
     "money": (["$1,250.50", "-$3.00", "$7"], [1250.5, -3, 7]),
 }
 CATEGORIES = {

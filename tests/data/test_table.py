@@ -89,7 +89,7 @@ def test_a_declared_category_is_one_however_many_values_it_has(saved):
         assert table.values[:, 0].tolist() == np.unique(zips, return_inverse=True)[1].tolist()
 
 
-@pytest.mark.parametrize("code", [-999, -9999, 9999, -99, -999.9])
+@pytest.mark.parametrize("code", [-999, -9999, 9999, -99, -999.9, -888, 998, -32768, 99999999])
 def test_a_code_for_no_data_is_refused_until_it_is_explained(saved, code):
     lost = NOISE.index % 10 == 0
     X, y = NOISE.assign(b=NOISE["b"].mask(lost, code)), NOISE["a"].mask(lost, code).rename("no2")
@@ -102,6 +102,16 @@ def test_a_code_for_no_data_is_refused_until_it_is_explained(saved, code):
     ):
         assert table.X.equals(NOISE[~lost].reset_index(drop=True))
     assert check_table(X, y, as_features=["b", "no2"]).target[0] == code
+
+
+def test_several_codes_in_one_column_are_all_named():
+    X = NOISE.assign(b=NOISE["b"].mask(NOISE.index < 9, 998).mask(NOISE.index < 4, 999))
+    with pytest.raises(InputError, match="in 'b', 998 and 999"):
+        check_table(X, SIGN)
+
+
+def test_a_truth_is_no_code():
+    assert check_table(NOISE.assign(wet=NOISE["b"] > 0), SIGN, missing=[0]).X["wet"].count() == N
 
 
 def test_a_space_that_does_not_break_is_a_space():
@@ -126,7 +136,9 @@ def test_a_word_can_be_declared_missing(saved):
 
 DATE_FORMATS = ["%Y-%m-%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d-%m-%y", "%Y/%m/%d", "%d %b %Y"]
 DATE_FORMATS += ["%B %d, %Y", "%d-%b-%y", "%a, %d %b %Y", "%-m/%-d/%Y %I:%M %p", "%-d.%-m.%Y"]
-DATE_FORMATS += ["%Y-%m-%dT%H:%M:%SZ", "%d/%m/%Y %H:%M"]
+DATE_FORMATS += ["%Y-%m-%dT%H:%M:%SZ", "%d/%m/%Y %H:%M", "%H:%M %d/%m/%Y", "%d/%m/%Y %H.%M"]
+DATE_FORMATS += ["%Y年%m月%d日", "%d. %m. %Y", "%Y %b %d", "%Y%m%dT%H%M%S", "%d%b%Y:%H:%M:%S"]
+DATE_FORMATS += ["%a %b %d %H:%M:%S %Y", "%Y-%m-%d %H:%M:%S EST"]
 
 
 @pytest.mark.parametrize("spelling", DATE_FORMATS)
@@ -142,6 +154,20 @@ def test_a_month_or_a_quarter_is_its_first_day(spelling):
     periods = pd.period_range("1995", periods=N, freq="Q" if "q" in spelling else "M")
     table = check_table(NOISE.assign(when=periods.strftime(spelling)), SIGN)
     assert table.X["when"].tolist() == periods.to_timestamp().tolist()
+
+
+@pytest.mark.parametrize("spelling", ["%H:%M", "%-H:%M:%S", "%I:%M %p"])
+def test_a_time_of_day_is_seconds_after_midnight(spelling):
+    seconds = np.arange(N) * 7 % 48 * 1800
+    X = NOISE.assign(at=pd.to_datetime(seconds, unit="s").strftime(spelling))
+    assert check_table(X, SIGN).X["at"].tolist() == seconds.tolist()
+
+
+def test_large_numbers_that_are_named_as_dates_are_dates():
+    serial = (DAYS - pd.Timestamp("1899-12-30")).dt.days
+    X = NOISE.assign(EntryDate=serial, date=DAYS.dt.strftime("%Y%m%d").map(int))
+    X = X.assign(income=serial, days_to_date=serial - 44_000)
+    assert check_table(X, SIGN).kinds[3:].tolist() == ["date", "date", "number", "number"]
 
 
 def test_a_common_word_among_many_dates_is_a_gap():
@@ -203,6 +229,10 @@ def test_rows_without_a_target_are_left_out(gap):
     assert "Left out 12 row(s) without a target." in problem.notes
 
 
+def test_an_empty_category_is_no_class():
+    assert len(check_table(NOISE, SIGN.mask(SIGN.index < 12, "").astype("category")).y) == N - 12
+
+
 def test_na_as_a_class_is_refused_until_it_is_explained(saved):
     path = saved(NOISE.join(SIGN.mask(SIGN.index < 12, "NA")).to_csv(index=False))
     with pytest.raises(InputError, match=r"'NA', which may be a class.*`missing`.*`categories`"):
@@ -239,6 +269,15 @@ def test_numbers_that_differ_only_as_text_are_not_joined(saved):
     assert table.classes.tolist() == ["250.0", "250.00", "401.9"]
     assert table.source_target.tolist() == X["code"].tolist()
     assert table.groups.max() == 11 and table.source["plot"].tolist() == plots.tolist()
+    X, y = read_table(path, "a")
+    part = X["b"] > 0
+    assert check_table(X[part], y[part], groups="plot").groups.max() == 11
+    assert check_table(X, y).X["plot"].tolist() == list(map(float, plots))
+
+
+def test_measurements_with_and_without_a_last_zero_are_numbers(saved):
+    X = NOISE.assign(ph=np.resize(["6.5", "6.50", "7.05"], N))
+    assert read_table(saved(X.to_csv(index=False)), "a")[0]["ph"].nunique() == 2
 
 
 @pytest.mark.parametrize(

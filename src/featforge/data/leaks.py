@@ -13,14 +13,19 @@ import pandas as pd
 _ID_WORDS = {"id", "uid", "key", "serial", "accession", "barcode", "mrn"}
 _UNITS = {"case", "index", "participant", "patient", "person", "record", "row", "sample"}
 _UNITS |= {"specimen", "subject"}
-_TIME_WORDS = {"year", "yr", "date", "datetime", "timestamp"}
+_DATE_WORDS = {"date", "datetime", "timestamp"}
 # A column with fewer values than these is a category, such as a site.
 _FEW_VALUES, _MANY_VALUES = 10, 15
 _FEW_ROWS = 12
+# No data is coded by nines or eights, as in -999.9 and 998, or by the end of an integer's range.
+_NINES = [10**digits - 1 for digits in range(3, 10)]
+_CODES = [n + step for n in _NINES for step in (0.99, 0.9, 0, -1, -2, -n // 9)]
+_CODES += [2**15 - 1, 2**15, 2**16 - 1, 2**31 - 1, 2**31]
 
 # Replicates are this many times closer to each other than to any other row.
 _GAP = 3
-_LEAST_SHARE = 0.2
+# The share of the rows that must have them. Jitter in most measurements is the stronger sign.
+_LEAST_SHARE, _LEAST_JITTERED = 0.2, 0.03
 _MOST_REPLICATES, _PROBED_ROWS = 50, 400
 # A longer table is projected on a few directions, so that a tree can find neighbours.
 _LONG, _DIRECTIONS = 10_000, 8
@@ -60,22 +65,37 @@ def repeat_by_chance(values: np.ndarray, numbers: np.ndarray) -> bool:
 def near_copies(points: np.ndarray) -> np.ndarray | None:
     """Number the sets of distinct rows that are far closer than the table's spacing explains.
 
-    A row has replicates if its distances to its nearest rows jump by a factor `_GAP`. No rows are
-    joined unless, in a sample, a fifth of the rows have a jump that chance can't explain. Among
-    independent rows that fill d dimensions, a jump has a chance of about `_GAP` ** -d. Skewed or
-    discrete columns add to that, as the same columns show when each is shuffled.
+    They are sought in all columns, and then in the measurements alone, since replicates may
+    differ in a column such as the visit.
     """
-    most, random = min(_MOST_REPLICATES, len(points) // _FEW_VALUES), np.random.default_rng(0)
-    if most < 2:
+    # Rows that differ in one column alone lie on a line, where a jump is no surprise.
+    found = _replicates(points, 1, _LEAST_SHARE)
+    measured = np.count_nonzero(np.diff(np.sort(_probed(points), 0), axis=0), axis=0) > _FEW_VALUES
+    if found is None and measured.sum() > 2:
+        return _replicates(points[:, measured], 0.75 * measured.sum(), _LEAST_JITTERED)
+    return found
+
+
+def _replicates(points: np.ndarray, differing: float, least: float) -> np.ndarray | None:
+    """Number the replicates, if the share `least` of the rows has more than chance explains.
+
+    A row has replicates if its distances to its nearest rows jump by a factor `_GAP`, and it
+    differs from the nearest in over `differing` columns. Among independent rows that fill d
+    dimensions, a jump has a chance of about `_GAP` ** -d. Skewed or discrete columns add to that,
+    as the same columns show when each is shuffled.
+    """
+    most, random = min(_MOST_REPLICATES, len(points) // 5), np.random.default_rng(0)
+    if most < 3:
         return None
-    share, distances = _share_with_replicates(points, most)
+    share, distances = _share_with_replicates(points, most, differing)
     # The rows within a radius double when it grows by 2 ** (1 / d).
     growth = np.median(np.log2(distances[:, -1] / distances[:, most - 1]))
-    unexplained = share - 2 * _GAP ** -(1 / np.clip(growth, 0.01, 1))
-    if unexplained < _LEAST_SHARE:
+    chance = 2 * _GAP ** -(1 / np.clip(growth, 0.01, 1))
+    unexplained = share - chance - max(least, 4 * np.sqrt(chance / len(distances)))
+    if unexplained < 0:
         return None
     shuffled = np.unique(random.permuted(points, axis=0), axis=0)
-    if unexplained - 1.5 * _share_with_replicates(shuffled, most)[0] < _LEAST_SHARE:
+    if unexplained < 1.5 * _share_with_replicates(shuffled, most, differing)[0]:
         return None
     if len(points) > _LONG and points.shape[1] > _DIRECTIONS:
         points = points @ random.normal(size=(points.shape[1], _DIRECTIONS))
@@ -96,8 +116,8 @@ def says_whose(name: Any, column: pd.Series, points: np.ndarray, target: np.ndar
     """Say whether a column that no selector sees tells whose each row is.
 
     It has many values, some of them shared, and either an identifier's name or rows that are alike
-    in `points`. An outcome fails that: among numbers the next value's rows are as alike, and among
-    categories so are the rows with the same target.
+    in `points`. An outcome fails that: the next value's rows are as alike, or among categories the
+    rows with the same target are.
     """
     codes, values = pd.factorize(column, sort=True)
     if not _FEW_VALUES <= len(values) < column.count():
@@ -107,19 +127,21 @@ def says_whose(name: Any, column: pd.Series, points: np.ndarray, target: np.ndar
         return True
     if len(values) < _MANY_VALUES or column.dtype.kind == "M":
         return False
-    rows, same = _by_value(codes)
-    ordered = column.dtype.kind in "iuf"
-    if not ordered:
+    if column.dtype.kind not in "iuf":
+        # "stage 9" comes before "stage 10".
+        numbers = pd.Series(values).astype(str).str.extract(r"(-?[0-9]+)")[0].astype(float)
+        codes = np.append(numbers.fillna(0).rank(method="first"), -1)[codes]
         classes = target.dtype.kind == "i"
         strata = target if classes else pd.qcut(target, 10, labels=False, duplicates="drop")
         points = points - pd.DataFrame(points).groupby(strata).transform("mean").to_numpy()
+    rows, same = _by_value(codes)
     spread = points[rows].std(axis=0)
     # Squared steps from row to row, which average 1 by chance: in each column, and in all together.
     steps = np.diff(points[rows][:, spread > 1e-9] / spread[spread > 1e-9], axis=0) ** 2 / 2
     if not steps.size:
         return False
     steps = np.column_stack([steps, steps.mean(axis=1)])
-    between = np.minimum(steps[~same].mean(axis=0), 1) if ordered else 1
+    between = np.minimum(steps[~same].mean(axis=0), 1)
     # The luckiest of so many columns lowers the log of its mean step by less than this.
     error = steps.std(axis=0) / np.maximum(steps.mean(axis=0), 1e-9) / np.sqrt(same.sum())
     luck = error * (4 + np.sqrt(2 * np.log(steps.shape[1])))
@@ -128,13 +150,18 @@ def says_whose(name: Any, column: pd.Series, points: np.ndarray, target: np.ndar
     return bool((alike & (between > 0.5) & (luck < 3)).any())
 
 
-def _share_with_replicates(points: np.ndarray, most: int) -> tuple[float, np.ndarray]:
+def _probed(points: np.ndarray) -> np.ndarray:
+    return points[:: -(-len(points) // _PROBED_ROWS)]
+
+
+def _share_with_replicates(
+    points: np.ndarray, most: int, differing: float
+) -> tuple[float, np.ndarray]:
     """Return that share of a sample of the rows, and their distances to `2 * most` neighbours."""
-    probed = points[:: -(-len(points) // _PROBED_ROWS)]
+    probed = _probed(points)
     distances, neighbours = _nearest(points, probed, min(2 * most, len(points) - 1), "brute")
-    # Rows that differ in one column alone lie on a line, where a jump is no surprise.
-    off_line = np.count_nonzero(points[neighbours[:, 0]] != probed, axis=1) > 1
-    return float(np.mean(off_line & (_count_replicates(distances[:, :most]) > 0))), distances
+    apart = np.count_nonzero(points[neighbours[:, 0]] != probed, axis=1) > differing
+    return float(np.mean(apart & (_count_replicates(distances[:, :most]) > 0))), distances
 
 
 def _nearest(
@@ -243,17 +270,26 @@ def digits_of(column: pd.Series) -> np.ndarray:
 
 def no_data_codes(values: np.ndarray) -> Iterator[tuple[int, float]]:
     """Yield each column, and value, in which a code such as -999 lies far from all the others."""
-    for sign, nines in ((-1, (99, 999, 9999, 99999, 999999)), (1, (999, 9999, 99999, 999999))):
-        extremes = np.fmax.reduce(sign * values, axis=0)
-        codes = np.add.outer(nines, [0, 0.9, 0.99]).ravel()
-        for place in np.flatnonzero(np.isclose(extremes[:, None], codes, rtol=1e-7).any(axis=1)):
-            signed, code = sign * values[:, place], extremes[place]
-            rest = signed[signed < code]
+    for sign, listed in ((-1, [*_CODES, 99, 99.9, 99.99]), (1, _CODES)):
+        codes = np.float32(listed)
+        extremes = np.fmax.reduce(sign * values, axis=0).clip(0, 2**32).astype(np.float32)
+        for place in np.flatnonzero(np.isin(extremes, codes)):
+            signed = sign * values[~np.isnan(values[:, place]), place]
+            coded = np.isin(signed.clip(0).astype(np.float32), codes)
+            found, rest = signed[coded], signed[~coded]
             # One 999 or -99 may be a measurement, but one -999 hardly is.
-            if not len(rest) or (sign * code > -999 and np.count_nonzero(signed == code) == 1):
+            if not len(rest) or (len(found) == 1 and sign * found[0] > -999):
                 continue
-            if code - rest.max() > np.ptp(rest) or (sign < 0 and rest.max() <= 0):
-                yield int(place), sign * code
+            far = (found - rest.max() > np.ptp(rest)) | (sign < 0 and rest.max() <= 0)
+            yield from ((int(place), sign * code) for code in np.unique(found[far]))
+
+
+def counts_time(name: Any, values: np.ndarray) -> bool:
+    """Say whether numbers are named as dates, and are too large for anything like days or years.
+
+    They may be a spreadsheet's serial numbers, 20240531, or seconds since 1970.
+    """
+    return bool(_DATE_WORDS.intersection(_words(name)) and np.fmin.reduce(values) >= 10_000)
 
 
 def _words(name: Any) -> list[str]:
@@ -270,7 +306,7 @@ def _named_as_identifier(name: Any) -> bool:
 
 def _holds_dates(name: Any, distinct: np.ndarray) -> bool:
     """Go by the name, or by values such as 1987, 198705, 19870523 or seconds since 1970."""
-    if _TIME_WORDS & {word.removesuffix("s") for word in _words(name)}:
+    if {*_DATE_WORDS, "year", "yr"} & {word.removesuffix("s") for word in _words(name)}:
         return True
     if distinct[0] >= 1e8 and not (np.diff(distinct) % 60).any():
         return True

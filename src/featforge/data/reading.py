@@ -9,7 +9,7 @@ import re
 import unicodedata
 import warnings
 import zlib
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection
 from itertools import islice
 from pathlib import Path
 from typing import IO, Any, NamedTuple
@@ -24,8 +24,8 @@ from featforge.data.csv_text import plain_csv
 from featforge.data.formats import is_arff, read_arff, read_matlab, read_parquet
 from featforge.data.layout import read_delimited, refuse_transposed
 from featforge.data.roles import Codes, Columns, as_list, row_labels
-from featforge.data.sheet import MAX_BYTES, Numbers, Sheet, find_column, naming_file
-from featforge.data.targets import lookalikes
+from featforge.data.sheet import MAX_BYTES, Cells, Numbers, Sheet, find_column, naming_file
+from featforge.data.targets import infer_task, lookalikes
 from featforge.data.values import to_typed
 
 PathLike = str | os.PathLike[str]
@@ -80,9 +80,9 @@ def read_table(
     -------
     X : DataFrame
         Numbers are int64 or float64, and dates are datetime64. Other columns are categories: in
-        declared order for ARFF and Parquet, and otherwise sorted. Row labels, such as the unnamed
-        column that R and pandas write, are the index. ``X.attrs["notes"]`` lists, in sentences,
-        whatever was skipped or assumed.
+        declared order for ARFF and Parquet, and otherwise sorted. Codes such as 1.1 and 1.10 keep
+        their text. Row labels, such as the unnamed column that R and pandas write, are the index.
+        ``X.attrs["notes"]`` lists, in sentences, whatever was skipped or assumed.
     y : Series
         The target. Among classes, only an empty cell, ``?`` or a code in `missing` is missing.
 
@@ -161,15 +161,17 @@ def read_columns(
     if name in declared:
         X[name] = X[name].astype("category")
     add_warnings(sheet, X, name)
-    spellings = dict(_merged_spellings(sheet, X))
+    for column, cells, dtype in zip(sheet.names, sheet.columns, X.dtypes, strict=True):
+        merged = dtype.kind == "f" and _merged_spellings(cells)
+        if merged and _may_be_codes(cells, X[column], column == name):
+            # Wherever the column serves as a feature, its text is read as numbers again.
+            X[column] = cells.text.to_pandas().where(X[column].notna())
     if labels:
         X = X.set_index(labels)
         shown = "the column without a name" if labels == [""] else list_names(labels)
         assumed.append(f"Took {shown} for row labels, which no selector sees.")
     y = None if name is None else X.pop(name)
     X.attrs["notes"] = [*sheet.cautions(), *assumed]
-    if spellings:
-        X.attrs["spellings"] = spellings
     return Reading(X, y, sheet.cautions())
 
 
@@ -272,18 +274,17 @@ def add_warnings(sheet: Sheet, frame: pd.DataFrame, target: str | None) -> None:
         )
 
 
-def _merged_spellings(sheet: Sheet, frame: pd.DataFrame) -> Iterator[tuple[str, str]]:
-    """Yield the cells, a line each, of any column in which such as 1.1 and 1.10 became one number.
+def _merged_spellings(cells: Cells) -> bool:
+    """Say whether a column repeats its values, and spells one number as both 1.1 and 1.10."""
+    if isinstance(cells, Numbers) or len(cells.text[:1000].unique()) > 0.75 * min(1000, len(cells)):
+        return False
+    written = cells.text.unique()
+    fractions = written.filter(pc.match_substring(written, "."))
+    return len(pc.utf8_rtrim(fractions, "0").unique()) < len(fractions)
 
-    They are two after all if the column turns out to name classes or groups.
-    """
-    for name, cells, dtype in zip(sheet.names, sheet.columns, frame.dtypes, strict=True):
-        if dtype.kind != "f" or isinstance(cells, Numbers):
-            continue
-        # Classes and groups repeat, which a long column of measurements soon shows not to.
-        first = cells.text[:1000]
-        if len(first.unique()) < 0.75 * len(first) and pc.ends_with(cells.text, "0").true_count:
-            written = cells.text.unique()
-            fractions = written.filter(pc.match_substring(written, "."))
-            if len(pc.utf8_rtrim(fractions, "0").unique()) < len(fractions):
-                yield name, "\n".join(cells)
+
+def _may_be_codes(cells: Cells, numbers: pd.Series, is_target: bool) -> bool:
+    """Say whether numbers may name classes or groups. In 1.10 a count follows the point."""
+    if is_target:
+        return infer_task(numbers) == "classification"
+    return not pc.match_substring_regex(cells.text, r"\.0[0-9]").true_count

@@ -122,7 +122,6 @@ def make_table(
     values = to_values(features)
 
     labels, task, assumed = _typed_target(given, source, task, declares_target, codes)
-    given = _as_written(given, source) if task == "classification" else given
     rows = np.flatnonzero(labels.notna())
     if len(rows) < len(labels):
         features, values = features.iloc[rows].reset_index(drop=True), values[rows]
@@ -156,7 +155,7 @@ def check_table(
         raise InputError("`split: random` would part the rows of a group: leave out one of the two")
     source = as_frame(X)
     given, paired = _aligned(y, source, "the target")
-    source, members, group_column = _given_groups(groups, source)
+    members, group_column = _given_groups(groups, source)
     moments, time_column = (None, []) if time is None else _named_column(source, time, "time")
     taken = group_column + time_column
     hidden = [name for name in find_columns(source, hide, "hidden column") if name not in taken]
@@ -172,9 +171,12 @@ def check_table(
         raise InputError(f"column {clashing[0]!r} is hidden, so it can't be in `as_features` too")
     table = replace(table, as_features=real, time=_seconds(moments, table.rows, as_list(missing)))
     _refuse_codes(table, real_target)
+    dated = (table.kinds == "number") & list(map(leaks.counts_time, table.names, table.values.T))
+    table = replace(table, kinds=np.where(dated, "date", table.kinds))
     if split == "random":
         table = replace(table, notes=[*table.notes, _random_split_note(table)])
-    else:
+    # In a split by time alone it is no leak that later rows resemble earlier ones.
+    elif time is None or groups is not None:
         unseen = [source[name] for name in hidden + labels]
         levels = range(source.index.nlevels)
         unseen += [pd.Series(source.index.get_level_values(level)) for level in levels]
@@ -269,7 +271,6 @@ def _typed_target(
 ) -> tuple[pd.Series, str, list[str]]:
     """Return the target with a gap wherever there is none, its task, and notes."""
     y = without_codes(y.infer_objects().to_frame(), missing).iloc[:, 0].rename(y.name)
-    is_text = y.dtype.kind == "O" and y.dtype != "category"
     notes: list[str] = []
     if declared or (y.dtype == "category" and task != "regression"):
         task = task or "classification"
@@ -277,8 +278,8 @@ def _typed_target(
         text = y.astype(object) if y.dtype == "category" else y
         frame, notes = typed_frame(text.to_frame(y.name or "y"))
         y = frame.iloc[:, 0].rename(y.name)
-    if is_text and y.dtype.kind == "O":
-        y = _without_blanks(y, declared)
+    if y.dtype.kind == "O":
+        y = _without_blanks(y, declared or y.dtype == "category")
     if y.isna().all() or (y.dtype.kind == "f" and np.isinf(y).any()):
         raise InputError("the target is missing (NaN) in every row, or has an infinity")
     values = y.nunique()
@@ -289,9 +290,8 @@ def _typed_target(
         if y.dtype.kind in "iuf" and values > 2 and source.attrs.get("task") != task:
             read = "amounts" if task == "regression" else "classes"
             notes.append(f"The target's numbers are taken as {read}. `task` (--task) changes that.")
-    if task == "classification":
-        y = _as_written(y, source)
-        y, respelled = (y, []) if declared else one_spelling(y)
+    if task == "classification" and not declared:
+        y, respelled = one_spelling(y)
         notes += respelled
     return y, task, notes
 
@@ -315,15 +315,6 @@ def _without_blanks(y: pd.Series, declared: bool) -> pd.Series:
             "is a class, name the target in `categories` (--category) or make it categorical"
         )
     return y.mask(y.isin(blanks + marks))
-
-
-def _as_written(column: pd.Series, source: pd.DataFrame) -> pd.Series:
-    """Return a column's text, if the reader saw such as 1.1 and 1.10 become one number in it."""
-    cells = pd.Series(source.attrs.get("spellings", {}).get(column.name, "").split("\n"))
-    numbers, known = pd.to_numeric(cells, errors="coerce"), column.notna().to_numpy()
-    if len(cells) != len(column) or not (numbers[known] == column.to_numpy()[known]).all():
-        return column
-    return cells.where(known).set_axis(column.index).rename(column.name)
 
 
 def _aligned(given: Any, source: pd.DataFrame, what: str) -> tuple[pd.Series, list[str]]:
@@ -354,22 +345,15 @@ def _named_column(source: pd.DataFrame, name: Any, role: str) -> tuple[pd.Series
     return pd.Series(source.index.get_level_values(level)), []
 
 
-def _given_groups(
-    groups: Any, source: pd.DataFrame
-) -> tuple[pd.DataFrame, pd.Series | None, list[Any]]:
-    """Return the source with its groups as written, each row's group, and the column of them."""
+def _given_groups(groups: Any, source: pd.DataFrame) -> tuple[pd.Series | None, list[Any]]:
+    """Return each row's group, and the name of their column if the table has it."""
     if groups is None:
-        return source, None, []
+        return None, []
     if np.isscalar(groups) or (isinstance(groups, tuple) and groups in source):
-        values, named = _named_column(source, groups, "groups")
-    else:
-        values = _aligned(groups, source, "`groups`")[0]
-        name = values.name
-        named = [name] if name in source and source[name].tolist() == values.tolist() else []
-    written = _as_written(values, source)
-    if named and written is not values:
-        source = source.assign(**{named[0]: written.to_numpy()})
-    return source, written, named
+        return _named_column(source, groups, "groups")
+    values = _aligned(groups, source, "`groups`")[0]
+    name = values.name
+    return values, [name] if name in source and source[name].tolist() == values.tolist() else []
 
 
 def _seconds(moments: pd.Series | None, rows: np.ndarray, missing: list[Any]) -> np.ndarray | None:
@@ -404,10 +388,12 @@ def _refuse_codes(table: Table, real_target: bool) -> None:
     if table.y.dtype.kind in "iuf" and not real_target:
         names.append("target" if table.y.name is None else table.y.name)
         values = np.column_stack([values, table.y.to_numpy(float)])
-    if found := dict(leaks.no_data_codes(values)):
-        codes = list_names(dict.fromkeys(f"{code:.8g}" for code in found.values()), quote=False)
+    if found := list(leaks.no_data_codes(values)):
+        codes = dict.fromkeys(f"{code:.{7 if code % 1 else 10}g}" for _, code in found)
+        columns = list_names(dict.fromkeys(names[place] for place, _ in found))
+        lie = "lies" if len(codes) == 1 else "lie"
         raise InputError(
-            f"in {list_names(names[place] for place in found)}, {codes} lies far from the other "
+            f"in {columns}, {list_names(codes, quote=False)} {lie} far from the other "
             "values. If it means no data, name it in `missing` (--missing). If it is a real "
             "value, name the column in `as_features` (--as-feature)"
         )

@@ -21,13 +21,13 @@ _GROUPING = " '\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{RIGHT SINGLE QUOTAT
 _MINUS = "\N{MINUS SIGN}"
 _SYMBOLS = "$\N{CENT SIGN}-\N{YEN SIGN}\N{THAI CURRENCY SYMBOL BAHT}\u20a0-\u20c0"
 # Other letters before a number make a name, such as P12.
-_CODES = "AUD|BRL|CAD|CHF|CNY|DKK|EUR|GBP|INR|JPY|KES|MXN|NGN|NOK|NZD|PLN|RMB|SEK|USD|ZAR"
-_CURRENCY = rf"[A-Z]{{0,2}}[{_SYMBOLS}]|(?:Rs|Rp|Ksh|[Kk]r)\.?|{_CODES}"
+_CODES = "AED|AUD|BDT|BRL|CAD|CHF|CNY|CZK|DKK|EGP|EUR|GBP|HKD|HUF|IDR|INR|JPY|KES|KRW|MXN|MYR|NGN"
+_CODES += "|NOK|NZD|PHP|PKR|PLN|RMB|RUB|SAR|SEK|SGD|THB|TRY|USD|VND|ZAR"
+_CURRENCY = rf"[A-Z]{{0,2}}[{_SYMBOLS}]|(?:Rs|Rp|Ksh|Tk|[Kk]r)\.?|zł|{_CODES}"
 # Leading zeros and more digits than an int64 holds are marks of an identifier.
 _IDENTIFIER = re.compile(r"0[0-9]+|[0-9]{20,}")
-_WITH_UNIT = re.compile(
-    rf"([-+{_MINUS}]?)({_CURRENCY})?\s*+(.*[0-9])\s*((?:[^\W\d_]|[%‰°{_SYMBOLS}])[^\d\s]*)?"
-)
+_UNIT = rf"""(?:[^\W\d_]|[%‰°"/{_SYMBOLS}])\D*(?:(?<=[mt])[23])?"""
+_WITH_UNIT = re.compile(rf"([-+{_MINUS}]?)({_CURRENCY})?\s*+(.*?[0-9])\s*({_UNIT})?")
 # As accounts write it.
 _NEGATIVE = re.compile(r"\((.+)\)|(.*[0-9])-")
 _FULL_WIDTH = dict(zip(range(0xFF01, 0xFF5F), range(ord("!"), ord("~") + 1), strict=True))
@@ -42,14 +42,26 @@ _NO_NUMBER = as_text({"NaN", *(case(c) for c in NO_NUMBER for case in (str, str.
 
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DAY = r"\d\d?(?:st|nd|rd|th)?"
+_CLOCK = r"\d\d?:[0-5]\d(?::[0-5]\d(?:\.\d+)?)?(?: ?[AaPp][Mm])?"
 # Here the first two numbers may be the day and the month, in either order.
 _DAY_AND_MONTH = r"(\d\d?)(?:[-/]|\.(?=\d\d|\d\.\d{4}))(\d\d?)[-/.](\d{4}|\d\d)"
+# pandas would read much else as a date, such as 1st or 1.2.10.
 _DATE = re.compile(
-    rf"(?:[a-z]{{3,9}},? )?(?:{_DAY_AND_MONTH}|\d{{4}}[-/.](?:\d\d?|{_MONTH})[-/.]\d\d?"
-    rf"|(?:{_DAY}\W*{_MONTH}|{_MONTH}\W*{_DAY}\W)\W*(?:\d{{4}}|\d\d))(?:[T ,].*)?"
+    rf"(?:[a-z]{{3,9}},? |{_CLOCK},? )?"
+    rf"(?:{_DAY_AND_MONTH}|\d{{4}}(?:[-/.]\d\d?[-/.]|\W{_MONTH}\W)\d\d?|\d{{8}}(?=T\d)"
+    rf"|(?:{_DAY}\W*{_MONTH}|{_MONTH}\W*{_DAY}\W)\W*(?:\d{{4}}|\d\d))(?:[T ,:].*)?"
     rf"|(?:19|20)\d\d[-/]\d\d|(?:\d\d?[-/]|{_MONTH}\W+)(?:19|20)\d\d",
     re.IGNORECASE,
 )
+# Spellings that pandas can't read, each with one that it can.
+_RESPELLINGS = {
+    r"^(\d{4})[_年] ?(\d\d?)[_月] ?(\d\d?)日?": r"\1-\2-\3 ",
+    r"^(\d+)\. (\d+)\. (\d+)": r"\1.\2.\3",
+    r"^(\d\d[A-Za-z]{3}\d{4}):": r"\1 ",  # SAS
+    r"^([A-Za-z]{3}-\d\d)$": r"1-\1",  # Excel's Jan-20
+    r" (\d\d?)\.(\d\d)$": r" \1:\2",
+    r" [A-Z]{2,3}T\b": "",  # a time zone's name
+}
 
 
 class _Notation:
@@ -272,7 +284,8 @@ def without_codes(frame: pd.DataFrame, missing: Collection[Any]) -> pd.DataFrame
         return frame
     numbers = pd.to_numeric(pd.Series(list(missing), dtype=object), errors="coerce").dropna()
     codes = [*numbers, *numbers.astype("float32"), *map(str, missing)]
-    return frame.mask(frame.isin(codes))
+    # True equals 1, but is no code.
+    return frame.mask(frame.isin(codes) & (frame.dtypes != "bool").to_numpy())
 
 
 def find_numbers(cells: pa.Array, *, target: bool = False) -> Mixture | None:
@@ -308,6 +321,8 @@ def _to_dates(sheet: Sheet, name: str, column: pd.Series) -> pd.Series | None:
     counts = column.value_counts(sort=False)
     cells = [cell for cell in counts.index if any(map(str.isdigit, cell))]
     words = [cell for cell in counts.index.difference(cells) if cell.lower() not in NO_NUMBER]
+    if len(cells) >= _MANY_NUMBERS and all(re.fullmatch(_CLOCK, cell) for cell in cells):
+        return _to_seconds(cells, column)
     if not any(map(_match_date, cells[:3] + cells[-3:])):
         return None
     found = {cell: match for cell in cells if (match := _match_date(cell))}
@@ -317,7 +332,8 @@ def _to_dates(sheet: Sheet, name: str, column: pd.Series) -> pd.Series | None:
     # Few first numbers and many last ones, as in 22/03/27, may be years and days.
     year_first = day_first and last.max() <= 31 and 2 * len(set(first)) < len(set(last))
     plain = {cell: match[0] for cell, match in found.items() if not match[1]}
-    parsed = [_parse_dates(either, day_first), _parse_dates(list(plain.values()), False)]
+    parsed = [_parse_dates([found[cell][0] for cell in either], day_first)]
+    parsed.append(_parse_dates(list(plain.values()), False))
     dates = pd.Series(np.concatenate(parsed), [*either, *plain]).reindex(cells)
     unread = dates.index[dates.isna()]
     others = [*unread, *(words if len(found) < _MANY_NUMBERS else ())]
@@ -337,11 +353,20 @@ def _to_dates(sheet: Sheet, name: str, column: pd.Series) -> pd.Series | None:
     )
 
 
+def _to_seconds(cells: list[str], column: pd.Series) -> pd.Series | None:
+    """Return times of day as seconds after midnight, or None unless all `cells` are such."""
+    moments = pd.Series(_parse_dates([f"1970-01-01 {cell}" for cell in cells], False), cells)
+    seconds = (moments - pd.Timestamp(0)).dt.total_seconds()
+    return None if seconds.hasnans else column.astype(object).map(seconds)
+
+
 def _match_date(cell: str) -> re.Match[str] | None:
-    """Match a date. A quarter, or Excel's Jan-20, is first respelled as its first day."""
+    """Match a date, in a spelling that pandas reads. A quarter or a month is its first day."""
     if quarter := re.fullmatch(r"(?=.*Q([1-4]))(?:Q\d\W?)?(\d{4})(?:\W?Q\d)?", cell):
         cell = f"{quarter[2]}-{3 * int(quarter[1]) - 2:02}-01"
-    return _DATE.fullmatch(f"1-{cell}" if re.fullmatch(r"\w{3}-\d\d", cell) else cell)
+    for pattern, usual in _RESPELLINGS.items():
+        cell = re.sub(pattern, usual, cell)
+    return _DATE.fullmatch(cell.strip())
 
 
 def _parse_dates(cells: list[str], day_first: bool) -> np.ndarray:
@@ -420,7 +445,8 @@ def _without_unit(cell: str) -> tuple[str, str]:
     if parts := _WITH_UNIT.fullmatch(cell):
         sign, currency, digits, unit = parts.groups("")
         if (currency or unit) and _is_number(sign + digits):
-            return sign + digits, currency + unit
+            # One year and two years have one unit, but m and ms don't.
+            return sign + digits, currency + re.sub(r"(?<=[a-z]{2})s\b", "", unit)
     return "", ""
 
 
