@@ -121,9 +121,10 @@ def picture():
     from matplotlib.figure import Figure
 
     figure = Figure(figsize=(11, 8.5), layout="constrained")
-    titles = {"classification": "v2: eight challenges", "varied": "v2: signals from five families"}
-    for axes, (track, title) in zip(figure.subplots(1, 2), titles.items(), strict=True):
-        benchmark({}, problems.suite("v2", track), verbose=False).plot(axes).set_title(title)
+    for axes, track in zip(figure.subplots(1, 2), ("classification", "varied"), strict=True):
+        benchmark({}, problems.suite("v2", track), verbose=False).plot(axes)
+        axes.set_title(f"Suite v2, {track} track")
+    axes.get_legend().remove()  # one serves both
     figure.savefig(Path(__file__).parents[1] / "docs/leaderboard.png", dpi=120)
 
 
