@@ -22,6 +22,10 @@ def unpacked(project, name):
     return project
 
 
+def timeless(rows):
+    return sorted(list((row | {"seconds": ""}).items()) for row in rows)
+
+
 @pytest.fixture
 def released(new_project):
     return unpacked(new_project("released"), "released.zip")
@@ -138,4 +142,4 @@ def test_a_run_of_0_2_goes_on_without_evolving_and_keeps_its_scores(new_project)
     assert all(re.match("selected (plots/|wine/.*/mine/)", work) for work in old.costly_work())
     assert old.snapshot(*kept) == before
     for earlier, now in ((wine, old.rows(dataset="wine")), (planted, old.rows("planted"))):
-        assert [row | {"seconds": ""} for row in now] == [row | {"seconds": ""} for row in earlier]
+        assert timeless(now) == timeless(earlier)
