@@ -12,7 +12,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
 
 from featforge import __version__
 from featforge._cache import package_versions
@@ -37,7 +36,7 @@ from featforge.reporting.blocks import (
 from featforge.reporting.chart import chart_figure
 from featforge.reporting.export import write_table
 from featforge.reporting.formats import Output, ShownTable
-from featforge.reporting.labels import ROLE_COLOURS
+from featforge.reporting.labels import ROLE_COLOURS, told_apart
 from featforge.reporting.page import write_page
 from featforge.reporting.style import GRID, Style, sheet
 from featforge.reporting.style import save as save_figure
@@ -52,6 +51,11 @@ _HARMLESS = re.compile(r"\s*[-+]([\d.,]+([eE][-+]?\d+)?)?\s*|'.*", re.DOTALL)
 _ESCAPED = (
     "In reduced.csv, an apostrophe stands before text that a spreadsheet would take for a formula."
 )
+_STAND_IN = (
+    "A stand-in is another column that holds much the same information. It is marked “partly” if "
+    "it would keep under half of what the chosen column adds."
+)
+_AND = "A row that starts with “and” adds to the one above."
 _MEANINGS = {
     "roc_auc": "ROC AUC is the chance that a row of a class is ranked above a row of another, "
     "averaged over the classes.",
@@ -243,6 +247,8 @@ class _Page:
             self._picture("columns", caption + cut, partial(_columns_figure, found)),
             table,
         ]
+        if any(found.stand_ins.values()):
+            blocks.insert(0, _STAND_IN)
         pairs = [
             (*map(str, found.labels([column, other.column])), other.similarity, other.retained)
             for column in found.chosen
@@ -272,7 +278,7 @@ class _Page:
             return [self._picture("curve", caption.partition(" The r")[0], draw)]
         listed = f"The best columns of each number{', at any cost' if found.budgets else ''}."
         shown = answer.limit_table(found, found.curve, "Kept")
-        table = self._table("curve", listed, shown, self._tidy(found.curve, "size"))
+        table = self._table("curve", f"{listed} {_AND}", shown, self._tidy(found.curve, "size"))
         return [self._picture("curve", caption, draw), table]
 
     def _budgets(self) -> list[Block]:
@@ -285,7 +291,7 @@ class _Page:
         )
         return [
             self._picture("budgets", caption, draw),
-            self._table("budgets", "What each budget buys.", shown, tidy),
+            self._table("budgets", f"What each budget buys. {_AND}", shown, tidy),
         ]
 
     def _tidy(self, best: Best, name: str) -> pd.DataFrame:
@@ -315,20 +321,16 @@ def _columns_figure(found: Findings, style: Style) -> Figure:
             either = list(map(found.family_frequency, columns))
             steady.barh(places, either, 0.65, color=_BLUE, alpha=0.3, label="It or a stand-in")
             body.legend(loc="outside upper right", ncols=2)
-        names = [_shortened(str(name)) for name in found.labels(columns)]
+        names = told_apart([str(name) for name in found.labels(columns)], 44)
         adds.set_yticks(places, names, parse_math=False)
         adds.set(xlabel="Variance added", ylim=(len(columns) - 0.4, -0.6))
         steady.set(xlabel="Subsamples that chose it", xlim=(0, 1))
         for axes in (adds, steady):
-            axes.xaxis.set_major_formatter(PercentFormatter(1))
+            axes.xaxis.set_major_formatter(lambda share, _: f"{100 * share:zg}%")
             axes.grid(axis="x", color=GRID, linewidth=0.5)
             axes.tick_params(axis="y", length=0)
             axes.set_axisbelow(True)
     return figure
-
-
-def _shortened(name: str) -> str:
-    return name if len(name) <= 44 else f"{name[:23]}…{name[-20:]}"
 
 
 def _curve_figure(found: Findings, best: Best, marked: float, axis: str, style: Style) -> Figure:

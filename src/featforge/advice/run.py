@@ -169,9 +169,6 @@ def select(
         raise InputError(f"n_jobs must be a number of cores, or -1 for all, not {n_jobs!r}")
     roles: dict[str, Any] = {"hide": hide, "as_features": as_features, "categories": categories}
     whole = check_table(X, y, task, groups=groups, time=time, missing=missing, **roles)
-    if time is not None and groups is None:
-        # Later rows may truly resemble earlier ones, so that is no leak.
-        whole = replace(whole, groups=None)
     asked, unpriced = inputs.check_constraints(whole, k, keep, costs, tolerance)
     table, left_out = inputs.rows_to_score(whole)
     inputs.refuse_unexplained_dates(table, asked.keep)

@@ -19,8 +19,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-import sklearn
 from scipy import stats
+from sklearn import config_context  # type: ignore[attr-defined]
 from sklearn.base import BaseEstimator
 from sklearn.metrics import get_scorer, get_scorer_names
 from sklearn.utils.metaestimators import available_if
@@ -234,7 +234,7 @@ class HeldOut:
         with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
             if metric.compute:
                 return metric.compute(self._y, predictions | {"fold": self._folds}, masks)
-            with sklearn.config_context(skip_parameter_validation=True):
+            with config_context(skip_parameter_validation=True):
                 return np.array([self._call(metric.scorer, predictions, mask) for mask in masks.T])
 
     def _call(self, scorer: Any, predictions: Predictions, mask: np.ndarray) -> float:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import sklearn
+from sklearn import get_config  # type: ignore[attr-defined]
 from sklearn.base import clone, is_classifier, is_regressor
 from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
@@ -138,7 +138,7 @@ def _groups_for(model: Any, groups: np.ndarray) -> dict[str, np.ndarray]:
     """Return the keywords of `fit` that bring the groups to each tuner that splits by them."""
     if not isinstance(model, Pipeline):
         return {"groups": groups} if takes_groups(getattr(model, "cv", None)) else {}
-    routed = sklearn.get_config()["enable_metadata_routing"]
+    routed = get_config()["enable_metadata_routing"]
     return {
         key if routed else f"{name}__{key}": groups
         for name, step in model.steps
