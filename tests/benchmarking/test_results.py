@@ -95,7 +95,7 @@ def test_a_merge_with_a_released_result_labels_the_versions(released):
     assert "featforge suite v1, classification track" in repr(old)
     names = set(old.merge(new).leaderboard.index)
     for name, built_in in BUILT_IN.items():
-        if name in new.leaderboard.index:
+        if name in new.leaderboard.index and name in old.leaderboard.index:
             was = 2 if name == "l1svc" else 1
             both = {f"{name} (version {number})" for number in (was, built_in.version)}
             assert ({name} if built_in.version == was else both) <= names

@@ -27,12 +27,6 @@ Names = str | Iterable[str] | None
 _MERGED = "These results were merged from several runs. Each is as its author reported it."
 _STORED = "stored"
 _NO_CHALLENGES = "these problems have no challenges: suite v2's planted tracks do"
-_HEADINGS = {
-    "cost_of_redundancy": "cost of\nredundancy",
-    "cost_of_decoys": "cost of\ndecoys",
-    "parents_found": "parents\nfound",
-    "false_share": "false\nshare",
-}
 _UNSHOWN = ("rank", "role", "own_size", "problems", "false_share", "stand_in_share", "decoy_share")
 _DIGITS = {"size": "{:.1f}", "failed": "{:.0f}", "seconds": "{:.2f}"}
 
@@ -295,7 +289,7 @@ class BenchmarkResult:
                 [*start, *row]
                 for *start, row in zip(ranks, names, cells.fillna("").values, strict=True)
             ],
-            ["", "selector", *(_HEADINGS.get(name, name) for name in shown)],
+            ["", "selector", *("\n".join(name.rsplit("_", 1)).replace("_", " ") for name in shown)],
             disable_numparse=True,
             colalign=["right", "left", *["right"] * shown.shape[1]],
         )

@@ -117,17 +117,11 @@ class Statements(NamedTuple):
 
 
 class Links(NamedTuple):
-    """A sentence, followed by links to a table's files."""
+    """A sentence, followed by links to a table's files, or to `files` beside the page."""
 
     text: str
-    stem: str
-
-
-class Files(NamedTuple):
-    """A sentence, followed by links to files beside the page."""
-
-    text: str
-    names: Sequence[str]
+    stem: str = ""
+    files: Sequence[str] = ()
 
 
 class Section(NamedTuple):
@@ -153,7 +147,7 @@ class Answer(NamedTuple):
     chart: Chart | None = None
 
 
-Block = str | ShownTable | Picture | Glossary | Statements | Links | Files | Section | Answer
+Block = str | ShownTable | Picture | Glossary | Statements | Links | Section | Answer
 
 
 class Chapter(NamedTuple):

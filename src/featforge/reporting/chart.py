@@ -17,7 +17,7 @@ from featforge.reporting import labels
 from featforge.reporting.blocks import Chart, Trend
 from featforge.reporting.formats import number
 from featforge.reporting.labels import ROLE_COLOURS, Selectors
-from featforge.reporting.style import GRID, Style, lay_out, sheet
+from featforge.reporting.style import GRID, Style, blank, lay_out, sheet
 
 Looks = dict[str, dict[str, Any]]
 
@@ -187,6 +187,8 @@ def scatter_figure(
     points: pd.DataFrame, selectors: Selectors, titles: tuple[str, str], style: Style
 ) -> Figure:
     """Draw `draw_scatter` as a figure of its own."""
+    if points.empty:
+        return blank(style, "", "No selector finished a problem.")
     with style.applied():
         figure, body = sheet(style, style.width * (0.52 if len(points) > 8 else 0.36), "")
         add_key(body, labels.key(selectors.roles[name] for name in points.index))

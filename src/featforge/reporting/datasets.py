@@ -2,8 +2,8 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from functools import cached_property
+from collections.abc import Callable, Iterator
+from functools import cached_property, partial
 from itertools import permutations
 
 import numpy as np
@@ -43,6 +43,8 @@ _PER_MEASURE = {
 
 #: A table for each dataset and variant.
 ByCase = dict[tuple[str, str], ShownTable]
+#: Given one case's dataset and rows, it returns the rest of their caption, and their cells.
+_LayOut = Callable[[str, pd.DataFrame], tuple[str, pd.DataFrame]]
 
 
 class Datasets:
@@ -177,61 +179,18 @@ class Datasets:
     @cached_property
     def leaderboards(self) -> ByCase:
         """The metric, with the subset's size."""
-        results, found = self.results, {}
-        for (dataset, variant), rows in self.board.groupby(["dataset", "variant"], sort=False):
-            metric, roles = f"Test {notes.metric_title(results, dataset)}", list(rows["role"])
-            shown = [self._performance(row, metric) for _, row in rows.iterrows()]
-            if floor := number(rows["accuracy_constant"].mean(), 3):
-                name = labels.capital(TASKS[results.task(dataset)].constant_title)
-                shown.append({"Selector": name, metric: floor})
-                roles.append("baseline")
-            about = f". {notes.scored_with(results, dataset)} {self._how_to_read(dataset)}"
-            found[dataset, variant] = self._shown("leaderboard", rows, about, shown, roles)
-        return found
+        return self._by_case("leaderboard", self.board, self._performance)
 
     @cached_property
     def redundancies(self) -> ByCase:
         """Surplus and recovery."""
-        board, found = self.board[self.board["surplus_avoided"].notna()], {}
-        for (dataset, variant), rows in board.groupby(["dataset", "variant"], sort=False):
-            about = (
-                ": surplus and recovery, with those of random subsets of the same size in round"
-                f" brackets. {self._how_to_read(dataset)}"
-            )
-            shown = [self._redundancy(row) for _, row in rows.iterrows()]
-            found[dataset, variant] = self._shown("leaderboard", rows, about, shown, rows["role"])
-        return found
+        board = self.board.dropna(subset="surplus_avoided")
+        return self._by_case("leaderboard", board, self._redundancy)
 
     @cached_property
     def tests(self) -> ByCase:
         """The differences and p-values behind the verdicts."""
-        verdicts, title, found = self.verdicts, self.selectors.title, {}
-        verdicts = verdicts[verdicts["verdict"] != "reference"]
-        for (dataset, variant), rows in verdicts.groupby(["dataset", "variant"], sort=False):
-            measures = splits.tested_measures(self.results.metric(dataset))
-            shown = [
-                {
-                    "Selector": title(row.selector),
-                    "Measure": labels.capital(measures[row.measure].title),
-                    "Paired seeds": row.pairs,
-                    "Difference": with_interval(
-                        row.difference, row.difference_low, row.difference_high, 3, signed=True
-                    ),
-                    "p": p_value(row.p),
-                    "Adjusted p": p_value(row.p_adjusted),
-                    "Verdict": row.verdict,
-                    "Note": row.note,
-                }
-                for row in rows.itertuples()
-            ]
-            about = (
-                f": each selector less {title(rows['reference'].iloc[0])}, with a 95% interval. The"
-                " test is Nadeau and Bengio's corrected t, and Holm's method adjusts p for the"
-                f" number of selectors. {notes.shortfall(self.results, dataset)}"
-            )
-            roles = rows["selector"].map(self.selectors.roles)
-            found[dataset, variant] = self._shown("verdicts", rows, about, shown, roles)
-        return found
+        return self._by_case("verdicts", self.verdicts.query("verdict != 'reference'"), self._tests)
 
     def summary_table(self) -> Output:
         """Return the mean and standard deviation over seeds of the metric and subset size."""
@@ -398,17 +357,23 @@ class Datasets:
             [f"{labels.variant_title(variant)}:", *said, *dict.fromkeys(budgets)]
         )
 
-    def _shown(
-        self, name: str, rows: pd.DataFrame, about: str, cells: list[dict], roles: Iterable[str]
-    ) -> ShownTable:
-        """Lay out one dataset and variant, whose names start the caption."""
-        dataset, variant = rows[["dataset", "variant"]].iloc[0]
-        seeds = labels.count(int(rows["seeds"].max()), "seed")
-        caption = f"{self.results.title(dataset)}, {labels.variant_title(variant)}, {seeds}{about}"
-        frame = without_empty_columns(pd.DataFrame(cells))
+    def _by_case(self, name: str, frame: pd.DataFrame, lay_out: _LayOut) -> ByCase:
         badges = ["Verdict", "Surplus verdict", "Recovery verdict"]
         badges += [f"{labels.capital(m.title)} verdict" for m in measures_of("real")]
-        return ShownTable(caption.strip(), frame, 2, f"tables/{name}", list(roles), badges=badges)
+        found, roles = {}, self.selectors.roles
+        for (dataset, variant), rows in frame.groupby(["dataset", "variant"], sort=False):
+            about, cells = lay_out(dataset, rows.set_index("selector"))
+            seeds = labels.count(int(rows["seeds"].max()), "seed")
+            case = f"{self.results.title(dataset)}, {labels.variant_title(variant)}, {seeds}"
+            # The constant prediction has a row too, and is no selector of the run.
+            own = {each: roles.get(each, "baseline") for each in cells.index}
+            found[dataset, variant] = Selectors(own, self.selectors.own_size).table(
+                f"{case}{about}".strip(),
+                without_empty_columns(cells),
+                f"tables/{name}",
+                badges=badges,
+            )
+        return found
 
     def _how_to_read(self, dataset: str) -> str:
         results = self.results
@@ -420,45 +385,69 @@ class Datasets:
         parts = [verdict, notes.dataset_note(results, dataset), notes.shortfall(results, dataset)]
         return labels.sentences(parts)
 
-    def _performance(self, row: pd.Series, metric: str) -> dict[str, str]:
-        shown = {
-            "Selector": self.selectors.title(row["selector"]),
-            metric: _estimate(row, "accuracy", 3),
-            "Verdict": _verdict(row, "accuracy") if row["seeds"] else row["status"],
-        }
-        said = ("accuracy", self.results.metric(row["dataset"]))
+    def _performance(self, dataset: str, rows: pd.DataFrame) -> tuple[str, pd.DataFrame]:
+        results = self.results
+        metric = f"Test {notes.metric_title(results, dataset)}"
+        cells = pd.DataFrame({metric: _estimates(rows, "accuracy", 3)})
+        cells["Verdict"] = _verdicts(rows, "accuracy").where(rows["seeds"] > 0, rows["status"])
+        said = ("accuracy", results.metric(dataset))
         for measure in (m for m in measures_of("real") if m.leaderboard and m.name not in said):
-            title = labels.capital(measure.title)
+            name, title = measure.name, labels.capital(measure.title)
             if measure.verdict:
-                shown[title] = _estimate(row, measure.name, 3)
-                shown[f"{title} verdict"] = _verdict(row, measure.name)
+                cells[title] = _estimates(rows, name, 3)
+                cells[f"{title} verdict"] = _verdicts(rows, name)
             else:
-                shown[title] = number(row[measure.name], 1 if measure.name == "n_selected" else 3)
-        if row["variant"] != "original":
-            shown["Change from original"] = number(row["accuracy_change"], 3, signed=True)
-            shown["Change in size"] = number(row["size_change"], 1, signed=True)
-        return shown | {
-            "Stability": number(row["stability"]),
-            "Converged": f"{row['converged']:.0%}" if row["converged"] < 1 else "",
-            "Failed seeds": str(row["failed"] or ""),
-            "Seconds": number(row["seconds"], 3),
-        }
+                cells[title] = rows[name].map(number, decimals=1 if name == "n_selected" else 3)
+        if (rows["variant"] != "original").all():
+            signed = partial(number, signed=True)
+            cells["Change from original"] = rows["accuracy_change"].map(signed, decimals=3)
+            cells["Change in size"] = rows["size_change"].map(signed, decimals=1)
+        cells["Stability"] = rows["stability"].map(number)
+        cells["Converged"] = [f"{share:.0%}" if share < 1 else "" for share in rows["converged"]]
+        cells["Failed seeds"] = [str(n or "") for n in rows["failed"]]
+        cells["Seconds"] = rows["seconds"].map(number, decimals=3)
+        if floor := number(rows["accuracy_constant"].mean(), 3):
+            name = labels.capital(TASKS[results.task(dataset)].constant_title)
+            cells = pd.concat([cells, pd.DataFrame({metric: floor}, [name])])
+        return f". {notes.scored_with(results, dataset)} {self._how_to_read(dataset)}", cells
 
-    def _redundancy(self, row: pd.Series) -> dict[str, str]:
-        def beside_random(measure: str, decimals: int) -> str:
-            ours, random = (number(row[name], decimals) for name in (measure, f"{measure}_random"))
-            return ours and f"{ours} ({random})"
+    def _redundancy(self, dataset: str, rows: pd.DataFrame) -> tuple[str, pd.DataFrame]:
+        def beside_random(measure: str, decimals: int) -> list[str]:
+            both = rows[[measure, f"{measure}_random"]].map(number, decimals=decimals)
+            return [ours and f"{ours} ({random})" for ours, random in both.to_numpy()]
 
-        return {
-            "Selector": self.selectors.title(row["selector"]),
+        cells = {
             "Surplus": beside_random("surplus", 1),
-            "Surplus avoided": _estimate(row, "surplus_avoided", 1),
-            "Surplus verdict": _verdict(row, "surplus_avoided"),
+            "Surplus avoided": _estimates(rows, "surplus_avoided", 1),
+            "Surplus verdict": _verdicts(rows, "surplus_avoided"),
             "Recovery": beside_random("recovery", 2),
-            "Recovery gain": _estimate(row, "recovery_gain", 2),
-            "Recovery verdict": _verdict(row, "recovery_gain"),
+            "Recovery gain": _estimates(rows, "recovery_gain", 2),
+            "Recovery verdict": _verdicts(rows, "recovery_gain"),
             "Created share": beside_random("created_share", 2),
         }
+        about = (
+            ": surplus and recovery, with those of random subsets of the same size in round"
+            f" brackets. {self._how_to_read(dataset)}"
+        )
+        return about, pd.DataFrame(cells)
+
+    def _tests(self, dataset: str, rows: pd.DataFrame) -> tuple[str, pd.DataFrame]:
+        measures = splits.tested_measures(self.results.metric(dataset))
+        cells = {
+            "Measure": [labels.capital(measures[name].title) for name in rows["measure"]],
+            "Paired seeds": rows["pairs"],
+            "Difference": _estimates(rows, "difference", 3, signed=True),
+            "p": rows["p"].map(p_value),
+            "Adjusted p": rows["p_adjusted"].map(p_value),
+            "Verdict": rows["verdict"],
+            "Note": rows["note"],
+        }
+        about = (
+            f": each selector less {self.selectors.title(rows['reference'].iloc[0])}, with a 95%"
+            " interval. The test is Nadeau and Bengio's corrected t, and Holm's method adjusts p"
+            f" for the number of selectors. {notes.shortfall(self.results, dataset)}"
+        )
+        return about, pd.DataFrame(cells)
 
 
 def friedman_clause(test: Friedman) -> str:
@@ -466,17 +455,16 @@ def friedman_clause(test: Friedman) -> str:
     return f"{len(test.ranks)} datasets, p {'< 0.001' if test.p < 0.001 else f'= {test.p:.3f}'}"
 
 
-def _estimate(row: pd.Series, measure: str, decimals: int) -> str:
-    return with_interval(row[measure], row[f"{measure}_low"], row[f"{measure}_high"], decimals)
+def _estimates(rows: pd.DataFrame, name: str, decimals: int, *, signed: bool = False) -> pd.Series:
+    numbers = rows[[name, f"{name}_low", f"{name}_high"]].to_numpy(float)
+    texts = [with_interval(mean, low, high, decimals, signed=signed) for mean, low, high in numbers]
+    return pd.Series(texts, rows.index)
 
 
-def _verdict(row: pd.Series, measure: str) -> str:
-    verdict = row[f"{measure}_verdict"]
-    if verdict == "reference":
-        return verdict
-    if pd.isna(verdict):
-        return ""
-    return f"{verdict or 'too few'} ({row[f'{measure}_pairs']})"
+def _verdicts(rows: pd.DataFrame, measure: str) -> pd.Series:
+    verdicts = rows[f"{measure}_verdict"].astype("string").replace("", "too few")
+    counted = verdicts + " (" + rows[f"{measure}_pairs"].astype("string") + ")"
+    return counted.mask(verdicts.isin(["reference"]), "reference").fillna("")
 
 
 def _summary(row: pd.Series, most: int) -> str:

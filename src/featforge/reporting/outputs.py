@@ -5,7 +5,6 @@ Paths are relative to the results folder. Nothing heavy is imported here.
 
 from collections.abc import Iterable
 
-FIGURE_FORMATS = ("pdf", "png", "svg")
 TABLE_FORMATS = ("csv", "md", "tex")
 REAL_TABLES = (
     *("overview", "leaderboard", "verdicts", "summary", "ranks", "wins", "datasets", "failures"),

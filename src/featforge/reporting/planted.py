@@ -15,7 +15,7 @@ from featforge.evaluation.verdicts.comparisons import Kind
 from featforge.problems.frozen import track_measures
 from featforge.reporting import labels, notes, outputs
 from featforge.reporting.answers import answer
-from featforge.reporting.blocks import Block, Chapter, Draw, Glossary, Note, Part, Picture, Section
+from featforge.reporting.blocks import Block, Chapter, Glossary, Note, Part, Picture, Section
 from featforge.reporting.chart import add_key, chart_figure, scatter_figure
 from featforge.reporting.formats import Output, flat, intervals, number, without_empty_columns
 from featforge.reporting.results import Results, titled
@@ -42,6 +42,14 @@ _TAKEN_TERMS = {
     "Decoys": "Noisy copies of the whole signal, and columns made from those. Alone, one looks"
     " better than any parent.",
     "Nulls": "Columns that have nothing to do with the target.",
+}
+_CAPTIONS = {
+    "redundancy": "The longer the line, the more the created columns changed the score.",
+    "time": "Higher and further left is better. The grey line is the best score to be had in that"
+    " time or less.",
+    "sufficiency": "Sufficiency is the share of the signal that the chosen columns carry. Higher"
+    " and further left is better, and right of 1 the score is scaled down. The grey line is the"
+    " most to be had at that size or less.",
 }
 _TOO_FEW = (
     "This run has too few problems of each challenge to say where a selector is strong or weak."
@@ -162,22 +170,13 @@ def time_figure(standings: Standings, style: Style) -> Figure:
     """Plot score against time, for the machine on which most selectors were timed."""
     board = standings.board.loc[standings.ranked].query("failed < problems")
     points = pd.DataFrame({"x": board["seconds"].clip(lower=_QUICKEST), "y": board["score"]})
-    if (points := points.dropna()).empty:
-        return blank(style, "Score against time", "No selector finished a problem.")
-    machines = standings.machines[points.index]
-    points["x"] = points["x"].where(machines == machines.mode()[0])
-    if points["x"].isna().any():
+    machines = standings.machines[(points := points.dropna()).index]
+    if machines.nunique() > 1:
+        points["x"] = points["x"].where(machines == machines.mode()[0])
         said = "A dashed line is the score of a selector that was timed on another machine."
         style = replace(style, caveat=labels.sentences([said, style.caveat]))
     axes = "Mean seconds for a problem", standings.axis
     return scatter_figure(points, standings.selectors, axes, style)
-
-
-def size_figure(standings: Standings, style: Style) -> Figure:
-    """Plot sufficiency against size."""
-    if (points := standings.by_size()).empty:
-        return blank(style, "Sufficiency against size", "No selector finished a problem.")
-    return scatter_figure(points, standings.selectors, SIZE_AXES, style)
 
 
 def _part(standings: Standings, title: str, made_with: Mapping[str, Any], said: list[Note]) -> Part:
@@ -197,15 +196,19 @@ def _part(standings: Standings, title: str, made_with: Mapping[str, Any], said: 
         found |= {name: exhibit.table for name, exhibit in exhibits.items()}
         return {f"tables/{prefix}{name}": table for name, table in found.items()}
 
-    figures: dict[str, Draw] = {
-        f"figures/{prefix}leaderboard": lambda style: chart_figure(standings.chart(), style),
-        f"figures/{prefix}redundancy": partial(redundancy_figure, standings),
-        f"figures/{prefix}time": partial(time_figure, standings),
-        **{each.picture.stem: each.picture.build for each in exhibits.values()},
-    }
-    if not standings.tells_k:
-        figures[f"figures/{prefix}sufficiency"] = partial(size_figure, standings)
+    pictures = [*_pictures(standings).values(), *(each.picture for each in exhibits.values())]
+    figures = {picture.stem: picture.build for picture in pictures}
+    figures[f"figures/{prefix}leaderboard"] = lambda style: chart_figure(standings.chart(), style)
     return Part(chapter, files, figures, notes.of_kind(said, "caveat"))
+
+
+def _pictures(standings: Standings) -> dict[str, Picture]:
+    draws = {"redundancy": partial(redundancy_figure, standings)}
+    draws["time"] = partial(time_figure, standings)
+    if not standings.tells_k:
+        points = standings.by_size()
+        draws["sufficiency"] = partial(scatter_figure, points, standings.selectors, SIZE_AXES)
+    return {n: Picture(_CAPTIONS[n], draws[n], f"figures/{standings.prefix}{n}") for n in draws}
 
 
 def _sections(
@@ -215,17 +218,11 @@ def _sections(
     made_with: Mapping[str, Any],
 ) -> list[Section]:
     shown, rows = {name: table.shown for name, table in tables.items()}, standings.headline
-    planted, stem = standings.kind is Kind.PLANTED, f"figures/{standings.prefix}"
+    planted, pictures = standings.kind is Kind.PLANTED, _pictures(standings)
     about = "An order that holds for both learners is no accident of one of them."
     found = Section.of("Each learner apart", shown["learners"], about)
-    if not standings.tells_k:
-        caption = (
-            "Sufficiency is the share of the signal that the chosen columns carry. Higher and"
-            " further left is better, and right of 1 the score is scaled down. The grey line is"
-            " the most to be had at that size or less."
-        )
-        picture = Picture(caption, partial(size_figure, standings), f"{stem}sufficiency")
-        found.append(Section("Sufficiency against size", [picture]))
+    if "sufficiency" in pictures:
+        found.append(Section("Sufficiency against size", [pictures["sufficiency"]]))
     if sweep := exhibits.get("sweep"):
         names = labels.listed(sweep.table.frame["along"].unique())
         found.append(Section(f"The score against {names}", sweep.blocks()))
@@ -246,17 +243,11 @@ def _sections(
         found += Section.of("By redundancy, shape and table", shown["grid"], about, terms)
         terms = Glossary.of(_TAKEN_TERMS, shown["taken"])
         found += Section.of("What was taken in the parents' place", shown["taken"], terms)
-        caption = "The longer the line, the more the created columns changed the score."
-        picture = Picture(caption, partial(redundancy_figure, standings), f"{stem}redundancy")
+        picture = pictures["redundancy"]
         found += Section.of("The cost of redundancy", shown["redundancy"], _TWINS, picture)
     else:
         found += Section.of("Selectors by tables", shown["grid"])
-    caption = (
-        "Higher and further left is better. The grey line is the best score to be had in that time"
-        " or less."
-    )
-    picture = Picture(caption, partial(time_figure, standings), f"{stem}time")
-    found.append(Section("Score against time", [picture]))
+    found.append(Section("Score against time", [pictures["time"]]))
     units = "They speak of these tables' problems." if planted else "Each table counts once."
     found += Section.of("Your verdicts", shown["own_verdicts"], f"{_PAIRS} {units}")
     found += Section.of("Who beats whom", shown["pairs"], f"{_PAIRS} {units}")

@@ -9,13 +9,7 @@ from typing import Any
 import pandas as pd
 
 from featforge.reporting import labels, notes, outputs
-from featforge.reporting.blocks import (
-    Answer,
-    Note,
-    Part,
-    Record,
-    Section,
-)
+from featforge.reporting.blocks import Answer, Note, Part, Record, Section
 from featforge.reporting.export import write_table
 from featforge.reporting.labels import Selectors
 from featforge.reporting.page import write_page

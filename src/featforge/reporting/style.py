@@ -3,7 +3,7 @@
 import os
 import textwrap
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -19,9 +19,7 @@ from matplotlib.transforms import Bbox
 from numpy.typing import ArrayLike
 from PIL import Image
 
-from featforge._errors import InputError
 from featforge._files import whole_file
-from featforge.reporting.outputs import FIGURE_FORMATS
 
 GRID = "#E4E7EB"
 # Left to itself, Matplotlib stamps each file with the time.
@@ -50,17 +48,9 @@ class Style:
     width: float = 7.0
     font: str = "DejaVu Sans"
     font_size: float = 8.0
-    formats: tuple[str, ...] = ("pdf", "png")
+    formats: Sequence[str] = ("pdf", "png")
     dpi: int = 300
     caveat: str = ""
-
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "formats", tuple(self.formats))
-        for suffix in self.formats:
-            if suffix not in FIGURE_FORMATS:
-                raise InputError(
-                    f"Figures can't be saved as {suffix!r}. Use {', '.join(FIGURE_FORMATS)}."
-                )
 
     @property
     def line(self) -> float:

@@ -22,8 +22,8 @@ from featforge.reporting import labels
 from featforge.reporting.blocks import (
     Answer,
     Chart,
-    Files,
     Glossary,
+    Links,
     Note,
     Picture,
     Record,
@@ -145,7 +145,7 @@ def _this_run(record: Record) -> Section:
         "Failures": record.failures or "Nothing failed.",
         "Versions": ", ".join(map(" ".join, flat(record.versions))) or unknown,
     }
-    files = [Files("Beside this page:", record.files)] if record.files else []
+    files = [Links("Beside this page:", files=record.files)] if record.files else []
     return Section("This run", [Glossary({**facts, **record.more}), *files])
 
 
