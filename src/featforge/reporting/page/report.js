@@ -43,7 +43,9 @@ function pinHeadings() {
   for (const head of document.querySelectorAll(".fits thead[style]")) head.removeAttribute("style");
   for (const head of document.querySelectorAll(".cut thead")) {
     const { top, height } = head.parentNode.getBoundingClientRect();
-    head.style.translate = `0 ${Math.max(0, Math.min(-top, height - head.offsetHeight))}px`;
+    // Even part of a pixel past the table's end would make its box scroll up and down.
+    const room = Math.floor(height - head.getBoundingClientRect().height);
+    head.style.translate = `0 ${Math.max(0, Math.min(-top, room))}px`;
   }
 }
 addEventListener("scroll", pinHeadings, { passive: true });
