@@ -55,6 +55,14 @@ def test_replicates_may_differ_in_their_visit(columns):
     assert together(check_table(X.assign(visit=np.arange(120) % 3), y).groups)
 
 
+@pytest.mark.parametrize("copies", [15, 120])
+def test_copies_may_differ_in_one_column_unless_the_target_follows_it(copies):
+    X, y = patients(0, jitter=np.where(np.arange(120) < copies, 0, 9)[:, None])
+    X["heat"] = np.random.default_rng(1).normal(size=120)
+    assert together(check_table(X, y).groups[:copies], PATIENT[:copies])
+    assert check_table(X, X["heat"] + X["x0"]).groups is None
+
+
 def test_replicates_are_found_in_a_tenth_of_the_rows_and_in_a_short_table():
     X, y = patients(0, columns=10)
     others = pd.DataFrame(np.random.default_rng(1).normal(size=(270, 10))).add_prefix("x")

@@ -133,3 +133,9 @@ def test_a_name_is_never_taken_for_a_position():
     table, y = mixed()
     panel = selection.PanelSelector(1, keep=[1]).fit(table.set_axis([1, 2, 3, 4], axis=1), y)
     assert panel.get_support().tolist() == [True, False, False, False]
+
+
+def test_a_code_for_no_data_in_the_target_is_refused():
+    X = np.random.default_rng(0).normal(size=(60, 3))
+    with pytest.raises(ValueError, match="the target has -999, a code for no data"):
+        selection.MRMR(1).fit(X, np.where(np.arange(60) < 6, -999, X[:, 0]))

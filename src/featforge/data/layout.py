@@ -8,7 +8,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain, islice, pairwise, zip_longest
+from itertools import chain, islice, zip_longest
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -227,7 +227,7 @@ def _to_sheet(header: _Header, columns: list[Cells], places: list[int]) -> Sheet
         if name.strip() or any(map(str.strip, column))
     ]
     heads = [(name, *column[:_SAMPLE_ROWS]) for name, column in _some(used)]
-    if _mostly_unlike_names(heads) or _like_the_rows_below(heads):
+    if _starts_with_values(heads):
         # Words that no row below repeats are names, among whatever numbers.
         check_names(_names_among_values(heads))
         raise InputError(
@@ -323,41 +323,30 @@ def _names_among_values(columns: list[Column]) -> list[str]:
     return [column[0].strip() for column in columns]
 
 
-def _run_in_order(numbers: list[str]) -> bool:
-    """Numbers can be names, such as years or wavelengths, but then they run in order."""
-    values = _floats(numbers)
-    whole_or_many = len(values) > 8 or all(number.isdigit() for number in numbers)
-    return whole_or_many and _in_order(values)
-
-
-def _mostly_unlike_names(columns: list[Column]) -> bool:
-    """Return whether the first row is mostly numbers that can't be names."""
-    numbers = _numbers_in(column[0] for column in columns)
-    if len(numbers) < 2 or 2 * len(numbers) < len(columns):
-        return False
-    repeats = any(not _numbers_in(column[:1]) and column[0] in column[1:] for column in columns)
-    if repeats or not _run_in_order(numbers):
-        return True
-    # A few whole numbers are often in order by chance. Names are also evenly spaced, or stand out.
-    if len(numbers) < len(columns) or len(numbers) > 8:
-        return False
-    steps = {int(after) - int(before) for before, after in pairwise(numbers)}
-    even = steps == {1} or (len(steps) == 1 and len(numbers) > 2)
-    return not even and any(map(_starts_within, columns))
-
-
-def _like_the_rows_below(columns: list[Column]) -> bool:
-    """Return whether no word heads a column of numbers, and most of the first row is values."""
+def _starts_with_values(columns: list[Column]) -> bool:
+    """Return whether the first row is a sample: it has measurements, or repeats the rows below."""
     words = [column for column in columns if is_word(column[0])]
+    numbers = [column for column in columns if _numbers_in(column[:1])]
+    recurring, measured = sum(map(_recurs, words)), not _may_be_names(numbers)
+    if len(numbers) >= max(2, len(columns) / 2) and (measured or recurring):
+        return True
     if any(map(_heads_numbers, words)):
         return False
-    recurring = sum(map(_recurs, words))
-    numbers = [column for column in columns if _numbers_in(column[:1])]
-    gaps = sum(c[0].strip() != "" and _heads_numbers(c) for c in columns if not is_word(c[0]))
-    values = max(len(numbers), gaps)
-    if recurring and 2 * (recurring + values) > len(words) + values:
-        return True
-    return not _run_in_order([c[0].strip() for c in numbers]) and all(map(_starts_within, numbers))
+    alike = recurring + sum(bool(c[0].strip()) and not is_word(c[0]) for c in columns)
+    repeats = recurring > 0 and alike > len(words) - recurring
+    return repeats or (measured and all(map(_starts_within, numbers)))
+
+
+def _may_be_names(columns: list[Column]) -> bool:
+    """Numbers can be names, such as years or wavelengths, but then they run in order."""
+    values = _floats(column[0] for column in columns)
+    if len(values) > 8:
+        return _in_order(values)
+    # A few are often in order by chance. Names are also whole, and evenly spaced or stand out.
+    steps = set(np.diff(values))
+    even = steps <= {1} or (len(steps) == 1 and len(values) > 2)
+    whole = all(column[0].strip().isdigit() for column in columns)
+    return whole and _in_order(values) and (even or not any(map(_starts_within, columns)))
 
 
 def _starts_within(column: Column) -> bool:

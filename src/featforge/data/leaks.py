@@ -24,8 +24,8 @@ _CODES += [2**15 - 1, 2**15, 2**16 - 1, 2**31 - 1, 2**31]
 
 # Replicates are this many times closer to each other than to any other row.
 _GAP = 3
-# The share of the rows that must have them. Jitter in most measurements is the stronger sign.
-_LEAST_SHARE, _LEAST_JITTERED = 0.2, 0.03
+# The share of the rows that must have them. Agreement in measurements is the stronger sign.
+_LEAST_SHARE, _LEAST_MEASURED = 0.2, 0.03
 _MOST_REPLICATES, _PROBED_ROWS = 50, 400
 # A longer table is projected on a few directions, so that a tree can find neighbours.
 _LONG, _DIRECTIONS = 10_000, 8
@@ -62,18 +62,35 @@ def repeat_by_chance(values: np.ndarray, numbers: np.ndarray) -> bool:
     return bool(len(first) * np.prod(agreeing) >= needed)
 
 
-def near_copies(points: np.ndarray) -> np.ndarray | None:
+def near_copies(points: np.ndarray, target: np.ndarray) -> np.ndarray | None:
     """Number the sets of distinct rows that are far closer than the table's spacing explains.
 
-    They are sought in all columns, and then in the measurements alone, since replicates may
-    differ in a column such as the visit.
+    They are sought in all columns, and then without those in which replicates may differ: columns
+    of few values, such as the visit, or any one column.
     """
     # Rows that differ in one column alone lie on a line, where a jump is no surprise.
     found = _replicates(points, 1, _LEAST_SHARE)
     measured = np.count_nonzero(np.diff(np.sort(_probed(points), 0), axis=0), axis=0) > _FEW_VALUES
     if found is None and measured.sum() > 2:
-        return _replicates(points[:, measured], 0.75 * measured.sum(), _LEAST_JITTERED)
+        found = _replicates(points[:, measured], 0.75 * measured.sum(), _LEAST_MEASURED)
+    if found is None and measured.sum() > 4:
+        found = _equal_but_for_one(points, target)
     return found
+
+
+def _equal_but_for_one(points: np.ndarray, target: np.ndarray) -> np.ndarray | None:
+    """Number the rows that are equal but for one column, if enough of them share their target.
+
+    Where the target differs, the column is a setting that was varied on purpose.
+    """
+    hashes = pd.util.hash_array(points.ravel()).reshape(points.shape)
+    hashes *= 2 * np.arange(points.shape[1], dtype=np.uint64) + 1
+    hashes -= (hashes.sum(axis=1) + pd.util.hash_array(target))[:, None]
+    hashes.sort(axis=0)
+    repeats = np.mean(hashes[1:] == hashes[:-1], axis=0)
+    if repeats.max() < _LEAST_MEASURED:
+        return None
+    return row_numbers(np.delete(points, repeats.argmax(), axis=1))
 
 
 def _replicates(points: np.ndarray, differing: float, least: float) -> np.ndarray | None:
@@ -271,7 +288,7 @@ def digits_of(column: pd.Series) -> np.ndarray:
 def no_data_codes(values: np.ndarray) -> Iterator[tuple[int, float]]:
     """Yield each column, and value, in which a code such as -999 lies far from all the others."""
     for sign, listed in ((-1, [*_CODES, 99, 99.9, 99.99]), (1, _CODES)):
-        codes = np.float32(listed)
+        codes = np.array(listed, np.float32)
         extremes = np.fmax.reduce(sign * values, axis=0).clip(0, 2**32).astype(np.float32)
         for place in np.flatnonzero(np.isin(extremes, codes)):
             signed = sign * values[~np.isnan(values[:, place]), place]

@@ -231,8 +231,8 @@ def join_replicates(table: Table, unseen: Sequence[pd.Series] = ()) -> Table:
         notes.append(f"{say_repeats(repeats)}. Identical rows stay on one side of every split.")
 
     points = scaled(table.filled(), np.arange(len(numbers)))
-    distinct = points[np.unique(numbers, return_index=True)[1]] if repeats else points
-    near = leaks.near_copies(distinct)
+    distinct = np.unique(numbers, return_index=True)[1] if repeats else slice(None)
+    near = leaks.near_copies(points[distinct], table.target[distinct])
     # Tight clusters that are little more than the classes are the signal itself.
     if near is not None and near.max() >= 3 * len(table.classes):
         found.append(near[numbers])

@@ -44,14 +44,14 @@ _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DAY = r"\d\d?(?:st|nd|rd|th)?"
 _CLOCK = r"\d\d?:[0-5]\d(?::[0-5]\d(?:\.\d+)?)?(?: ?[AaPp][Mm])?"
 # Here the first two numbers may be the day and the month, in either order.
-_DAY_AND_MONTH = r"(\d\d?)(?:[-/]|\.(?=\d\d|\d\.\d{4}))(\d\d?)[-/.](\d{4}|\d\d)"
+_DAY_AND_MONTH = r"(?:^|\s)(?P<first>\d\d?)[-/.](?P<second>\d\d?)[-/.](?P<last>\d{4}|\d\d)"
 # pandas would read much else as a date, such as 1st or 1.2.10.
-_DATE = re.compile(
-    rf"(?:[a-z]{{3,9}},? |{_CLOCK},? )?"
-    rf"(?:{_DAY_AND_MONTH}|\d{{4}}(?:[-/.]\d\d?[-/.]|\W{_MONTH}\W)\d\d?|\d{{8}}(?=T\d)"
+_DATE = (
+    rf"(?i)^(?:(?:[a-z]{{3,9}},? |{_CLOCK},? )?"
+    r"(?:\d\d?(?:[-/]\d\d?|\.\d\d)[-/.](?:\d{4}|\d\d)|\d\d?\.\d\.\d{4}"
+    rf"|\d{{4}}(?:[-/.]\d\d?[-/.]|\W{_MONTH}\W)\d\d?"
     rf"|(?:{_DAY}\W*{_MONTH}|{_MONTH}\W*{_DAY}\W)\W*(?:\d{{4}}|\d\d))(?:[T ,:].*)?"
-    rf"|(?:19|20)\d\d[-/]\d\d|(?:\d\d?[-/]|{_MONTH}\W+)(?:19|20)\d\d",
-    re.IGNORECASE,
+    rf"|(?:19|20)\d\d(?:[-/]\d\d|\d{{4}}T\d.*)|(?:\d\d?[-/]|{_MONTH}\W+)(?:19|20)\d\d)$"
 )
 # Spellings that pandas can't read, each with one that it can.
 _RESPELLINGS = {
@@ -62,6 +62,8 @@ _RESPELLINGS = {
     r" (\d\d?)\.(\d\d)$": r" \1:\2",
     r" [A-Z]{2,3}T\b": "",  # a time zone's name
 }
+for _quarter, _month in enumerate(["01", "04", "07", "10"], start=1):
+    _RESPELLINGS[rf"^(?:(\d{{4}})\W?Q{_quarter}|Q{_quarter}\W?(\d{{4}}))$"] = rf"\1\2-{_month}"
 
 
 class _Notation:
@@ -294,8 +296,12 @@ def find_numbers(cells: pa.Array, *, target: bool = False) -> Mixture | None:
     It is one of numbers if it has many different ones, or if its words are rare. A target needs
     more, since its numbers may be classes.
     """
-    distinct, rows = (field.to_pylist() for field in cells.value_counts().flatten())
-    counts = {c: n for c, n in zip(distinct, rows, strict=True) if c.lower() not in NO_NUMBER}
+    distinct, rows = cells.value_counts().flatten()
+    # A long column of names or dates soon shows what it is.
+    if not any(_without_unit(cell)[0] for cell in distinct[:: len(distinct) // 1000 + 1].tolist()):
+        return None
+    pairs = zip(distinct.tolist(), rows.tolist(), strict=True)
+    counts = {cell: n for cell, n in pairs if cell.lower() not in NO_NUMBER}
     by_unit: dict[str, dict[str, str]] = defaultdict(dict)
     for cell in counts:
         number, unit = _without_unit(cell)
@@ -317,61 +323,64 @@ def find_numbers(cells: pa.Array, *, target: bool = False) -> Mixture | None:
 
 
 def _to_dates(sheet: Sheet, name: str, column: pd.Series) -> pd.Series | None:
-    """Return a column of categories as dates, or None if it holds none. Words become gaps."""
-    counts = column.value_counts(sort=False)
-    cells = [cell for cell in counts.index if any(map(str.isdigit, cell))]
-    words = [cell for cell in counts.index.difference(cells) if cell.lower() not in NO_NUMBER]
-    if len(cells) >= _MANY_NUMBERS and all(re.fullmatch(_CLOCK, cell) for cell in cells):
-        return _to_seconds(cells, column)
-    if not any(map(_match_date, cells[:3] + cells[-3:])):
+    """Return a column of categories as dates, or None if it holds none. Words become gaps.
+
+    Times of day become seconds after midnight.
+    """
+    counts = column.value_counts(sort=False).set_axis(column.cat.categories)
+    cells = _matching(pa.array(counts.index.array, pa.large_string()), r"\d")
+    names = pd.Index(cells.to_pandas())
+    if len(_matching(cells, f"^{_CLOCK}$")) == len(cells) >= _MANY_NUMBERS:
+        moments = pd.Series(_parse_dates("1970-01-01 " + names, False), names)
+        seconds = (moments - pd.Timestamp(0)).dt.total_seconds()
+        return None if seconds.hasnans else _by_category(seconds, column)
+    if not len(_matching(_respelled(pa.concat_arrays([cells[:3], cells[-3:]])), _DATE)):
         return None
-    found = {cell: match for cell in cells if (match := _match_date(cell))}
-    either = [cell for cell, match in found.items() if match[1]]
-    first, second, last = np.array([found[cell].groups() for cell in either], int).reshape(-1, 3).T
+    cells = _respelled(cells)
+    found = np.asarray(pc.match_substring_regex(cells, _DATE))
+    parts = pc.extract_regex(cells, _DAY_AND_MONTH)
+    either = found & np.asarray(parts.is_valid())
+    first, second, last = (np.asarray(p.cast(pa.int64())) for p in parts.filter(either).flatten())
     day_first, month_first = (first > 12).any(), (second > 12).any()
     # Few first numbers and many last ones, as in 22/03/27, may be years and days.
     year_first = day_first and last.max() <= 31 and 2 * len(set(first)) < len(set(last))
-    plain = {cell: match[0] for cell, match in found.items() if not match[1]}
-    parsed = [_parse_dates([found[cell][0] for cell in either], day_first)]
-    parsed.append(_parse_dates(list(plain.values()), False))
-    dates = pd.Series(np.concatenate(parsed), [*either, *plain]).reindex(cells)
-    unread = dates.index[dates.isna()]
-    others = [*unread, *(words if len(found) < _MANY_NUMBERS else ())]
+    dates = pd.Series(pd.NaT, names, "datetime64[us]")
+    dates[either] = _parse_dates(cells.filter(either), bool(day_first))
+    dates[found & ~either] = _parse_dates(cells.filter(found & ~either), False)
+    unread = names[dates.isna()]
+    words = [cell for cell in counts.index.difference(names) if cell.lower() not in NO_NUMBER]
+    others = [*unread, *(words if found.sum() < _MANY_NUMBERS else ())]
     if counts[others].sum() > _RARE * counts.sum():
         return None
     if len(unread):
         cell, cause = unread[0], "is not a date like the others"
     elif year_first or (day_first == month_first and (first != second).any()):
-        cell = either[(first != second).argmax()]
+        cell = names[either][(first != second).argmax()]
         other = "year" if year_first else "month"
         cause = f"may have the day or the {other} first, and its column doesn't settle which"
     else:
-        return dates.reindex(column.astype(object)).set_axis(column.index)
+        return _by_category(dates, column)
     raise InputError(
         f"{sheet.place(int((column == cell).argmax()), name)}: {cell[:40]!r} {cause}; write dates "
         "as 2024-05-31, or name the column in `categories` (--category) or `hide` (--hide)"
     )
 
 
-def _to_seconds(cells: list[str], column: pd.Series) -> pd.Series | None:
-    """Return times of day as seconds after midnight, or None unless all `cells` are such."""
-    moments = pd.Series(_parse_dates([f"1970-01-01 {cell}" for cell in cells], False), cells)
-    seconds = (moments - pd.Timestamp(0)).dt.total_seconds()
-    return None if seconds.hasnans else column.astype(object).map(seconds)
+def _by_category(values: pd.Series, column: pd.Series) -> pd.Series:
+    """Return each row's value, from those of some categories."""
+    known = values.reindex(column.cat.categories).reset_index(drop=True)
+    return known.reindex(column.cat.codes).set_axis(column.index)
 
 
-def _match_date(cell: str) -> re.Match[str] | None:
-    """Match a date, in a spelling that pandas reads. A quarter or a month is its first day."""
-    if quarter := re.fullmatch(r"(?=.*Q([1-4]))(?:Q\d\W?)?(\d{4})(?:\W?Q\d)?", cell):
-        cell = f"{quarter[2]}-{3 * int(quarter[1]) - 2:02}-01"
+def _respelled(cells: pa.Array) -> pa.Array:
     for pattern, usual in _RESPELLINGS.items():
-        cell = re.sub(pattern, usual, cell)
-    return _DATE.fullmatch(cell.strip())
+        cells = pc.replace_substring_regex(cells, pattern, usual)
+    return pc.utf8_trim_whitespace(cells)
 
 
-def _parse_dates(cells: list[str], day_first: bool) -> np.ndarray:
+def _parse_dates(cells: pa.Array | pd.Index, day_first: bool) -> np.ndarray:
     """Read as many as can be as ISO 8601, then in the first one's format, and then one by one."""
-    text, dates = np.array(cells, object), np.full(len(cells), "NaT", "datetime64[us]")
+    text, dates = np.array(cells.tolist(), object), np.full(len(cells), "NaT", "datetime64[us]")
     for form in ("ISO8601", None, "mixed"):
         left = np.isnat(dates)
         with catch_warnings(action="ignore", category=UserWarning):
@@ -463,22 +472,24 @@ def _categories(text: _Text, *, is_target: bool) -> pd.Series:
             raise InputError(f"{sheet.place(row, name)}: {cell!r} is not a declared value")
         codes = pc.index_in(text.cells, as_text(declared)).fill_null(-1)
         return pd.Series(pd.Categorical.from_codes(codes.to_numpy(), declared))
-    words = _without(text.cells, _BLANK).to_pandas()
     if is_target:
-        return words
+        return _without(text.cells, _BLANK).to_pandas()
     if word := text.mixture and text.mixture.inexact():
         sheet.unread[name] = (
             f"{text.quote(word)} is not a number like the others; write a number, or name it in "
             "`missing` (--missing), or name the column in `categories` (--category) or `hide`"
         )
-        return words
+        return _without(text.cells, _BLANK).to_pandas()
+    encoded = text.cells.dictionary_encode()
     expected = declared or is_row_label(name)
-    numerals = () if expected else text.numerals.unique().drop_null().to_pylist()
-    if numerals and all(map(_is_number, numerals)) and (cell := _identifier(text.numerals)):
+    numerals = _without(encoded.dictionary, _NO_NUMBER)
+    cell = not expected and _identifier(numerals)
+    if cell and any(notation.reads_all(numerals) for notation in (_POINT, _COMMA)):
         cause = "has a leading zero" if cell[0] == "0" else "has 20 digits or more"
         sheet.warnings.append(f"{text.quote(cell)} {cause}, so the column is text")
+    words = _without(encoded.dictionary, _BLANK).to_pandas()
     words = words if declared else words.str.replace("\N{NO-BREAK SPACE}", " ")
-    return words.astype("category")
+    return pd.Series(pd.Categorical(words).take(encoded.indices.to_numpy()))
 
 
 def _describe(texts: list[_Text]) -> list[str]:

@@ -12,6 +12,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from featforge._errors import InputError
 from featforge.classifiers.table import as_array, is_frame
 from featforge.data.encoding import as_frame
+from featforge.data.leaks import no_data_codes
 from featforge.data.roles import Columns, find_columns
 from featforge.data.table import Table, join_replicates, make_table, with_groups
 
@@ -40,6 +41,10 @@ class TableSelector(SelectorMixin, BaseEstimator):
         if np.ndim(np.asarray(y)) == 2:
             y = column_or_1d(y, warn=True)
         table = with_groups(make_table(frame, y, None if task == "auto" else task), groups)
+        # Among features such a code is often an imputer's, but a target's would decide the choice.
+        for _, code in no_data_codes(table.target[:, None]):
+            if code <= -999:
+                raise InputError(f"the target has {code:.8g}, a code for no data: put NaN for it")
         return join_replicates(table) if replicates else table
 
     def _positions(self, columns: Columns, option: str) -> list[int]:
