@@ -185,9 +185,11 @@ def _findings(standings: Standings) -> Iterator[str]:
     # The least p of a sign-flip test comes when every unit agrees.
     units = standings.headline["unit"].nunique()
     if standings.kind is not Kind.SPLITS and len(pairs) >= ALPHA * 2 ** min(units, 64):
+        unit = "independent problem" if standings.kind is Kind.PLANTED else "table"
         yield (
-            f"No pair could be decided here: {standings.basis} can't give a p that is small enough"
-            f" for {labels.count(len(pairs) // 2, 'pair')}, even if one selector wins on all."
+            f"No pair could be decided here: {labels.count(units, unit)} can't give a p that is"
+            f" small enough for {labels.count(len(pairs) // 2, 'pair')}, even if one selector"
+            " wins on all."
         )
 
 
