@@ -29,7 +29,7 @@ FROZEN = [
 ]
 STORED = {
     *("parents", "all_columns", "random", "anova", "ranking", "jmi", "cmim", "mrmr", "cfs"),
-    *("fcbf", "foci", "hsic_lasso", "l1svc", "tree", "fastcan"),
+    *("fcbf", "foci", "hsic_lasso", "l1svc", "tree", "fastcan", "panel"),
 }
 
 
