@@ -122,7 +122,7 @@ def trial(kind: str, number: int) -> dict:
 def covariate(number: int) -> list[str]:
     random = np.random.default_rng(derive_seed(number, "advice", "covariate"))
     X, y = draw(random, 120, 2001, (0.5, None)[number % 2], "one column")
-    return select(X, y, keep=["x0"], verbose=False).columns
+    return select(X, y, keep=["x0"], repeats=1, verbose=False).columns
 
 
 @click.group(help=__doc__)
