@@ -144,7 +144,7 @@ def _run_record(results: Path, records: Sequence[Mapping[str, Any]]) -> dict[str
         made = {"command": latest["command"], "date": latest["finished"][:10]}
     else:  # The stores don't say, so keep what the run's record does.
         made = read_json(results / "run.json") or {}
-    run = {
+    run: dict[str, Any] = {
         "format": 1,
         "run": results.relative_to("results").as_posix(),
         **{key: made[key] for key in ("command", "date") if key in made},
