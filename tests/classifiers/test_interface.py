@@ -88,6 +88,13 @@ def test_a_tree_can_outgrow_its_first_arrays():
     np.testing.assert_allclose(tree.predict_proba(X[:1]), [[8 / 13, 5 / 13]])
 
 
+def test_dates_are_split_in_their_order():
+    X = pd.DataFrame({"day": pd.date_range("2020", periods=20)})
+    y = np.arange(20) > 11
+    assert C45Classifier().fit(X[::2], y[::2]).score(X[1:11], y[1:11]) == 1
+    assert C45Classifier().fit(X, y).n_leaves_ == 2
+
+
 def test_a_pickled_tree_is_the_same(labor):
     tree = C45Classifier().fit(*labor)
     assert str(pickle.loads(pickle.dumps(tree))) == str(tree)
@@ -98,7 +105,7 @@ def test_a_pickled_tree_is_the_same(labor):
     [
         (C45Classifier(), [[np.inf], [1]], [0, 1], "infinity"),
         (C45Classifier(), [[0], [1]], ["a", None], "class is missing"),
-        (C45Classifier(), pd.DataFrame({"day": pd.date_range("2020", periods=2)}), [0, 1], "day"),
+        (C45Classifier(), pd.DataFrame({"day": [1j, 2j]}), [0, 1], "day"),
         (C45Classifier(confidence=0.9), [[0], [1]], [0, 1], "confidence"),
         (C45Classifier(min_samples_leaf=0), [[0], [1]], [0, 1], "min_samples_leaf"),
         (AdaBoostM1(n_estimators=1.5), [[0], [1]], [0, 1], "n_estimators"),

@@ -208,6 +208,7 @@ def test_one_that_is_missing_says_how_to_install_it(rival, monkeypatch):
 
 
 def test_the_tests_pin_the_light_ones_as_their_own_files_do():
-    pins = (Path(__file__).parents[2] / "envs/requirements-dev.txt").read_text().split()
+    files = (Path(__file__).parents[2] / "envs").glob("requirements*.txt")
+    pins = [pin for file in files for pin in file.read_text().split()]
     for name, rival in RIVALS.items():
         assert (set(rival.requirements.read_text().split()) <= set(pins)) == (name in LIGHT)

@@ -28,6 +28,7 @@ def read(name):
         ({"sedes": 3}, "unknown key `sedes`. Did you mean `seeds`?"),
         ({"datasets": {"iris": {"Leftover": "drop"}}}, "`datasets.iris.Leftover`. Did you mean"),
         ({"figures": {"colour": 1}}, "`figures.colour`"),
+        ({"figures": {"formats": ["gif"]}}, "'gif' is not one of"),
         ({"combined": {"repeat": 1}}, "`combined.repeat`"),
         ({"generations": {"gpmvfrc": 5}}, "`generations.gpmvfrc`"),
         ({"engine": "java"}, "`engine`: 'java' is not one of"),

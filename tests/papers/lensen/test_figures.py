@@ -10,7 +10,6 @@ from matplotlib.text import Text
 from PIL import Image
 from twins.tidy import fail, make_results, make_run
 
-from featforge import InputError
 from featforge.papers.lensen.figures import RED, main_figure, mappings_figure, supplement_figure
 from featforge.papers.report import run_report
 from featforge.reporting import outputs
@@ -177,8 +176,3 @@ def test_figure_1_shows_what_the_paper_says_of_it():
     low, high, _, polynomial, piecewise = (line.get_ydata() for line in gradients.lines)
     assert low == pytest.approx(high)
     assert piecewise[210:] == pytest.approx(polynomial[210:])
-
-
-def test_an_unknown_format_is_refused():
-    with pytest.raises(InputError, match="'gif'"):
-        Style(formats=["gif"])
