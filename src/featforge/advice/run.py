@@ -207,7 +207,7 @@ def _investigate(
         p = min(2 * min(p, p_of_all), 1.0)
     if p < LEVEL:
         curve.extend()
-    size, sizes_by_half = curve.choose(_settled(curve.sizes, final, folds))
+    size, sizes_by_half = curve.choose(_settled(final, folds))
     beats_guessing = p < LEVEL and curve.scores[size] > curve.guessing
 
     chosen, picks = final.best(size), [fold.best(size) for fold in folds]
@@ -251,16 +251,13 @@ def _investigate(
     )
 
 
-def _settled(sizes: list[int], final: Ranking, folds: list[Ranking]) -> int:
-    """Return a size past which columns are likely noise, or 0.
+def _settled(final: Ranking, folds: list[Ranking]) -> int:
+    """Return the panel's own size if nearly all folds agree on its columns, or else 0.
 
-    Nearly all folds agree on its columns, and by the panel's error no further one is worth having.
+    Further columns are then likely noise.
     """
-    rows = len(final.table.target)
-    # The penalty is that of the Bayesian information criterion.
-    size = min(sizes, key=lambda n: final.loss(final.best(n)) * rows ** (n / rows))
-    agree = np.mean([fold.best(size) == final.best(size) for fold in folds])
-    return size if agree >= 0.8 else 0
+    size = final.own_size
+    return size if np.mean([fold.best(size) == final.best(size) for fold in folds]) >= 0.8 else 0
 
 
 def _affordable(front: dict[float, Subset], budget: float) -> Subset:
