@@ -1,5 +1,5 @@
 # The experiments of both papers, in full. `featforge plan` prints what they cost, and
-# docs/config.md describes each key. The values here are also the defaults of any other config,
+# docs/config.md lists the keys. The values here are also the defaults of any other config,
 # except for `run`, `datasets` and `combined`.
 
 # Results go to results/<run>/.
