@@ -20,6 +20,10 @@ class Given(NamedTuple):
     gaps: np.ndarray | None = None  # flags the cells of `X` that were filled, if any were
     unordered: np.ndarray | None = None  # flags the columns of categories that have no order
 
+    def with_gaps(self) -> np.ndarray:
+        """Return `X` with NaN where it was filled, for a selector that takes gaps."""
+        return self.X if self.gaps is None else np.where(self.gaps, np.nan, self.X)
+
     def take(self, columns: Sequence[int] | np.ndarray) -> "Given":
         """Return the same rows with only some of the columns. `answer` is left as it is."""
         arrays = {name: getattr(self, name) for name in ("X", "X_test", "gaps", "unordered")}

@@ -50,13 +50,14 @@ def boosting(given: Given, seed: int, **params: Any) -> Choice:
 
 
 def boosted_rfe(given: Given, seed: int, **params: Any) -> Choice:
-    X = given.X if given.gaps is None else np.where(given.gaps, np.nan, given.X)
-    y, classes = np.unique(given.y, return_inverse=True)[1], len(np.unique(given.y))
-    targets, width = _targets(given), X.shape[1]
+    X, width = given.with_gaps(), given.X.shape[1]
     if given.task == "regression":
         # LightGBM's labels are single floats, in which a large offset would swamp the rest.
-        y, classes = (given.y - given.y.mean()) / (given.y.std() or 1), 0
-        targets = y[:, None]
+        y = (given.y - given.y.mean()) / (given.y.std() or 1)
+        targets, classes = y[:, None], 0
+    else:
+        targets = _targets(given)
+        y, classes = targets.argmax(axis=1), targets.shape[1]
     sizes = sorted({width, *(s for s in (*_ELIMINATION_SIZES, given.k or 1) if s < width)})[::-1]
 
     def eliminate(rows: np.ndarray) -> Iterator[tuple[np.ndarray, Any]]:

@@ -1,7 +1,7 @@
 """The panel on one table: the subset of each size that best reproduces the teacher."""
 
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import cache, partial
 from itertools import islice
 
 import numpy as np
@@ -53,7 +53,9 @@ class Panel:
         ridge = _RIDGE if teacher.sparse_fit is None else _SPARSE_RIDGE
         groups = None if table.groups is None else table.groups[rows]
         self.student = Student(self._scores, joint, ridge, self._fit, groups, random)
-        self._error = cache(lambda subset: self.student.error(subset, aim))
+        self._error = self._fit_error = cache(partial(self.student.error, targets=self._fit))
+        if teacher.sparse_fit is not None:
+            self._error = cache(partial(self.student.error, targets=aim))
 
         self._shortlist()
         searched = self.keep.union(self._pool)
@@ -86,13 +88,14 @@ class Panel:
             # order misses, it must pay for each column that it changes.
             plain = self.keep.union(self._greedy_start[: size - len(self.keep)])
             price = np.exp(_PRICE * len(searched - plain) / len(self._fit))
-            pays = price * self._error(searched) < self._error(plain)
-            self._best[size] = searched if pays or self.teacher.sparse_fit is not None else plain
+            leads = self.teacher.sparse_fit is not None
+            pays = leads or price * self._error(searched) < self._error(plain)
+            self._best[size] = searched if pays else plain
         return self._best[size]
 
     def error(self, size: int) -> float:
         """Return how far the student falls short of the teacher, from the best subset of a size."""
-        return self.student.error(self.best(size), self._fit)
+        return self._fit_error(self.best(size))
 
     def ranking(self, size: int) -> list[int]:
         """Return all columns, the most needed first. Those of `best(size)` come before the rest."""

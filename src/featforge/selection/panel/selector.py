@@ -105,6 +105,6 @@ class PanelSelector(TableSelector):
 
 
 def panel(given: Given, seed: int) -> Choice:
-    X = given.X if given.gaps is None else np.where(given.gaps, np.nan, given.X)
+    X = given.with_gaps()
     found = Panel(X, given.y, given.task, np.random.default_rng(seed), unordered=given.unordered)
     return Choice(sorted(found.best(given.k or own_size(found, most=given.max_features)[0])))
