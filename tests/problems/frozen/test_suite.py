@@ -10,6 +10,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from twins.other_cpu import OTHER_CPU
 
 from featforge import InputError, benchmark, problems
 from featforge.benchmarking.stored import stored_rows
@@ -60,14 +61,9 @@ for track in ("classification", "regression", "wide"):
 @pytest.mark.slow
 def test_another_cpu_gives_the_same_problems_and_scores():
     """The checksums are compared as each problem is made."""
-    other = {
-        "NUMBA_CPU_NAME": "generic",
-        "OPENBLAS_CORETYPE": "Nehalem",
-        "NPY_DISABLE_CPU_FEATURES": "X86_V3 X86_V4 AVX512_ICL AVX512_SPR",
-    }
     here, there = (
         subprocess.check_output([sys.executable, "-c", CHECK], env=os.environ | env, text=True)
-        for env in ({}, other)
+        for env in ({}, OTHER_CPU)
     )
     assert here == there
     assert len(set(here.split()[1::2])) > 40

@@ -2,15 +2,13 @@
 
 import hashlib
 import json
-import os
-import subprocess
-import sys
 from collections import Counter
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
+from twins.other_cpu import pass_on_another_cpu
 
 from featforge import problems
 from featforge.problems.frozen import SUITES
@@ -78,13 +76,7 @@ def test_a_selections_measures_never_change(track):
 
 @pytest.mark.slow
 def test_another_cpu_gives_the_same_problems_and_scores():
-    other = {
-        "NUMBA_CPU_NAME": "generic",
-        "OPENBLAS_CORETYPE": "Nehalem",
-        "NPY_DISABLE_CPU_FEATURES": "X86_V3 X86_V4 AVX512_ICL AVX512_SPR",
-    }
-    test = f"{__file__}::{test_a_selections_measures_never_change.__name__}"
-    subprocess.run([sys.executable, "-m", "pytest", "-q", test], env=os.environ | other, check=True)
+    pass_on_another_cpu(__file__, test_a_selections_measures_never_change)
 
 
 def test_a_draw_is_fresh_problems_of_the_same_design():

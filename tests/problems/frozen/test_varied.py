@@ -1,13 +1,11 @@
 """The tracks `varied` and `own_size`: their design, their signals and their learner."""
 
-import os
-import subprocess
-import sys
 from collections import Counter
 
 import numpy as np
 import pandas as pd
 import pytest
+from twins.other_cpu import pass_on_another_cpu
 
 from featforge import benchmark, problems
 from featforge.benchmarking.exchange import export_problems, score_selections
@@ -142,13 +140,7 @@ def test_scores_never_change():
 
 @pytest.mark.slow
 def test_another_cpu_gives_the_same_problems_and_scores():
-    other = {
-        "NUMBA_CPU_NAME": "generic",
-        "OPENBLAS_CORETYPE": "Nehalem",
-        "NPY_DISABLE_CPU_FEATURES": "X86_V3 X86_V4 AVX512_ICL AVX512_SPR",
-    }
-    test = f"{__file__}::{test_scores_never_change.__name__}"
-    subprocess.run([sys.executable, "-m", "pytest", "-q", test], env=os.environ | other, check=True)
+    pass_on_another_cpu(__file__, test_scores_never_change)
 
 
 def test_stopping_at_five_parents_costs_on_dense_problems():
