@@ -82,6 +82,23 @@ def test_the_suite_preset_has_every_built_in_on_every_track():
     assert running["suite.real"] == planted - {"combined", "parents"}
 
 
+def test_a_track_leaves_out_no_selector_of_the_users_for_its_name():
+    selectors = {"sbs": {"function": "mine.choose"}, "sfbs": None}
+    planted = {"suite": "v2", "tracks": ["varied"]}
+    experiment = Experiment(resolve({"run": "x", "selectors": selectors, "planted": planted}))
+    entries = experiment.plantings["suite.varied"].entries
+    assert [entry.name for entry in entries if entry.role != "baseline"] == ["sbs"]
+
+
+def test_a_suites_plan_suggests_only_what_would_shorten_it():
+    experiment = Experiment(read("workflow/presets/suite.yaml"))
+    parts = {"boruta": 7000, "random": 10}
+    job = SimpleNamespace(rule="evaluate_planted", dataset="", parts_left=parts, seconds_left=7010)
+    said = "".join(describe_savings(experiment, [job]))
+    assert "boruta on planted problems is 100% of it" in said and "`tracks`" in said
+    assert not any(word in said for word in ("random", "`problems`", "`seeds`"))
+
+
 def test_the_starters_table_can_be_planted():
     experiment = Experiment(read("workflow/presets/starter.yaml"))
     assert [experiment.plantings[name].refusal for name in experiment.datasets] == [""]

@@ -2,12 +2,14 @@
 
 import csv
 import json
+import os
 import shutil
 
 import pandas as pd
 import pytest
 
 from featforge import benchmark, load_dataset, problems
+from featforge.benchmarking.stored import stored_rows
 
 pytestmark = pytest.mark.slow
 
@@ -96,3 +98,43 @@ def test_a_track_of_the_suite_needs_no_dataset_and_is_spread_over_jobs(unrun):
     tests = problems.suite("v1")[320:]
     assert [row["problem"] for row in rows] == [problem.name for problem in tests]
     assert [float(row["score"]) for row in rows] == [problem.score([0]).score for problem in tests]
+
+
+# Every hundredth problem, which still has its checksum and its stored rows.
+FEW = """
+from featforge.problems.frozen import SUITES
+
+
+def few(place):
+    from featforge.problems.designs import varied_problems
+
+    return varied_problems(place)[::100]
+
+
+tracks = SUITES["v2"].tracks
+for name in ("varied", "own_size"):
+    tracks[name] = tracks[name]._replace(size=3, design="sitecustomize:few")
+"""
+
+
+def test_the_tracks_with_and_without_a_k_give_the_rows_that_ship_and_are_ranked_apart(
+    unrun, monkeypatch
+):
+    (unrun.folder / "site").mkdir()
+    unrun.write("site/sitecustomize.py", FEW)
+    monkeypatch.setenv("PYTHONPATH", str(unrun.folder / "site"), prepend=os.pathsep)
+    planted = {"suite": "v2", "tracks": ["varied", "own_size"]}
+    unrun.configure(SMALL | {"run": "s", "selectors": ["anova", "sbs"], "planted": planted})
+    unrun.run()
+
+    for track in planted["tracks"]:
+        shipped = stored_rows(problems.suite("v2", track)[::100]).set_index(["selector", "problem"])
+        rows = unrun.rows("planted", track=track)
+        assert {row["selector"] for row in rows} == {"anova", "all_columns", "parents", "random"}
+        assert len(rows) == 4 * 3
+        for row in rows:
+            expected = shipped.loc[row["selector"], row["problem"]]
+            assert row["columns"] == expected["columns"]
+            assert float(row["score"]) == pytest.approx(expected["score"], abs=1e-9)
+    page = (unrun.results / "report.html").read_text()
+    assert "ranked apart" in page and "Sufficiency against size" in page

@@ -197,7 +197,10 @@ class OfTrack(Planting):
         suite = config["planted"]["suite"]
         track = find_track(suite, name)
         self.name = self.slug = f"suite.{name}"  # No dataset's slug has a dot.
-        self.settings, self.left_out = config, track.too_costly
+        # A user's own selector may have the name of one that is too costly.
+        named = [entry for entry in entries_of(config, track.kind) if entry.role != "user"]
+        self.settings = config
+        self.left_out = [entry.name for entry in named if entry.name in track.too_costly]
         self.design, self.identity = Design({"suite": suite}, track=name), [suite, name]
         self.task, self.kind = track.task, track.kind
         self.count, self.shape = track.size + track.twins, track.shape

@@ -27,10 +27,7 @@ _REMEDIES = {
     ),
     "audit_columns": ("The audit", "set `audit: {{seeds: 0}}`"),
     "evolve_planted": ("Evolving for planted problems", _SMALLER_SEARCH),
-    "evaluate_planted": (
-        "{selector} on planted problems",
-        "leave it out, or plant fewer `problems`",
-    ),
+    "evaluate_planted": ("{selector} on planted problems", "leave it out, or use fewer `{size}`"),
     "combined_select": _SECOND_PAPER,
     "combined_validate": _SECOND_PAPER,
 }
@@ -132,9 +129,10 @@ def describe_savings(experiment: Experiment, left: Collection[Planned]) -> Itera
     """If a run is long, say where its time goes and what would shorten it."""
     total, saved = sum(job.seconds_left for job in left), 0.0
     shares: dict[tuple[str, ...], float] = defaultdict(float)
+    size = "tracks" if experiment.tracks else "problems"
     for job in left:
         for part, seconds in job.parts_left.items() if job.rule in _REMEDIES else ():
-            names = {"dataset": job.dataset, "selector": part}
+            names = {"dataset": job.dataset, "selector": part, "size": size}
             shares[tuple(text.format(**names) for text in _REMEDIES[job.rule])] += seconds
         if job.rule == "augment_table" and job.parts_left:
             dataset = experiment.datasets[job.dataset]
@@ -145,8 +143,11 @@ def describe_savings(experiment: Experiment, left: Collection[Planned]) -> Itera
         return
     yield f"This run will take about {total / 3600:,.1f} core-hours. To make it cheaper:"
     for (what, remedy), seconds in sorted(shares.items(), key=lambda item: -item[1])[:3]:
-        yield f"  {what} is {seconds / total:.0%} of it: {remedy}"
-    yield "  Fewer `seeds` shorten it in proportion. A run that is stopped goes on where it was."
+        if seconds >= total / 20:
+            yield f"  {what} is {seconds / total:.0%} of it: {remedy}"
+    if experiment.datasets:
+        yield "  Fewer `seeds` shorten it in proportion."
+    yield "  A run that is stopped goes on where it was."
 
 
 def describe_status(jobs: Collection[Planned], left: Collection[Planned]) -> Iterator[str]:
