@@ -273,6 +273,15 @@ def test_only_warnings_stand_above_the_answer_and_many_details_fold(tmp_path, st
     assert below.partition('<details class="note">')[2].count("Detail") == 12
 
 
+def test_a_setting_in_a_note_is_code_and_a_users_name_keeps_its_backticks(tmp_path, style):
+    text = f"It isn't 'a `b` c' or “`d`”: set `hide` or `k: <2>`. {MARKUP}"
+    notes = [Note(text, kind) for kind in ("warning", "disclosure", "detail")]
+    write_page(tmp_path, "", Answer("", [text] * 3), [], notes=notes, style=style)
+    page = Page(tmp_path)
+    assert re.findall("<code>(.*?)</code>", page.html) == ["hide", "k: &lt;2&gt;"] * 6
+    assert page.text.count(f"It isn't 'a `b` c' or “`d`”: set hide or k: <2> . {MARKUP}") == 6
+
+
 def test_like_notes_are_one_note():
     split = "The split is plain."
     notes = [

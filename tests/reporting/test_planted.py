@@ -12,10 +12,10 @@ from twins.tidy import fail_planted, make_challenges, make_planted, make_track
 from featforge.evaluation.verdicts.statistics import sign_flip_test
 from featforge.problems.measures import MEASURES
 from featforge.reporting.answers import answer, problems_needed
-from featforge.reporting.chart import chart_figure
+from featforge.reporting.chart import chart_figure, scatter_figure
 from featforge.reporting.notes import failed
 from featforge.reporting.planted import tables_of, time_figure
-from featforge.reporting.standings import Standings
+from featforge.reporting.standings import SIZE_AXES, Standings
 from featforge.reporting.style import Style, save
 from featforge.selection.catalogue import BUILT_IN
 
@@ -145,6 +145,19 @@ def test_no_name_covers_another_among_all_the_built_ins():
         boxes = [text.get_window_extent() for text in figure.axes[0].texts if text.get_text()]
     assert len(boxes) == len(planted.ranked) > 20
     assert [box.count_overlaps(boxes) for box in boxes] == [1] * len(boxes)
+
+
+def test_two_far_below_a_crowd_are_named_with_their_values_and_do_not_squeeze_it():
+    rng, names, style = np.random.default_rng(0), list(BUILT_IN), Style()
+    crowd = {"x": rng.lognormal(0, 0.6, len(names)), "y": rng.uniform(0.8, 0.9, len(names))}
+    points = pd.DataFrame(crowd, names)
+    points.loc[["jmi", "cmim"], "y"] = 0.1, 0.25
+    selectors = Standings(make_planted(dict.fromkeys(names, 0.5), n=3)).selectors
+    (axes,) = scatter_figure(points, selectors, SIZE_AXES, style).axes
+    with style.applied():
+        boxes = {t.get_text(): t.get_window_extent() for t in axes.texts if t.get_text()}
+    assert {"JMI: 0.10", "CMIM: 0.25"} < set(boxes) and axes.get_ylim()[0] > 0.75
+    assert [box.count_overlaps(list(boxes.values())) for box in boxes.values()] == [1] * len(names)
 
 
 def test_a_glyph_that_the_font_lacks_is_reported_once(tmp_path):

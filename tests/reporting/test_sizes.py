@@ -77,3 +77,12 @@ def test_a_failure_at_one_k_is_not_averaged_away():
     own = over_sizes(rows).query("selector == 'mine'")
     assert list(own["status"]) == ["ok", "error"]
     assert own["accuracy"].iloc[0] == pytest.approx(0.2 + 0.7 / 3, abs=1e-3)
+
+
+def test_the_tables_notes_are_still_theirs_once_saved_and_loaded(tmp_path):
+    record = {"notes": {"t0": ["Set `hide`."], "t1": ["Set `hide`."]}}
+    BenchmarkResult(rows_of(sizes=[1]), ["t0: An old one."], record).save(tmp_path)
+    loaded = BenchmarkResult.load(tmp_path)
+    assert repr(loaded).endswith("t0: Set `hide`.\n\nt1: Set `hide`.\n\nt0: An old one.")
+    assert "t1: Set <code>hide</code>." in loaded._repr_html_()
+    assert "<li>Set <code>hide</code>.</li>\n<li>t0: An old one.</li>" in Page(tmp_path).html

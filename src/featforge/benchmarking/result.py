@@ -16,6 +16,7 @@ from featforge.evaluation.verdicts import comparisons
 from featforge.evaluation.verdicts.comparisons import Kind
 from featforge.reporting.answers import PHRASES, answer, strengths
 from featforge.reporting.blocks import Note
+from featforge.reporting.formats import with_code
 from featforge.reporting.labels import OWN_SIZE, Selectors
 from featforge.reporting.notes import describe, disclosures, failed
 from featforge.reporting.standings import ELSEWHERE, ELSEWHERE_KEY, Standings, picked
@@ -63,9 +64,11 @@ class BenchmarkResult:
         if lacking := incomplete(scores):
             text = f"Not ranked, as they lack some of the problems: {', '.join(lacking)}."
             implied.append(Note(text, "warning"))
+        for table, texts in self._record.get("notes", {}).items():
+            implied += [Note(text, table=table) for text in texts]
         self._ranked = self._timed()[~scores["selector"].isin(lacking)]
         # A saved result has the implied notes too, as plain text.
-        known = {note.text for note in implied}
+        known = set(map(str, implied))
         self._notes = implied + [Note(text) for text in dict.fromkeys(notes) if text not in known]
 
     @cached_property
@@ -240,7 +243,7 @@ class BenchmarkResult:
         cells.loc[own] = "<b>" + cells.loc[own] + "</b>"
         table = cells.to_html(index=False, escape=False, border=0)
         failures = failed(standings.rows, standings.selectors)
-        said = [f"<p><em>{escape(text)}</em></p>" for text in (*self._texts, failures) if text]
+        said = [f"<p><em>{with_code(text)}</em></p>" for text in (*self._texts, failures) if text]
         said += [f"<p>{escape(' '.join(answer(standings).findings))}</p>"]
         key = f"<p>{ELSEWHERE_KEY}</p>" if standings.elsewhere else ""
         return f"<div><h4>{escape(self._title)}</h4>{''.join(said)}{table}{key}</div>"
@@ -261,7 +264,7 @@ class BenchmarkResult:
 
     @property
     def _texts(self) -> list[str]:
-        return [note.text for note in self._notes]
+        return list(map(str, self._notes))
 
     @property
     def _own_size(self) -> pd.Series:

@@ -101,9 +101,10 @@ def run(
         "versions": package_versions(),
         "limits": {e.name: e.time_limit for e in entries if e.time_limit},
         "stored": list(stored["selector"].unique()),
+        "notes": notes,
     }
     scores = pd.concat([part for part in (rows, stored) if not part.empty], ignore_index=True)
-    return BenchmarkResult(scores, notes, record)
+    return BenchmarkResult(scores, record=record)
 
 
 def rows_of(
@@ -168,14 +169,15 @@ def _kind(problems: Sequence[Problem]) -> str:
     return problems[0].kind
 
 
-def _survey(problems: Sequence[Problem]) -> tuple[list[Row], list[str]]:
-    """Check the problems, and return their keys and what a reader should know of their tables."""
-    keys, kinds, notes = [], set(), []
+def _survey(problems: Sequence[Problem]) -> tuple[list[Row], dict[str, list[str]]]:
+    """Check the problems, and return their keys and what a reader should know of each table."""
+    keys, kinds = [], set()
+    notes: dict[str, list[str]] = {}
     for problem in problems:
         kinds.add(_kind([problem]))
         keys.append(key := problem.key())
-        table = key.get("dataset") or key.get("table")
-        notes += [f"{table}: {note}" for note in problem.notes]
+        said = notes.setdefault(str(key.get("dataset") or key.get("table")), [])
+        said += [note for note in problem.notes if note not in said]
     if len(kinds) > 1:
         raise InputError(
             "planted problems, a suite's real track and other real labels are each scored "
@@ -185,7 +187,7 @@ def _survey(problems: Sequence[Problem]) -> tuple[list[Row], list[str]]:
         raise InputError(
             f"a problem is listed twice, and would count twice: {keys[twice.argmax()]}"
         )
-    return keys, list(dict.fromkeys(notes))
+    return keys, {table: said for table, said in notes.items() if said}
 
 
 class Isolated:

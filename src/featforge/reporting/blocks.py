@@ -33,6 +33,9 @@ class Note(NamedTuple):
     #: The table that it is about, if it is about one.
     table: str = ""
 
+    def __str__(self) -> str:
+        return f"{self.table}: {self.text}" if self.table else self.text
+
 
 class Record(NamedTuple):
     """What was run, which ends every page. What is empty wasn't recorded."""

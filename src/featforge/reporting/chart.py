@@ -10,6 +10,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure, SubFigure
 from matplotlib.lines import Line2D
+from matplotlib.path import Path
 from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, NullLocator
 from matplotlib.transforms import Bbox
 
@@ -30,8 +31,10 @@ _BASELINE, _FAINT = "#444444", "#CDD2D9"
 # Of a name in a legend. A swept setting's value comes at its end.
 _LONGEST = 48
 _DASHES = ("-", (0, (4, 1.5)), (0, (1, 1)), (0, (5, 1, 1, 1)))
-# Where a point's name may go, in steps of a line of text, the nearest first.
+# Where a point's name may go: to which side, and how many half lines higher. The nearest first.
 _PLACES = [(side, rise) for rise in sorted(range(-9, 10), key=abs) for side in (-1, 1)]
+# More points than this may crowd each other.
+_FEW_POINTS = 8
 
 
 def chart_figure(chart: Chart, style: Style) -> Figure:
@@ -190,10 +193,15 @@ def scatter_figure(
     if points.empty:
         return blank(style, "", "No selector finished a problem.")
     with style.applied():
-        figure, body = sheet(style, style.width * (0.52 if len(points) > 8 else 0.36), "")
+        figure, body = sheet(style, style.width * scatter_aspect(len(points)), "")
         add_key(body, labels.key(selectors.roles[name] for name in points.index))
         draw_scatter(body.subplots(), points, selectors, titles, lambda: lay_out(figure, style))
     return figure
+
+
+def scatter_aspect(points: int) -> float:
+    """Return a scatter's height over its width, which leaves room for each point's name."""
+    return min(0.25 + 0.02 * points, 1.0)
 
 
 def draw_scatter(
@@ -205,9 +213,17 @@ def draw_scatter(
 ) -> None:
     """Plot each selector's `x` and `y`, with a line through those that none to the left beats.
 
-    One that has no `x` is a dashed line at its `y`. Names are placed once `settle` has fixed the
+    One that has no `x` is a dashed line at its `y`. One so far below a crowd that it would squeeze
+    the rest is an arrow at the bottom, with its value. Names are placed once `settle` has fixed the
     figure's layout.
     """
+    points = points.assign(text=points.index.map(selectors.marked))
+    lower, upper = points["y"].quantile([0.25, 0.75])
+    far = points["y"] < lower - 3 * (upper - lower)
+    far &= len(points) > _FEW_POINTS and lower < upper
+    near = points.loc[~far, "y"]
+    points["text"] += points["y"].map(": {:.2f}".format).where(far, "")
+    points.loc[far, "y"] = near.min() - 0.12 * np.ptp(near)
     placed = points.dropna()
     front = placed[~placed.index.isin(selectors.having("baseline"))]
     front = front.sort_values(["x", "y"], ascending=[True, False], kind="stable")
@@ -216,16 +232,19 @@ def draw_scatter(
         if pd.isna(x):
             axes.axhline(y, color=selectors.colour(name), linestyle=_DASHES[1], linewidth=0.8)
         else:
-            axes.plot(x, y, **_dot(selectors.roles[name]))
+            axes.plot(x, y, **_dot(selectors.roles[name]) | ({"marker": "v"} if far[name] else {}))
     axes.set(xscale="log", xlabel=titles[0], ylabel=titles[1])
     powers = np.log10(placed["x"])
-    spare = max(0.3, 0.18 * np.ptp(powers))
+    spare = max(0.15, 0.08 * np.ptp(powers))
     axes.set_xlim(10 ** (powers.min() - spare), 10 ** (powers.max() + spare))
-    axes.margins(y=0.1)
+    axes.margins(y=0.08)
     axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if np.ptp(powers) < 2.5 else (1,)))
     axes.xaxis.set_major_formatter("{x:g}")
     axes.xaxis.set_minor_formatter(NullFormatter())
     axes.grid(color=GRID, linewidth=0.5)
+    if far.any():  # The arrows are not to scale.
+        ticks = [tick for tick in axes.get_yticks() if tick > near.min() - 0.04 * np.ptp(near)]
+        axes.set(yticks=ticks, ylim=axes.get_ylim())
     settle()
     _name_points(axes, points.fillna({"x": axes.get_xlim()[0]}), selectors)
 
@@ -244,26 +263,40 @@ def _draw_choices(axes: Axes, choices: pd.DataFrame, looks: Looks) -> None:
 
 
 def _name_points(axes: Axes, points: pd.DataFrame, selectors: Selectors) -> None:
-    """Put each name in the nearest place that covers no point and no other name."""
-    size = float(axes.xaxis.label.get_fontsize())
-    taken = [Bbox([at - 3, at + 3]) for at in axes.transData.transform(points[["x", "y"]].values)]
-    for name, x, y in points[["x", "y"]].itertuples():
-        point = x, y
-        colour = ROLE_COLOURS["user"] if selectors.roles[name] == "user" else "#222222"
-        text = axes.annotate(selectors.marked(name), point, (0, 0), textcoords="offset points")
-        text.set(size=size, color=colour, va="center", parse_math=False, in_layout=False)
+    """Put each name in the nearest place that is clear of points, names and their lines."""
+    size, pixels = min(float(axes.xaxis.label.get_fontsize()), 8), axes.figure.dpi / 72
+    dots = axes.transData.transform(points[["x", "y"]].to_numpy())
+    taken = [Bbox([dot - 3 * pixels, dot + 3 * pixels]) for dot in dots]
+    lines: list[Path] = []
+    # Those with the nearest neighbours have the least choice, and go first.
+    gaps = np.sort(np.linalg.norm(dots[:, None] - dots, axis=2))[:, :4].sum(axis=1)
+    for place in np.argsort(gaps, kind="stable"):
+        (x, y, name), dot = points.iloc[place][["x", "y", "text"]], dots[place]
+        own = selectors.roles[points.index[place]] == "user"
+        text = axes.annotate(name, (x, y), (0, 0), textcoords="offset points", parse_math=False)
+        text.set(size=size, color=ROLE_COLOURS["user"] if own else "#222222", in_layout=False)
+        width, height = text.get_window_extent().size
+        others, options = [box for box in taken if not box.contains(*dot)], []
         for side, rise in _PLACES:
-            offset = (side * (5 + 2 * abs(rise)), rise * size * 0.6)
-            text.set(position=offset, ha="left" if side > 0 else "right")
-            box = text.get_window_extent()
-            if axes.bbox.count_contains(box.corners()) == 4 and not box.count_overlaps(taken):
+            offset = np.array([side * (4.5 + 2 * abs(rise)), rise * size * 0.6])
+            end = dot + pixels * offset
+            box = Bbox.from_bounds(end[0] - width * (side < 0), end[1] - height / 2, width, height)
+            line = Path([dot, end])
+            covered = box.count_overlaps(taken) + 4 - axes.bbox.count_contains(box.corners())
+            crossed = sum(line.intersects_bbox(other, filled=False) for other in others)
+            crossed += sum(other.intersects_bbox(box, filled=False) for other in lines)
+            options.append(((covered, crossed), offset, box, line))
+            if not covered and not crossed:
                 break
-        taken.append(box)
+        _, offset, box, line = min(options, key=lambda option: option[0])
+        taken.append(box.padded(pixels))
         # A line behind it would strike it through.
         text.set_bbox({"facecolor": "white", "linewidth": 0, "pad": 0.3})
-        if abs(rise) > 1:
-            line = {"arrowstyle": "-", "color": "#888888", "lw": 0.4, "shrinkA": 0, "shrinkB": 2}
-            axes.annotate("", point, offset, textcoords="offset points", arrowprops=line)
+        text.set(position=offset, ha="left" if offset[0] > 0 else "right", va="center")
+        if offset[1]:
+            lines.append(line)
+            look = {"arrowstyle": "-", "color": "#888888", "lw": 0.4, "shrinkA": 0, "shrinkB": 2}
+            axes.annotate("", (x, y), offset, textcoords="offset points", arrowprops=look)
 
 
 def _dot(role: str) -> dict[str, Any]:

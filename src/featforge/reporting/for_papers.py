@@ -19,6 +19,7 @@ from featforge.reporting.chart import (
     draw_scatter,
     draw_trend,
     highlights,
+    scatter_aspect,
     selector_looks,
 )
 from featforge.reporting.export import escape
@@ -145,8 +146,9 @@ def plot(
     if ax is None:
         import matplotlib.pyplot as plt
 
-        height = 0.9 + 0.22 * len(names) if along == "selector" else 3.4
-        ax = plt.subplots(figsize=(5.5, height), layout="constrained")[1]
+        heights = {"selector": 0.9 + 0.22 * len(names), "size": 1 + 7 * scatter_aspect(len(names))}
+        size = 7 if along == "size" else 5.5, heights.get(along, 3.4)
+        ax = plt.subplots(figsize=size, layout="constrained")[1]
     if trend:
         looks = highlights(selectors) if only is None else selector_looks(selectors.among(names))
         rows = trend.rows[trend.rows["selector"].isin(names)]

@@ -1,5 +1,6 @@
 """Tables and numbers as people read them."""
 
+import html
 import json
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -12,6 +13,8 @@ SHADES = {"better": "good", "worse": "bad"}
 _NUMERIC = re.compile(
     r"[-+<\N{MINUS SIGN}]?\d[\d.,\N{EN DASH}]*[%\N{DAGGER}]?( [\[(\N{PLUS-MINUS SIGN}].*)?"
 )
+# A setting between backticks. A name in quotes is the user's, and stays as it is.
+_CODE = re.compile(r"""(?<!\w)(?:'.*?'|".*?"|“.*?”|`([^`]+)`)(?!\w)""")
 
 
 class ShownTable(NamedTuple):
@@ -134,3 +137,9 @@ def flat(settings: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, s
 def one_line(text: str) -> str:
     """Return text without line ends or other control characters."""
     return " ".join(re.sub(r"[\x00-\x1f\x7f]", " ", text).split())
+
+
+def with_code(text: str) -> str:
+    """Return a note as HTML, in which what the console has between backticks is set as code."""
+    safe = html.escape(text, quote=False)
+    return _CODE.sub(lambda found: f"<code>{found[1]}</code>" if found[1] else found[0], safe)

@@ -133,12 +133,7 @@ def write_benchmark(
     `record` has the run's `command`, `date`, `versions`, each selector's seconds in `limits`, and
     in `stored` the selectors whose rows were not made by this run.
     """
-    tables, said = set(scores.get("dataset", scores.get("table"))), []
-    for note in notes:
-        # A benchmark keeps a table's note behind that table's name.
-        table = max((t for t in tables if note.text.startswith(f"{t}: ")), key=len, default="")
-        said.append(Note(note.text[len(table) + 2 :], table=table) if table else note)
-    report, style = Report(Results.of_rows(scores), title, said, record=record), Style(dpi=200)
+    report, style = Report(Results.of_rows(scores), title, notes, record=record), Style(dpi=200)
     report.write_tables(folder)
     report.draw(folder, style)
     report.write_page(folder, style, drawn=True)

@@ -30,7 +30,7 @@ from featforge.reporting.blocks import (
     Section,
 )
 from featforge.reporting.export import to_csv, to_latex
-from featforge.reporting.formats import ShownTable, flat, number
+from featforge.reporting.formats import ShownTable, flat, number, with_code
 from featforge.reporting.notes import of_kind
 from featforge.reporting.outputs import REPORT
 from featforge.reporting.style import Style, render
@@ -67,6 +67,7 @@ def write_page(
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    environment.filters["with_code"] = with_code
     script = Path(__file__).with_name("report.js").read_text(encoding="utf-8")
     reuse = drawn and "png" in style.formats and style.dpi >= _LEAST_DPI
     said = [Note(note) if isinstance(note, str) else note for note in notes]
