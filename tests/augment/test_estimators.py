@@ -229,12 +229,13 @@ def test_a_long_table_evolves_on_a_sample_and_every_row_is_served(searches):
     assert gp.recipe_.replay(X).sources_held == 0
     assert gp.recipe_.replay(X).created_held > 0
 
-    sample = searches[0]
+    GPMVRFC(max_rows=20, objective="adversarial", **SMALL).fit(X, labels)
+    sample = searches[1]
     positive = sample["sources"][:, 1] > -X["b"].min() / np.ptp(X["b"])
-    assert len(positive) == 20
+    assert len(positive) == len(searches[0]["sources"]) == 20
     np.testing.assert_array_equal(sample["labels"], positive != labels[0])
     GPMVRFC(max_rows=None, **SMALL).fit(X[:90])
-    assert len(searches[1]["sources"]) == 60
+    assert len(searches[2]["sources"]) == 60
 
 
 def test_labels_change_nothing():

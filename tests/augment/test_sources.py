@@ -18,7 +18,7 @@ SMALL = {"population_size": 32, "generations": 2, "n_trees": 2}
 
 def test_the_seed_chooses_evenly_and_a_higher_limit_only_adds_groups():
     def chosen(limit, seed):
-        return group_columns(X, 3, "keep", None, limit, seed).groups
+        return group_columns(X, 3, "keep", None, limit, seed)[0]
 
     every = chosen(None, 0)
     assert chosen(4, 1) == chosen(99, 2) == every

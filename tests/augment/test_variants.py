@@ -88,9 +88,9 @@ def test_only_training_labels_reach_a_search(monkeypatch):
         return evolve(*arrays, labels=labels, **options)
 
     monkeypatch.setattr(evolving, "evolve_group", record)
-    for fit_rows in ("all", "train"):
-        make("gpmvrfc", X.iloc[:, :2], fit_rows=fit_rows)
-    assert seen[0] is None
+    for variant in ("gpmvrfc", "adversarial"):
+        make(variant, X.iloc[:, :2])
+    assert len(set(seen[0])) == 1
     np.testing.assert_array_equal(seen[1], y[TRAIN] - 1)
 
 
@@ -126,7 +126,7 @@ def test_a_variants_recipe_is_the_transformers_byte_for_byte(variant, transforme
     make_variant(variant, X, y, **options)[1].save(tmp_path / "variant")
     transformer(random_state=4, **budget).fit(X).recipe_.save(tmp_path / "transformer")
     assert (tmp_path / "variant").read_bytes() == (tmp_path / "transformer").read_bytes()
-    with pytest.raises(InputError, match="no setting 'population'"):
+    with pytest.raises(InputError, match="unknown setting 'population'"):
         make_variant(variant, X, y, population=9, **options)
 
 

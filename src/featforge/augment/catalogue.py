@@ -1,8 +1,9 @@
 """The objectives and the variants, each declared once. Nothing heavy is imported here."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
+from featforge._errors import InputError
 from featforge.augment.parameters import (
     METHODS,
     can_sample,
@@ -31,8 +32,6 @@ class Forms(NamedTuple):
     compiled: str
     #: One group takes a + b * rows ** c CPU seconds at the method's default budget, coarsely.
     seconds: tuple[float, float, float]
-    #: "module:function" of the compiled search that `sample_rows` asks for, if it has one.
-    sampled: str = ""
 
 
 class Objective(NamedTuple):
@@ -66,9 +65,6 @@ class Variant(NamedTuple):
     title: str
     #: One plain sentence, for a reader who knows neither paper.
     about: str
-    #: "module:function", of this variant, `X`, the labels or None, and as keywords `seed`,
-    #: `leftover`, `exclude`, `n_jobs` and its settings, to a `Recipe`.
-    make: str
     #: Stored tables are made again when it rises.
     version: int
     #: The settings that can change it.
@@ -79,6 +75,9 @@ class Variant(NamedTuple):
     objective: str = ""
     #: It creates columns, which can be audited.
     creates: bool = True
+    #: For a control: "module:function", of a name, a group's sources, the position of the one to
+    #: copy and a seed, to the created column.
+    copy: str = ""
 
     @property
     def evolves(self) -> bool:
@@ -161,9 +160,7 @@ def _forms(module: str, name: str, seconds: tuple[float, float, float]) -> Forms
 
 
 _PAPERS = {
-    "gpmvrfc": _forms("gpmvrfc", "GPMVRFC", (1, 5e-4, 1.45))._replace(
-        sampled="featforge.augment.objectives.gpmvrfc:sampled_generations"
-    ),
+    "gpmvrfc": _forms("gpmvrfc", "GPMVRFC", (1, 5e-4, 1.45)),
     "gprfc": _forms("gprfc", "GPRFC", (0.4, 2.5e-3, 1)),
 }
 _OBJECTIVES = (
@@ -207,7 +204,6 @@ def evolved(
         name,
         title,
         about,
-        "featforge.augment.evolving:evolve_variant",
         PREPARATION + SEARCH + (objective.version if objective else 0),
         ("fit_rows", *(setting for setting in defaults(method) if setting not in unread)),
         method,
@@ -219,8 +215,8 @@ def _control(name: str, title: str, about: str, creates: bool = True) -> Variant
     # It reads these so as to be as wide as GPMVRFC's table.
     shape = ("fit_rows", "group_size", "n_trees", "max_groups")
     version = PREPARATION + (CONTROL if creates else 0)
-    make = f"featforge.augment.variants:{name}"
-    return Variant(name, title, about, make, version, shape, creates=creates)
+    copy = f"featforge.augment.variants:{name}" if creates else ""
+    return Variant(name, title, about, version, shape, copy=copy, creates=creates)
 
 
 _VARIANTS = (
@@ -250,3 +246,17 @@ _VARIANTS = (
 )
 #: "original" is not among them: it is the dataset itself.
 VARIANTS = {variant.name: variant for variant in _VARIANTS}
+
+
+def find_variant(name: str) -> Variant:
+    """Return the variant of this name, or refuse the name."""
+    if name not in VARIANTS:
+        raise InputError(f"no variant is called {name!r}; choose from {', '.join(VARIANTS)}")
+    return VARIANTS[name]
+
+
+def refuse_unknown(settings: Iterable[str], *others: str) -> None:
+    """Refuse a setting that no variant has, unless it is one of the `others`."""
+    known = set(others).union(*(variant.settings for variant in VARIANTS.values()))
+    if unknown := sorted(set(settings) - known):
+        raise InputError(f"unknown setting {unknown[0]!r}; choose from {', '.join(sorted(known))}")

@@ -1,5 +1,6 @@
 """GPMVRFC and GPRFC, as scikit-learn transformers with the papers' settings as defaults."""
 
+from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -9,21 +10,45 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from featforge.augment.catalogue import reads_labels
-from featforge.augment.evolving import (
-    evolve_recipe,
-)
+from featforge.augment.evolving import evolve_recipe
 from featforge.augment.objectives import Function
+from featforge.augment.recipe import with_checksums
 from featforge.augment.sources import text_names
-from featforge.classifiers.table import is_frame
-from featforge.data.encoding import as_frame
+from featforge.data.encoding import as_frame, is_frame
 from featforge.data.roles import Columns
 from featforge.data.sheet import check_names
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class RedundantFeatures(TransformerMixin, BaseEstimator):
     """Groups a table's columns, evolves each group's trees and keeps them as a recipe."""
 
     _method: ClassVar[str]
+
+    # The parameters of both methods, which `GPMVRFC` explains.
+    population_size: int = 1024
+    generations: int = 200
+    n_trees: int = 10
+    max_groups: int | None = None
+    leftover: str = "keep"
+    exclude: Columns = None
+    objective: str | Function = "paper"
+    engine: str = "compiled"
+    max_rows: int | None = 5000
+    offset: float = 0.001
+    jitter: tuple[float, float] = (1e-6, 1e-3)
+    elites: int = 10
+    tournament_size: int = 7
+    crossover_rate: float = 0.6
+    function_rate: float = 0.9
+    full_rate: float = 0.5
+    min_initial_depth: int = 2
+    initial_depth: int = 10
+    max_depth: int = 15
+    max_crossover_size: int | None = 10
+    n_jobs: int | None = None
+    verbose: bool = False
+    random_state: int | np.random.RandomState | None = 0
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Evolve the created columns.
@@ -41,7 +66,8 @@ class RedundantFeatures(TransformerMixin, BaseEstimator):
         self
         """
         frame = self._frame(X, reset=True)
-        self.recipe_ = evolve_recipe(self._method, frame, y, self.get_params(deep=False))
+        recipe = evolve_recipe(self._method, frame, y, self.get_params(deep=False))
+        self.recipe_ = with_checksums(recipe, frame)
         self.fitness_ = np.array([group.fitness for group in self.recipe_.groups])
         return self
 
@@ -100,6 +126,7 @@ class RedundantFeatures(TransformerMixin, BaseEstimator):
         return frame.set_axis(text_names(frame) if reset else list(self.recipe_.columns), axis=1)
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class GPMVRFC(RedundantFeatures):
     """Add columns that are redundant with groups of a table's columns, in many different ways.
 
@@ -185,62 +212,11 @@ class GPMVRFC(RedundantFeatures):
 
     _method = "gpmvrfc"
 
-    def __init__(
-        self,
-        *,
-        population_size: int = 1024,
-        generations: int = 200,
-        n_trees: int = 10,
-        group_size: int | None = None,
-        max_groups: int | None = None,
-        leftover: str = "keep",
-        exclude: Columns = None,
-        objective: str | Function = "paper",
-        engine: str = "compiled",
-        max_rows: int | None = 5000,
-        sample_rows: int | None = None,
-        offset: float = 0.001,
-        jitter: tuple[float, float] = (1e-6, 1e-3),
-        elites: int = 10,
-        tournament_size: int = 7,
-        crossover_rate: float = 0.6,
-        function_rate: float = 0.9,
-        full_rate: float = 0.5,
-        min_initial_depth: int = 2,
-        initial_depth: int = 10,
-        max_depth: int = 15,
-        max_crossover_size: int | None = 10,
-        n_jobs: int | None = None,
-        verbose: bool = False,
-        random_state: int | np.random.RandomState | None = 0,
-    ) -> None:
-        self.population_size = population_size
-        self.generations = generations
-        self.n_trees = n_trees
-        self.group_size = group_size
-        self.max_groups = max_groups
-        self.leftover = leftover
-        self.exclude = exclude
-        self.objective = objective
-        self.engine = engine
-        self.max_rows = max_rows
-        self.sample_rows = sample_rows
-        self.offset = offset
-        self.jitter = jitter
-        self.elites = elites
-        self.tournament_size = tournament_size
-        self.crossover_rate = crossover_rate
-        self.function_rate = function_rate
-        self.full_rate = full_rate
-        self.min_initial_depth = min_initial_depth
-        self.initial_depth = initial_depth
-        self.max_depth = max_depth
-        self.max_crossover_size = max_crossover_size
-        self.n_jobs = n_jobs
-        self.verbose = verbose
-        self.random_state = random_state
+    group_size: int | None = None
+    sample_rows: int | None = None
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class GPRFC(RedundantFeatures):
     """Add columns that are each redundant with one source, and unlike one another.
 
@@ -263,53 +239,7 @@ class GPRFC(RedundantFeatures):
 
     _method = "gprfc"
 
-    def __init__(
-        self,
-        *,
-        population_size: int = 1024,
-        generations: int = 100,
-        n_trees: int = 5,
-        max_groups: int | None = None,
-        leftover: str = "keep",
-        exclude: Columns = None,
-        objective: str | Function = "paper",
-        engine: str = "compiled",
-        max_rows: int | None = 5000,
-        offset: float = 0.001,
-        jitter: tuple[float, float] = (1e-6, 1e-3),
-        elites: int = 10,
-        tournament_size: int = 7,
-        crossover_rate: float = 0.6,
-        function_rate: float = 0.9,
-        full_rate: float = 0.5,
-        min_initial_depth: int = 2,
-        initial_depth: int = 15,
-        max_depth: int = 15,
-        max_crossover_size: int | None = 15,
-        n_jobs: int | None = None,
-        verbose: bool = False,
-        random_state: int | np.random.RandomState | None = 0,
-    ) -> None:
-        self.population_size = population_size
-        self.generations = generations
-        self.n_trees = n_trees
-        self.max_groups = max_groups
-        self.leftover = leftover
-        self.exclude = exclude
-        self.objective = objective
-        self.engine = engine
-        self.max_rows = max_rows
-        self.offset = offset
-        self.jitter = jitter
-        self.elites = elites
-        self.tournament_size = tournament_size
-        self.crossover_rate = crossover_rate
-        self.function_rate = function_rate
-        self.full_rate = full_rate
-        self.min_initial_depth = min_initial_depth
-        self.initial_depth = initial_depth
-        self.max_depth = max_depth
-        self.max_crossover_size = max_crossover_size
-        self.n_jobs = n_jobs
-        self.verbose = verbose
-        self.random_state = random_state
+    generations: int = 100
+    n_trees: int = 5
+    initial_depth: int = 15
+    max_crossover_size: int | None = 15

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator, Mapping, Sequence, Sized
 from concurrent.futures import CancelledError, ThreadPoolExecutor, as_completed
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import partial
 from pkgutil import resolve_name
 from typing import Any
 
@@ -16,18 +15,17 @@ from joblib import effective_n_jobs
 
 from featforge._errors import InputError, list_names
 from featforge._seeds import derive_seed, integer_seed
-from featforge.augment.catalogue import OBJECTIVES, VARIANTS, Objective, Variant, suggest_sampling
+from featforge.augment.catalogue import OBJECTIVES, VARIANTS, Objective, suggest_sampling
 from featforge.augment.objectives import Function, PlainFunction, SearchSetup
 from featforge.augment.parameters import (
     ENGINES,
     MIN_ROWS,
     can_sample,
     check_parameters,
-    defaults,
     search_settings,
     without_unset,
 )
-from featforge.augment.recipe import Recipe, with_checksums
+from featforge.augment.recipe import Recipe
 from featforge.augment.recipe.groups import (
     Group,
     Jitter,
@@ -42,7 +40,7 @@ from featforge.augment.recipe.groups import (
 )
 from featforge.augment.sources import created_names, group_columns
 from featforge.data.roles import source_values
-from featforge.data.sheet import check_names
+from featforge.data.sheet import naming_file
 from featforge.gp.settings import Evolved, Generation, SearchSettings
 
 # --- A whole table, to its recipe ---
@@ -54,69 +52,67 @@ _STILL_RANKED = ("left over", "not chosen")
 
 
 def evolve_recipe(method: str, X: pd.DataFrame, y: Any, parameters: Mapping[str, Any]) -> Recipe:
-    """Group a table's columns and evolve each group, given every parameter of the transformer."""
+    """Group a table's columns and evolve each group, given every parameter of the transformer.
+
+    The recipe has no checksums yet.
+    """
     check_parameters(parameters, method)
     objective = find_objective(method, parameters["objective"], parameters["engine"])
     record = {name: _plain(v) for name, v in sorted(parameters.items()) if name not in _UNRECORDED}
-    record = without_unset(record)
-    seed = integer_seed(parameters["random_state"])
+    seed, max_rows = integer_seed(parameters["random_state"]), parameters["max_rows"]
 
     size = parameters.get("group_size", 1)
     sources, unused, dropped = group_columns(
         X, size, parameters["leftover"], parameters["exclude"], parameters["max_groups"], seed
     )
-    scaling: type[Scaling]
-    if objective.reads_ranks:
-        # No jitter: only mutual information needs ties broken, and a tree could amplify the
-        # jitter into a column that passes for a function of the sources.
-        scaling, jitter = Ranks, (0.0, 0.0)
-    else:
-        scaling, jitter = MinMax, parameters["jitter"]
+    names = created_names(X.columns, method, len(sources), parameters["n_trees"])
+    # Ranks get no jitter: only mutual information needs ties broken, and a tree could amplify the
+    # jitter into a column that passes for a function of the sources.
+    scaling, jitter = (Ranks, (0, 0)) if objective.reads_ranks else (MinMax, parameters["jitter"])
     prepared = fit_groups(X, sources, scaling, parameters["offset"], jitter, seed)
-    labels, aims = _labels(y, len(X)), None
+    # To an objective that reads no labels, all rows are of one class.
+    labels, aims = np.zeros(len(X), np.int64), [None] * len(sources)
     if objective.aims:
+        labels = _labels(objective, y, len(X))
         others = [n for n, why in unused.items() if why in _STILL_RANKED and n not in dropped]
-        aims = aim_groups(objective, X, sources, others, labels, parameters["max_rows"], seed)
-    search = partial(
-        evolve_group,
-        method=method,
-        objective=parameters["objective"],
-        engine=parameters["engine"],
-        settings=search_settings(record, method),
-        sample_rows=record.get("sample_rows"),
-    )
+        seen = draw_rows(labels >= 0, max_rows, seed)
+        *grouped, ungrouped = (source_values(X, own)[seen] for own in (*sources, others))
+        aims = resolve_name(objective.aims)(grouped, ungrouped, labels[seen])
+
+    def evolve(index: int, progress: Callable[[], object]) -> Group:
+        group, rows = prepared[index]
+        sample = draw_rows(rows.complete & (labels >= 0), max_rows, seed)
+        inputs = rows.inputs[sample]
+        with naming_file(f"in the group {list_names(group.sources)}"):
+            if len(sample) < MIN_ROWS:
+                raise InputError(
+                    f"too few rows: {len(sample)} have these sources and a class, "
+                    f"and {MIN_ROWS} must"
+                )
+            best = evolve_group(
+                # Fitness always reads min-max scaled sources, even where the trees read ranks.
+                MinMax(group.scaling.low, group.scaling.high).scale(rows.held[sample]),
+                inputs,
+                method=method,
+                objective=parameters["objective"],
+                engine=parameters["engine"],
+                settings=search_settings(record, method),
+                seed=derive_seed(seed, "search", index),
+                sample_rows=record.get("sample_rows"),
+                labels=labels[sample],
+                aim=aims[index],
+                progress=progress,
+            )
+        created = tuple(
+            TreeColumn.fit(name, group.sources, tuple(map(int, tree)), inputs)
+            for name, tree in zip(names[index], best.trees, strict=True)
+        )
+        return replace(group, created=created, fitness=float(best.fitness))
+
     if parameters["verbose"] and can_sample(record, method):
         _suggest_sampling(len(X), sources, record)
-    with progress_bar(len(sources) * parameters["generations"], parameters["verbose"]) as advance:
-        groups = evolve_groups(
-            prepared,
-            created_names(X.columns, method, len(sources), parameters["n_trees"]),
-            search,
-            labels=labels,
-            aims=aims,
-            max_rows=parameters["max_rows"],
-            seed=seed,
-            threads=effective_n_jobs(parameters["n_jobs"]),
-            advance=advance,
-        )
-    recipe = Recipe(method, seed, record, tuple(X.columns), groups, unused, dropped)
-    return with_checksums(recipe, X)
-
-
-def evolve_variant(
-    variant: Variant, X: pd.DataFrame, labels: np.ndarray | None, *, seed: int, **settings: Any
-) -> Recipe:
-    """Do as the transformer would, without the time that importing scikit-learn takes."""
-    parameters = {
-        name: value
-        for name, value in defaults(variant.method).items()
-        if variant.method == "gpmvrfc" or name not in ("group_size", "sample_rows")
-    }
-    parameters |= {"leftover": "keep", "exclude": None, "n_jobs": None, "verbose": False}
-    if unknown := [name for name in settings if name not in parameters]:
-        raise InputError(f"{variant.title} has no setting {list_names(unknown)}")
-    check_names(list(X.columns))
-    return evolve_recipe(variant.method, X, labels, parameters | settings | {"random_state": seed})
+    groups = evolve_groups(evolve, len(sources), parameters)
+    return Recipe(method, seed, without_unset(record), tuple(X.columns), groups, unused, dropped)
 
 
 def _suggest_sampling(rows: int, groups: Sequence[Sized], settings: dict[str, Any]) -> None:
@@ -128,11 +124,19 @@ def _suggest_sampling(rows: int, groups: Sequence[Sized], settings: dict[str, An
         print(line, file=sys.stderr)
 
 
-def _labels(y: Any, rows: int) -> np.ndarray | None:
-    """Number the classes, if `y` is one class per row. A pipeline may pass anything."""
-    if y is None or np.asarray(y).shape != (rows,):
-        return None
-    return pd.factorize(np.asarray(y))[0].astype(np.int64)
+def _labels(objective: Objective, y: Any, rows: int) -> np.ndarray:
+    """Number the classes for an objective that reads them. A label of -1 is missing."""
+    needs = f"the {objective.name} objective needs"
+    if np.shape(y) != (rows,):
+        raise InputError(f"{needs} a class for each row: pass y, or name the --target")
+    labels = pd.factorize(np.asarray(y))[0].astype(np.int64)
+    n_classes, n_rows = labels.max() + 1, np.count_nonzero(labels >= 0)
+    if n_classes < 2 or 2 * n_classes > n_rows:
+        raise InputError(
+            f"{needs} two or more classes that recur, and the target has "
+            f"{n_classes} different value(s) in {n_rows} rows"
+        )
+    return labels
 
 
 def _plain(value: Any) -> Any:
@@ -180,7 +184,7 @@ def evolve_group(
     sample_rows: int | None = None,
     labels: np.ndarray | None = None,
     aim: Any = None,
-    progress: Callable[[], object] | None = None,
+    progress: Callable[[], object] = lambda: None,
 ) -> Evolved:
     """Return the best individual of a run. Trees read `inputs`; fitness reads `sources`.
 
@@ -199,12 +203,14 @@ def evolve_group(
     if callable(objective):
         generations = run(inputs, PlainFunction(X, objective), settings, seed)
     elif sample_rows is not None and sample_rows < len(X):
-        generations = resolve_name(declared.forms[method].sampled)(inputs, setup, sample_rows)
+        from featforge.augment.objectives.gpmvrfc import sampled_generations
+
+        generations = sampled_generations(inputs, setup, sample_rows)
     else:
         forms = declared.forms[method]
         scorer = resolve_name(forms.compiled if engine == "compiled" else forms.plain)(setup)
         generations = run(inputs, scorer, settings, seed)
-    return _best(generations, settings, declared.perfect, progress or (lambda: None))
+    return _best(generations, settings, declared.perfect, progress)
 
 
 def _best(
@@ -249,7 +255,7 @@ def fit_groups(
     groups = []
     for index, (names, part) in enumerate(zip(sources, parts, strict=True)):
         complete = int((~np.isnan(part).any(axis=1)).sum())
-        with _naming_group(names):
+        with naming_file(f"in the group {list_names(names)}"):
             if complete < MIN_ROWS:
                 raise InputError(
                     f"too few rows: {complete} have all of these sources, and {MIN_ROWS} must; "
@@ -275,119 +281,48 @@ def draw_rows(complete: np.ndarray, max_rows: int | None, seed: int) -> np.ndarr
     return np.sort(positions[np.argsort(draws, kind="stable")[:max_rows]])
 
 
-def aim_groups(
-    objective: Objective,
-    X: pd.DataFrame,
-    sources: Sequence[tuple[str, ...]],
-    ungrouped: Sequence[str],
-    labels: np.ndarray | None,
-    max_rows: int | None,
-    seed: int,
-) -> list[Any]:
-    """Give each group its aim. `ungrouped` columns are ranked too. A label of -1 is missing."""
-    needs = f"the {objective.name} objective needs"
-    if labels is None:
-        raise InputError(f"{needs} a class for each row: pass y, or name the --target")
-    n_classes, n_rows = labels.max() + 1, np.count_nonzero(labels >= 0)
-    if n_classes < 2 or 2 * n_classes > n_rows:
-        raise InputError(
-            f"{needs} two or more classes that recur, and the target has "
-            f"{n_classes} different value(s) in {n_rows} rows"
-        )
-    sample = draw_rows(labels >= 0, max_rows, seed)
-    *groups, others = (source_values(X, names)[sample] for names in (*sources, ungrouped))
-    return resolve_name(objective.aims)(groups, others, labels[sample])
-
-
 def evolve_groups(
-    prepared: Sequence[tuple[Group, Rows]],
-    names: Sequence[Sequence[str]],
-    search: Callable[..., Evolved],
-    *,
-    labels: np.ndarray | None,
-    aims: Sequence[Any] | None = None,
-    max_rows: int | None,
-    seed: int,
-    threads: int,
-    advance: Callable[[], object],
+    evolve: Callable[[int, Callable[[], object]], Group], count: int, parameters: Mapping[str, Any]
 ) -> tuple[Group, ...]:
-    """Run `search` on each group. A group's seed is its own, so threads change nothing."""
-    stopped = threading.Event()
+    """Call `evolve` with each group's position, and a function to call after each generation.
+
+    A group's seed is its own, so threads change nothing.
+    """
+    stopped, lock = threading.Event(), threading.Lock()
+    threads = effective_n_jobs(parameters["n_jobs"])
+    generations = count * parameters["generations"]
 
     def progress() -> None:
         if stopped.is_set():
             raise CancelledError
-        advance()
+        with lock:
+            advance()
 
-    def evolve(index: int) -> Group:
-        group, rows = prepared[index]
-        usable = rows.complete
-        if aims is not None and labels is not None:
-            usable = usable & (labels >= 0)
-        sample = draw_rows(usable, max_rows, seed)
-        inputs = rows.inputs[sample]
-        with _naming_group(group.sources):
-            if len(sample) < MIN_ROWS:
-                raise InputError(
-                    f"too few rows: {len(sample)} have these sources and a class, "
-                    f"and {MIN_ROWS} must"
-                )
-            best = search(
-                # Fitness always reads min-max scaled sources, even where the trees read ranks.
-                MinMax(group.scaling.low, group.scaling.high).scale(rows.held[sample]),
-                inputs,
-                seed=derive_seed(seed, "search", index),
-                labels=None if labels is None else labels[sample],
-                aim=None if aims is None else aims[index],
-                progress=progress,
-            )
-        created = tuple(
-            TreeColumn.fit(name, group.sources, tuple(map(int, tree)), inputs)
-            for name, tree in zip(names[index], best.trees, strict=True)
-        )
-        return replace(group, created=created, fitness=float(best.fitness))
-
-    if threads == 1:
-        return tuple(map(evolve, range(len(prepared))))
-    pool = ThreadPoolExecutor(threads)
-    try:
-        runs = [pool.submit(evolve, index) for index in range(len(prepared))]
-        for run in as_completed(runs):
-            run.result()
-        return tuple(run.result() for run in runs)
-    finally:
-        # After an error or Ctrl-C, the other threads stop at their next generation.
-        stopped.set()
-        pool.shutdown(cancel_futures=True)
+    with _progress_bar(generations, parameters["verbose"]) as advance:
+        if threads == 1:
+            return tuple(evolve(index, progress) for index in range(count))
+        pool = ThreadPoolExecutor(threads)
+        try:
+            runs = [pool.submit(evolve, index, progress) for index in range(count)]
+            for run in as_completed(runs):
+                run.result()
+            return tuple(run.result() for run in runs)
+        finally:
+            # After an error or Ctrl-C, the other threads stop at their next generation.
+            stopped.set()
+            pool.shutdown(cancel_futures=True)
 
 
 @contextmanager
-def progress_bar(generations: int, shown: bool) -> Iterator[Callable[[], object]]:
-    """Yield a function that any thread calls after each generation."""
+def _progress_bar(generations: int, shown: bool) -> Iterator[Callable[[], object]]:
+    """Yield a function to call after each generation."""
     if not shown:
         yield lambda: None
         return
     from tqdm import tqdm
 
-    lock = threading.Lock()
     layout = "Evolving {percentage:3.0f}%|{bar}| {elapsed} so far, {remaining} left"
     # A log file gets a line now and then, not ten a second.
     interval = 0.1 if sys.stderr.isatty() else 5.0
     with tqdm(total=generations, bar_format=layout, mininterval=interval, smoothing=0.02) as bar:
-
-        def advance() -> None:
-            with lock:
-                # A search with no valid individual yet runs past its budget.
-                if bar.n < generations:
-                    bar.update()
-
-        yield advance
-        bar.update(generations - bar.n)
-
-
-@contextmanager
-def _naming_group(sources: Sequence[str]) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"in the group {list_names(sources)}: {error}") from None
+        yield bar.update

@@ -1,7 +1,6 @@
 """How a table's sources fall into groups, and what the columns created from them are called."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
 
 import pandas as pd
 
@@ -14,14 +13,6 @@ from featforge.data.roles import Columns, non_sources
 REASONS = ("excluded", "not numeric", "nearly empty", "constant", "left over", "not chosen")
 
 
-class Grouping(NamedTuple):
-    """The groups of sources, why each other column is in none, and which of those to drop."""
-
-    groups: tuple[tuple[str, ...], ...]
-    unused: dict[str, str]
-    dropped: tuple[str, ...]
-
-
 def group_columns(
     X: pd.DataFrame,
     size: int | None,
@@ -29,10 +20,11 @@ def group_columns(
     exclude: Columns,
     max_groups: int | None,
     seed: int,
-) -> Grouping:
+) -> tuple[list[tuple[str, ...]], dict[str, str], tuple[str, ...]]:
     """Cut the usable columns into consecutive groups of `size`, by default Equation 3's.
 
     Of more than `max_groups`, the seed chooses that many. A higher limit only adds groups.
+    Return the groups, why each other column is in none, and which of those to drop.
     """
     if len(X) < MIN_ROWS:
         raise InputError(f"too few rows: the table has {len(X)} sample(s), and needs {MIN_ROWS}")
@@ -55,7 +47,7 @@ def group_columns(
     unused |= {
         name: "not chosen" for index in sorted(drawn[len(chosen) :]) for name in groups[index]
     }
-    return Grouping(tuple(groups[i] for i in chosen), unused, dropped_columns(unused, leftover))
+    return [groups[index] for index in chosen], unused, dropped_columns(unused, leftover)
 
 
 def text_names(X: pd.DataFrame) -> list[str]:

@@ -1,7 +1,6 @@
 """The variants of a dataset that an experiment compares."""
 
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Sequence
 from pkgutil import resolve_name
 from typing import Any
 
@@ -10,8 +9,9 @@ import pandas as pd
 
 from featforge._errors import InputError
 from featforge._seeds import derive_seed
-from featforge.augment.catalogue import VARIANTS, Variant, reads_labels
-from featforge.augment.parameters import METHODS, check_parameters, defaults
+from featforge.augment.catalogue import Variant, find_variant, reads_labels, refuse_unknown
+from featforge.augment.evolving import evolve_recipe
+from featforge.augment.parameters import check_parameters, defaults
 from featforge.augment.recipe import Recipe, with_checksums
 from featforge.augment.recipe.groups import (
     Created,
@@ -23,6 +23,7 @@ from featforge.augment.recipe.groups import (
 )
 from featforge.augment.sources import created_names, dropped_columns, group_columns, text_names
 from featforge.data.roles import Columns, non_sources, source_values
+from featforge.data.sheet import check_names
 
 
 def original_table(X: pd.DataFrame, leftover: str, exclude: Columns = ()) -> pd.DataFrame:
@@ -33,66 +34,39 @@ def original_table(X: pd.DataFrame, leftover: str, exclude: Columns = ()) -> pd.
 def make_variant(
     variant: str,
     X: pd.DataFrame,
-    y: pd.Series,
+    y: pd.Series | None = None,
     *,
     seed: int,
-    leftover: str,
+    leftover: str = "keep",
     exclude: Columns = (),
-    train_rows: Sequence[int] | np.ndarray,
+    train_rows: Sequence[int] | np.ndarray | None = None,
     fit_rows: str = "all",
     n_jobs: int | None = 1,
-    **gp_params: Any,
+    verbose: bool = False,
+    **settings: Any,
 ) -> tuple[pd.DataFrame, Recipe]:
-    """Make one variant of a table.
+    """Return one of the `VARIANTS` of a table, with every row and no target, and its recipe.
 
-    Parameters
-    ----------
-    variant : str
-        A key of `VARIANTS`. One that has an objective of its own ignores any that is passed.
-    X, y : DataFrame and Series
-    seed : int
-    leftover, exclude, n_jobs
-        As for `GPMVRFC`.
-    train_rows : array of int
-        The positions of the training rows. No other row's label is ever passed on.
-    fit_rows : {"all", "train"}, default="all"
-        The rows to fit on. The paper fits on all of them, without labels. An objective
-        that reads labels always gets the training rows alone.
-    **gp_params
-        Parameters of `GPMVRFC`. GPRFC ignores `group_size`; a control reads only that,
-        `max_groups` and `n_trees`, so as to be as wide as GPMVRFC's table.
-
-    Returns
-    -------
-    table : DataFrame
-        Every row of `X`, without the target.
-    recipe : Recipe
-        Its checksums are those of `table`.
+    The recipe is fitted on all rows without labels, as the paper does. If `fit_rows` is "train", or
+    the objective reads labels, it gets the positions `train_rows` alone: no other row's label is
+    ever passed on. The other keywords are those of `GPMVRFC`, of which a variant takes its own.
     """
-    if variant not in VARIANTS:
-        raise InputError(f"no variant is called {variant!r}; choose from {', '.join(VARIANTS)}")
+    declared, X = find_variant(variant), X.set_axis(text_names(X), axis=1)
+    check_names(list(X.columns))
+    refuse_unknown(settings)
     if fit_rows not in ("all", "train"):
         raise InputError(f"fit_rows must be 'all' or 'train', not {fit_rows!r}")
-    declared, X = VARIANTS[variant], X.set_axis(text_names(X), axis=1)
-    # Settings that this variant doesn't read are dropped. An unknown name goes on to the
-    # search, which takes it (`verbose`) or refuses it.
-    known = defaults(declared.method) if declared.evolves else gp_params
-    settings = {k: v for k, v in gp_params.items() if k in declared.settings or k not in known}
-    if declared.objective:
-        settings["objective"] = declared.objective
+    given = defaults(declared.method) | settings
+    own = {name: value for name, value in given.items() if name in declared.settings}
+    own |= {"objective": declared.objective} if declared.objective else {}
+    own |= {"leftover": leftover, "exclude": exclude, "n_jobs": n_jobs, "verbose": verbose}
     seen, labels = X, None
-    if fit_rows == "train" or reads_labels(settings.get("objective")):
+    if train_rows is not None and (fit_rows == "train" or reads_labels(own.get("objective"))):
         seen, labels = X.iloc[train_rows], np.asarray(y)[train_rows]
-    recipe = resolve_name(declared.make)(
-        declared,
-        seen,
-        labels,
-        seed=seed,
-        leftover=leftover,
-        exclude=exclude,
-        n_jobs=n_jobs,
-        **settings,
-    )
+    if declared.evolves:
+        recipe = evolve_recipe(declared.method, seen, labels, own | {"random_state": seed})
+    else:
+        recipe = _control(declared, seen, seed, own)
     recipe = with_checksums(recipe, X)
     return recipe.apply(X), recipe
 
@@ -100,54 +74,38 @@ def make_variant(
 # --- The controls: tables with GPMVRFC's groups, but nothing evolved ---
 
 
-def _linear(name: str, sources: tuple[str, ...], source: int, seed: int) -> Created:
-    """A slope from 0.5 to 2, and an intercept from -1 to 1."""
+def linear(name: str, sources: tuple[str, ...], source: int, seed: int) -> Created:
+    """Copy a source with a slope from 0.5 to 2, and an intercept from -1 to 1."""
     scale, shift = uniform(seed, np.zeros(1, dtype=np.uint64), 2)[0].tolist()
     slope, intercept = round(0.5 + 1.5 * scale, 3), round(2 * shift - 1, 3)
     return LinearColumn(name=name, sources=sources, source=source, slope=slope, intercept=intercept)
 
 
-def _noise(name: str, sources: tuple[str, ...], source: int, seed: int) -> Created:
+def noise(name: str, sources: tuple[str, ...], source: int, seed: int) -> Created:
+    """Copy a source with its rows shuffled."""
     return ShuffledColumn(name=name, sources=sources, source=source, seed=seed)
 
 
-def _copies(
-    make: Callable[..., Created],
-    variant: Variant,
-    X: pd.DataFrame,
-    labels: np.ndarray | None,
-    *,
-    seed: int,
-    leftover: str,
-    exclude: Columns,
-    n_jobs: int | None,
-    group_size: int | None = None,
-    max_groups: int | None = None,
-    n_trees: int = METHODS["gpmvrfc"].n_trees,
-) -> Recipe:
+def _control(variant: Variant, X: pd.DataFrame, seed: int, parameters: dict[str, Any]) -> Recipe:
     """Make a column from each of a group's sources in turn, `n_trees` times."""
-    check_parameters({"group_size": group_size, "max_groups": max_groups, "n_trees": n_trees})
-    n_trees = int(n_trees) if variant.creates else 0
-    sources, unused, dropped = group_columns(X, group_size, leftover, exclude, max_groups, seed)
+    check_parameters(parameters)
+    n_trees, leftover, most = (parameters[key] for key in ("n_trees", "leftover", "max_groups"))
+    if not variant.creates:  # With its leftovers it would be the original.
+        n_trees, leftover = 0, "drop"
+    sources, unused, dropped = group_columns(
+        X, parameters["group_size"], leftover, parameters["exclude"], most, seed
+    )
     names = created_names(X.columns, variant.name, len(sources), n_trees)
     groups = []
     for index, own in enumerate(sources):
         created = tuple(
-            make(name, own, turn % len(own), derive_seed(seed, variant.name, index, turn))
+            resolve_name(variant.copy)(
+                name, own, turn % len(own), derive_seed(seed, variant.name, index, turn)
+            )
             for turn, name in enumerate(names[index])
         )
         groups.append(Group(own, MinMax.fit(source_values(X, own)), created=created))
-    settings = {"group_size": len(sources[0]), "leftover": leftover, "n_trees": n_trees}
-    settings |= {"max_groups": int(max_groups)} if max_groups else {}
+    settings = {"group_size": len(sources[0]), "leftover": leftover, "n_trees": int(n_trees)}
+    settings |= {"max_groups": int(most)} if most else {}
     columns = tuple(X.columns)
     return Recipe(variant.name, int(seed), settings, columns, tuple(groups), unused, dropped)
-
-
-linear = partial(_copies, _linear)
-noise = partial(_copies, _noise)
-
-
-def trimmed(variant: Variant, X: pd.DataFrame, labels: np.ndarray | None, **given: Any) -> Recipe:
-    """Create nothing, and always drop the leftovers, since it would otherwise be the original."""
-    given["leftover"] = "drop"
-    return linear(variant, X, labels, **given)

@@ -16,7 +16,7 @@ from sklearn.utils.validation import (
 )
 
 from featforge._errors import InputError
-from featforge.data.encoding import as_frame, to_seconds
+from featforge.data.encoding import as_frame, is_frame, to_seconds
 
 _NUMBERS = {"integer", "floating", "mixed-integer-float", "decimal", "empty"}
 _NOMINAL = {"string", "boolean", "categorical", "mixed", "mixed-integer", "bytes"}
@@ -104,11 +104,6 @@ def encode(estimator: Any, X: Any, y: Any) -> tuple[Table, Schema]:
 def encode_new(estimator: Any, X: Any, schema: Schema) -> np.ndarray:
     """Return new rows as `Table.values`. A category that `schema` lacks becomes missing."""
     return _values(_as_frame(estimator, X, reset=False), schema)
-
-
-def is_frame(X: Any) -> bool:
-    """Say whether a table has named columns: pandas', polars' or Arrow's."""
-    return hasattr(X, "columns")
 
 
 def as_array(X: Any) -> np.ndarray:

@@ -19,6 +19,11 @@ _HUGE = np.finfo(float).max / 4
 _FAR = 1e30
 
 
+def is_frame(X: Any) -> bool:
+    """Say whether a table has named columns: pandas', polars' or Arrow's."""
+    return hasattr(X, "columns")
+
+
 def as_frame(X: Any) -> pd.DataFrame:
     """Return any data frame as a pandas one, and name the columns of an array x0, x1 and so on."""
     X = X.to_pandas() if hasattr(X, "to_pandas") else X

@@ -10,8 +10,8 @@ from sklearn.utils import _safe_indexing, column_or_1d
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from featforge._errors import InputError
-from featforge.classifiers.table import as_array, is_frame
-from featforge.data.encoding import as_frame
+from featforge.classifiers.table import as_array
+from featforge.data.encoding import as_frame, is_frame
 from featforge.data.leaks import no_data_codes
 from featforge.data.roles import Columns, find_columns
 from featforge.data.table import Table, join_replicates, make_table, with_groups

@@ -23,8 +23,8 @@ from featforge.classifiers import (
     NaiveBayes,
     PANEClassifier,
 )
-from featforge.classifiers.table import Table, as_array, encode, is_frame, take_columns, take_rows
-from featforge.data.encoding import as_frame
+from featforge.classifiers.table import Table, as_array, encode, take_columns, take_rows
+from featforge.data.encoding import as_frame, is_frame
 from featforge.plugins.loading import build
 from featforge.selection.base import TableSelector, varying
 from featforge.selection.contract import Choice, Given

@@ -18,8 +18,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import validate_data
 
 from featforge._errors import InputError, whole_number
-from featforge.classifiers.table import is_frame
-from featforge.data.encoding import scaled
+from featforge.data.encoding import is_frame, scaled
 from featforge.data.targets import infer_task
 from featforge.selection import dependence, information
 from featforge.selection.base import TableSelector, varying

@@ -12,7 +12,7 @@ from featforge._errors import InputError, list_names
 from featforge._files import write_text
 from featforge.augment.recipe.format import read_fields, to_json
 from featforge.augment.recipe.groups import Created, Group, checksum, hold, prepare_rows
-from featforge.data.encoding import as_frame
+from featforge.data.encoding import as_frame, is_frame
 from featforge.data.reading import PathLike, keep_as_text, read_sheet, with_users_text, write_table
 from featforge.data.roles import source_values
 from featforge.data.sheet import Sheet, check_names, find_column, naming_file
@@ -102,7 +102,8 @@ class Recipe:
     def replay(self, X: pd.DataFrame | np.ndarray) -> Replay:
         """Do as `apply` does, and also count what was held or replaced, and compare checksums."""
         frame = self._named(X)
-        values = self._source_values(frame)
+        names = [name for name in frame.columns if isinstance(name, str)]
+        values = source_values(frame, find_sources(self, names))
         computed = {
             column.name: column.compute(rows)
             for group, rows in zip(self.groups, prepare_rows(self.groups, values), strict=True)
@@ -134,7 +135,7 @@ class Recipe:
         return "\n".join(f"{c.name} = {c.formula}" for c in self.created) or repr(self)
 
     def _named(self, X: pd.DataFrame | np.ndarray) -> pd.DataFrame:
-        frame = as_frame(X) if hasattr(X, "columns") else pd.DataFrame(X)
+        frame = as_frame(X) if is_frame(X) else pd.DataFrame(X)
         if any(isinstance(name, str) for name in frame.columns):
             check_names([str(name) for name in frame.columns])
             return frame
@@ -147,10 +148,6 @@ class Recipe:
                 f"not {frame.shape[1]}"
             )
         return frame.set_axis(list(self.columns), axis=1)
-
-    def _source_values(self, frame: pd.DataFrame) -> np.ndarray:
-        names = [name for name in frame.columns if isinstance(name, str)]
-        return source_values(frame, find_sources(self, names))
 
 
 def find_sources(recipe: Recipe, names: list[str]) -> list[str]:

@@ -9,16 +9,17 @@ from typing import Any
 
 from featforge._errors import InputError
 from featforge.augment.recipe.groups import (
-    SCALINGS,
     Created,
     Group,
     Jitter,
     LinearColumn,
+    MinMax,
+    Ranks,
     ShuffledColumn,
     TreeColumn,
 )
 from featforge.augment.sources import REASONS
-from featforge.data.sheet import MAX_BYTES
+from featforge.data.sheet import MAX_BYTES, naming_file
 from featforge.gp.trees import format_tree, parse_tree
 
 FORMAT = "featforge recipe"
@@ -51,6 +52,8 @@ def _one_kind(kinds: dict[str, dict[str, Json]]) -> Json:
 
 _TEXT = {"type": "string"}
 _NUMBER = {"type": "number"}
+_NUMBERS = {"type": "array", "items": _NUMBER}
+_ROWS = {"type": "array", "items": _NUMBERS}
 _FACTOR = {"type": "number", "minimum": -1e6, "maximum": 1e6}
 _SEED = {"type": "integer", "minimum": 0, "maximum": 2**32 - 1}
 _NAMES = {"type": "array", "items": _TEXT, "uniqueItems": True}
@@ -76,7 +79,9 @@ _JITTER = _record(
 _GROUP = _record(
     sources=_NAMES | {"minItems": 1},
     fitness={"type": ["number", "null"]},
-    scaling=_one_kind({kind: scaling.schema for kind, scaling in SCALINGS.items()}),
+    scaling=_one_kind(
+        {"min_max": {"low": _NUMBERS, "high": _NUMBERS}, "ranks": {"knots": _ROWS, "ranks": _ROWS}}
+    ),
     jitter=_JITTER | {"type": ["object", "null"]},
     created={"type": "array", "items": _CREATED},
 )
@@ -172,10 +177,8 @@ def _read_recipe(document: Json) -> dict[str, Any]:
         raise InputError(f"at {error.json_path}: {message}")
     groups = []
     for index, group in enumerate(document["groups"]):
-        try:
+        with naming_file(f"at $.groups[{index}]"):
             groups.append(_read_group(group))
-        except ValueError as problem:
-            raise InputError(f"at $.groups[{index}]: {problem}") from None
 
     sources = [name for group in groups for name in group.sources]
     names = document["columns"] + [column.name for group in groups for column in group.created]
@@ -201,7 +204,7 @@ def _read_group(group: Json) -> Group:
     fields = {key: _frozen(value) for key, value in group["scaling"].items() if key != "kind"}
     if any(isinstance(value, tuple) and len(value) != len(sources) for value in fields.values()):
         raise InputError("the scaling doesn't have one entry for each source")
-    scaling = SCALINGS[group["scaling"]["kind"]](**fields)
+    scaling = (MinMax if group["scaling"]["kind"] == MinMax.kind else Ranks)(**fields)
     jitter = group["jitter"] and Jitter(**group["jitter"])
     created = tuple(_read_column(column, sources) for column in group["created"])
     return Group(sources, scaling, jitter, created, group["fitness"])

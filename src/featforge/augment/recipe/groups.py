@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, Literal, NamedTuple, Protocol, Self
+from typing import Any, ClassVar, Literal, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -54,32 +54,8 @@ def _canonical(values: np.ndarray) -> np.ndarray:
 
 
 # --- How sources are scaled before trees read them. A recipe names the `kind` ---
-
-
-class Scaling(Protocol):
-    """A dataclass of JSON values, with the JSON schema of each field in `schema`."""
-
-    kind: ClassVar[str]
-    schema: ClassVar[dict[str, Any]]
-
-    @property
-    def low(self) -> tuple[float, ...]:
-        """Each source's smallest fitted value."""
-
-    @property
-    def high(self) -> tuple[float, ...]:
-        """Each source's largest fitted value."""
-
-    @classmethod
-    def fit(cls, values: np.ndarray) -> Self:
-        """Learn from a group's columns, in which NaN is missing."""
-
-    def scale(self, values: np.ndarray) -> np.ndarray:
-        """Scale values that lie within the fitted range."""
-
-
-_NUMBERS = {"type": "array", "items": {"type": "number"}}
-_ROWS = {"type": "array", "items": _NUMBERS}
+# `fit` learns from a group's columns, in which NaN is missing. `scale` takes values that lie within
+# the fitted range, from each source's `low` to its `high`.
 
 
 @dataclass(frozen=True)
@@ -87,7 +63,6 @@ class MinMax:
     """The paper's scaling of each source to [0, 1]."""
 
     kind: ClassVar[str] = "min_max"
-    schema: ClassVar[dict[str, Any]] = {"low": _NUMBERS, "high": _NUMBERS}
 
     low: tuple[float, ...]
     high: tuple[float, ...]
@@ -116,7 +91,6 @@ class Ranks:
     """
 
     kind: ClassVar[str] = "ranks"
-    schema: ClassVar[dict[str, Any]] = {"knots": _ROWS, "ranks": _ROWS}
 
     knots: tuple[tuple[float, ...], ...]
     ranks: tuple[tuple[float, ...], ...]
@@ -156,13 +130,13 @@ class Ranks:
         )
 
 
+Scaling = MinMax | Ranks
+
+
 def _unit(scaling: Scaling) -> np.ndarray:
     """Return 1/2 for each source whose range is too large for a float, and 1 for the others."""
     with np.errstate(over="ignore"):
         return np.where(np.isinf(np.subtract(scaling.high, scaling.low)), 0.5, 1.0)
-
-
-SCALINGS: dict[str, type[Scaling]] = {MinMax.kind: MinMax, Ranks.kind: Ranks}
 
 
 # --- The kinds of created column: an evolved tree, a linear copy and a shuffled column ---

@@ -102,15 +102,7 @@ class TableModel:
         if variant in (ORIGINAL, "none"):
             return cls(table, ORIGINAL, copula, None)
         rows = copula.table(copula.draw(Draws(seed, "evolution"), EVOLUTION_ROWS))
-        _, recipe = make_variant(
-            variant,
-            rows,
-            pd.Series(0, index=rows.index),
-            seed=derive_seed(seed, "recipe"),
-            leftover="keep",
-            train_rows=np.arange(EVOLUTION_ROWS),
-            **settings,
-        )
+        _, recipe = make_variant(variant, rows, seed=derive_seed(seed, "recipe"), **settings)
         return cls(table, variant, copula, recipe)
 
     @property
