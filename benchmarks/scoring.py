@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from featforge import problems
-from featforge.problems.splits.problem import Before, Outcome
+from featforge.problems.splits.problem import Before
+from featforge.selection.contract import Choice
 
 
 def measure(n_rows: int) -> dict[str, float]:
@@ -19,9 +20,8 @@ def measure(n_rows: int) -> dict[str, float]:
     seconds = {"measures": 0.0, "curves": 0.0}
     for problem in problems.real(X, y, seeds=1, variants=["linear"]):
         ranking = random.permutation(len(problem.names)).tolist()
-        outcome = Outcome(tuple(sorted(ranking[:10])), before=Before(list(X)[:10], 0.0))
         started = time.process_time()
-        problem.measure_outcome(outcome)
+        problem.measure(Choice(ranking[:10]), Before(list(X)[:10], 0.0))
         measured = time.process_time()
         problem.performance.curve("knn", ranking)
         seconds["measures"] += measured - started

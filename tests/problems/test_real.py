@@ -134,8 +134,15 @@ def test_bad_arguments_are_refused_at_once(options, cause):
 
 @pytest.mark.parametrize("columns", [[13], [-1], [0.5], [True, False], [[0, 1]], ["hue"]])
 def test_only_positions_or_a_mask_can_be_scored(columns):
-    with pytest.raises(InputError, match="positions from 0 to 12"):
+    with pytest.raises(InputError, match=r"from 0 to 12|one boolean per column \(13\)"):
         real(X, Y)[0].score(columns)
+
+
+@pytest.mark.parametrize("kind", [bool, int])
+def test_a_mask_scores_as_its_positions_do(kind):
+    problem, mask = real(X, Y)[0], np.isin(range(13), [4, 7, 9]).astype(kind)
+    assert problem.score(mask).n_selected == 3
+    assert problem.score(mask).score == problem.score([4, 7, 9]).score
 
 
 @pytest.mark.parametrize(

@@ -24,7 +24,7 @@ def sources(problem):
 
 def closed_form(problem, columns):
     """Var(E[f | S]) / Var(f), for a linear signal and S among the sources."""
-    correlation = problem.model.copula.correlation
+    correlation = problem.model.copula.factor @ problem.model.copula.factor.T
     weights = np.zeros(len(correlation))
     weights[problem.generator.parents] = Draws(problem.stream, "signs").signs(problem.k)
     own = problem.origins[columns]

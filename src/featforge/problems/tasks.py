@@ -9,19 +9,9 @@ from featforge._errors import InputError
 class Metric(NamedTuple):
     """A score of predictions on the test rows."""
 
-    name: str
     title: str
     better: str = "higher"  # or "lower"
     bounds: tuple[float, float] = (0.0, 1.0)
-
-
-class Model(NamedTuple):
-    """A built-in value of the config's `classifier`."""
-
-    name: str
-    title: str
-    #: A scikit-learn class. KNN has none, since it is compiled.
-    estimator: str = ""
 
 
 class Task(NamedTuple):
@@ -30,7 +20,8 @@ class Task(NamedTuple):
     name: str
     #: The best prediction that reads no column.
     constant_title: str
-    models: dict[str, Model]
+    #: The scikit-learn class of each built-in `classifier`. KNN has none, since it is compiled.
+    models: dict[str, str]
     metrics: dict[str, Metric]
 
     @property
@@ -44,48 +35,39 @@ class Task(NamedTuple):
         return next(iter(self.models))
 
 
-_KNN = Model("knn", "KNN")
-_BLEND = "boosted trees with kernel ridge"
-_CLASSIFIERS = (
-    _KNN,
-    Model("naive_bayes", "naive Bayes", "sklearn.naive_bayes.GaussianNB"),
-    Model("tree", "decision tree", "sklearn.tree.DecisionTreeClassifier"),
-    Model("blend", _BLEND, "featforge.problems.learner.BlendClassifier"),
-)
-_REGRESSORS = (
-    _KNN,
-    Model("tree", "decision tree", "sklearn.tree.DecisionTreeRegressor"),
-    Model("blend", _BLEND, "featforge.problems.learner.BlendRegressor"),
-)
-_OF_CLASSES = (
-    Metric("accuracy", "accuracy"),
-    Metric("balanced_accuracy", "balanced accuracy"),
-    Metric("f1_macro", "macro F1"),
-    Metric("matthews_corrcoef", "MCC", bounds=(-1.0, 1.0)),
-    Metric("roc_auc", "ROC AUC"),
-)
-_OF_NUMBERS = (
-    Metric("r2", "R²", bounds=(-math.inf, 1.0)),
-    Metric("rmse", "RMSE", better="lower", bounds=(0.0, math.inf)),
-)
-
-_TASKS = (
-    Task(
-        "classification",
-        constant_title="the majority class",
-        models={model.name: model for model in _CLASSIFIERS},
-        metrics={metric.name: metric for metric in _OF_CLASSES},
-    ),
-    Task(
-        "regression",
-        constant_title="the training mean",
-        models={model.name: model for model in _REGRESSORS},
-        metrics={metric.name: metric for metric in _OF_NUMBERS},
-    ),
-)
-TASKS = {task.name: task for task in _TASKS}
-METRICS = {name: metric for task in _TASKS for name, metric in task.metrics.items()}
-MODEL_TITLES = {name: model.title for task in _TASKS for name, model in task.models.items()}
+MODEL_TITLES = {
+    "knn": "KNN",
+    "naive_bayes": "naive Bayes",
+    "tree": "decision tree",
+    "blend": "boosted trees with kernel ridge",
+}
+_CLASSIFIERS = {
+    "knn": "",
+    "naive_bayes": "sklearn.naive_bayes.GaussianNB",
+    "tree": "sklearn.tree.DecisionTreeClassifier",
+    "blend": "featforge.problems.learner.BlendClassifier",
+}
+_REGRESSORS = {
+    "knn": "",
+    "tree": "sklearn.tree.DecisionTreeRegressor",
+    "blend": "featforge.problems.learner.BlendRegressor",
+}
+_OF_CLASSES = {
+    "accuracy": Metric("accuracy"),
+    "balanced_accuracy": Metric("balanced accuracy"),
+    "f1_macro": Metric("macro F1"),
+    "matthews_corrcoef": Metric("MCC", bounds=(-1.0, 1.0)),
+    "roc_auc": Metric("ROC AUC"),
+}
+_OF_NUMBERS = {
+    "r2": Metric("R²", bounds=(-math.inf, 1.0)),
+    "rmse": Metric("RMSE", better="lower", bounds=(0.0, math.inf)),
+}
+METRICS = _OF_CLASSES | _OF_NUMBERS
+TASKS = {
+    "classification": Task("classification", "the majority class", _CLASSIFIERS, _OF_CLASSES),
+    "regression": Task("regression", "the training mean", _REGRESSORS, _OF_NUMBERS),
+}
 
 
 def find_task(name: str) -> Task:

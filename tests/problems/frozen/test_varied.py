@@ -11,8 +11,8 @@ from featforge import benchmark, problems
 from featforge.benchmarking.exchange import export_problems, score_selections
 from featforge.benchmarking.stored import stored_rows
 from featforge.problems.planting.draws import Draws, on_grid
-from featforge.problems.planting.families import FAMILIES, drawn_signal
 from featforge.problems.planting.learner import SCORING_ROWS, unguided_r2
+from featforge.problems.planting.signals import FAMILIES, drawn_signal
 from featforge.rivals import RIVALS
 from featforge.selection.catalogue import BUILT_IN
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 from scipy import stats
 
@@ -79,3 +80,10 @@ def test_notes_say_what_is_left_out():
     few, spare = Copula.fit(WINE.assign(flag=[0, 1] * 89), 0, max_columns=10).notes
     assert "1 column with fewer than 10 distinct values: 'flag'" in few
     assert "3 columns that a seeded choice of 10 passed over" in spare
+
+
+@pytest.mark.parametrize("kind", [pd.DataFrame, pl.DataFrame])
+def test_any_data_frame_keeps_its_names_and_loses_its_row_labels(kind):
+    copula = Copula.fit(kind({"rownames": list(range(178)), **WINE.to_dict("list")}), 0)
+    assert copula.columns == tuple(WINE)
+    assert copula.notes == ("Planted problems leave out 1 column of row labels: 'rownames'.",)

@@ -64,8 +64,6 @@ def grid(**dials: Any) -> list[dict[str, Any]]:
     """Check some dials, each a value or a list of them, and return every combination."""
     listed = {}
     for name, given in dials.items():
-        if name not in DIALS:
-            raise InputError(f"{name!r} is no dial; they are {', '.join(DIALS)}")
         if given is not None:
             several = isinstance(given, Iterable) and not isinstance(given, str)
             values = [_checked(name, value) for value in (given if several else [given])]

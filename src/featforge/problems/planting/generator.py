@@ -13,10 +13,9 @@ import numpy as np
 
 from featforge.problems.planting.dials import Dials
 from featforge.problems.planting.draws import GRID, Draws, on_grid
-from featforge.problems.planting.families import FAMILIES, drawn_signal
 from featforge.problems.planting.learner import SCORING_ROWS
 from featforge.problems.planting.model import TableModel
-from featforge.problems.planting.signals import TOGETHER, Curves, signal
+from featforge.problems.planting.signals import FAMILIES, TOGETHER, Curves, drawn_signal, signal
 
 FEWEST_PARENTS, MOST_PARENTS = 3, 6  # unless k is given
 DECOY_SHARE = 0.25  # of a decoy's variance is the signal's

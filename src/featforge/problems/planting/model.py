@@ -14,7 +14,9 @@ from scipy.special import ndtri
 from featforge._errors import InputError, list_names
 from featforge._seeds import derive_seed
 from featforge.augment.recipe import Recipe
-from featforge.data.roles import features
+from featforge.data.encoding import as_frame
+from featforge.data.roles import is_row_label
+from featforge.data.sheet import check_names
 from featforge.problems.planting.draws import Draws, on_grid
 
 ORIGINAL = "original"
@@ -66,11 +68,6 @@ class Copula:
         factor = on_grid(np.linalg.cholesky(correlation))
         return cls(names, factor, np.column_stack(quantiles), notes)
 
-    @property
-    def correlation(self) -> np.ndarray:
-        """The correlations between the sources' normal scores."""
-        return self.factor @ self.factor.T
-
     def draw(self, draws: Draws, rows: int) -> np.ndarray:
         """Return the normal scores of fresh rows."""
         return draws.normal(rows, len(self.columns)) @ self.factor.T
@@ -99,7 +96,7 @@ class TableModel:
         """Evolve a recipe on rows that no problem has. `settings` are the transformers'."""
         from featforge.augment.variants import make_variant
 
-        if variant in (ORIGINAL, "none"):
+        if variant == ORIGINAL:
             return cls(table, ORIGINAL, copula, None)
         rows = copula.table(copula.draw(Draws(seed, "evolution"), EVOLUTION_ROWS))
         _, recipe = make_variant(variant, rows, seed=derive_seed(seed, "recipe"), **settings)
@@ -141,8 +138,9 @@ class TableModel:
 
 def usable_columns(X: Any) -> tuple[pd.DataFrame, tuple[str, ...]]:
     """Return the columns that a copula can imitate and notes on the rest, or refuse too few."""
-    table = X if isinstance(X, pd.DataFrame) else pd.DataFrame(X)
-    frame = features(table).infer_objects()
+    table = as_frame(X)
+    check_names([str(name) for name in table.columns])
+    frame = table.drop(columns=list(filter(is_row_label, table.columns))).infer_objects()
     is_numeric = [pd.api.types.is_any_real_numeric_dtype(dtype) for dtype in frame.dtypes]
     numeric = frame.loc[:, is_numeric].astype(float)
     numeric = numeric.where(np.isfinite(numeric))

@@ -7,7 +7,7 @@ from typing import Any
 
 from featforge._errors import InputError, whole_number
 from featforge._seeds import derive_seed
-from featforge.augment.catalogue import VARIANTS
+from featforge.augment.catalogue import VARIANTS, refuse_unknown
 from featforge.augment.parameters import check_parameters
 from featforge.problems.planting.dials import (
     DIALS,
@@ -108,15 +108,13 @@ def planted(
     find_task(task)
     dials = {"rows": rows, "columns": columns, "k": k, "noise": noise, "decoys": decoys}
     dials |= {name: settings.pop(name) for name in DIALS if name in settings}
-    known = {"n_jobs", "verbose"}.union(*(variant.settings for variant in VARIANTS.values()))
-    if unknown := sorted(settings.keys() - known):
-        raise InputError(
-            f"{unknown[0]!r} is no setting; they are {', '.join(sorted({*known, *DIALS}))}"
-        )
+    refuse_unknown(settings, "n_jobs", "verbose", *DIALS)
     check_parameters(settings)
     shapes = _checked("shape", shapes, [*SHAPES, *TOGETHER])
     _sweep(task, shapes, wide, dials)  # to refuse bad dials before anything is evolved
-    variants = _checked("variant", variants or ORIGINAL, plantable_variants())
+    # A recipe is evolved before there is any target.
+    unlabelled = [name for name, each in VARIANTS.items() if each.creates and not each.reads_labels]
+    variants = _checked("variant", variants or ORIGINAL, [ORIGINAL, *unlabelled])
     copulas = {}
     title = getattr(X, "attrs", {}).get("title", "table")
     for table, frame in (X if isinstance(X, Mapping) else {title: X}).items():
@@ -193,11 +191,6 @@ def _sweep(
             if own.k and own.k < TOGETHER.get(shape, 1):
                 raise InputError(f"{shape!r} needs a k of {TOGETHER[shape]} or more, not {own.k}")
     return points
-
-
-def plantable_variants() -> list[str]:
-    """Return the variants that need no labels, since a recipe is evolved before any target."""
-    return [ORIGINAL, *(v.name for v in VARIANTS.values() if v.creates and not v.reads_labels)]
 
 
 def _checked(kind: str, names: str | Sequence[str], known: Sequence[str]) -> list[str]:

@@ -100,7 +100,7 @@ class Performance:
         if model == "knn":
             return knn.predict(X_train, y_train, X_test, task=self._task.name)
         if isinstance(model, str):
-            estimator = build(self._task.models[model].estimator, {}, self._seed)
+            estimator = build(self._task.models[model], {}, self._seed)
         else:
             estimator = build(model["class"], model.get("params") or {}, self._seed)
         rows = self._fixed_order(X_train, y_train)

@@ -12,8 +12,8 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from featforge._errors import InputError
 from featforge.data.encoding import kinds_of, unordered
+from featforge.plugins.answers import positions
 from featforge.problems.measures import SCORES_VERSION, measures_of
 from featforge.problems.splits import PROTOCOL_VERSION
 from featforge.problems.splits.performance import Classifier, Performance
@@ -44,9 +44,9 @@ class Outcome(NamedTuple):
     """One run of a selector, as the measures see it."""
 
     subset: tuple[int, ...]  # sorted positions in the table, not in the shuffled `X`
-    predictions: Sequence[float] | None = None
-    converged: bool | None = None
-    before: Before | None = None
+    predictions: Sequence[float] | None
+    converged: bool | None
+    before: Before | None
 
 
 @dataclass(eq=False, repr=False)
@@ -134,15 +134,8 @@ class SplitProblem:
 
         The result has `score`, which is the metric on the test rows, and each stored measure.
         """
-        width, chosen = len(self._order), np.asarray(columns)
-        if chosen.dtype == bool and chosen.shape == (width,):
-            chosen = np.flatnonzero(chosen)
-        whole = chosen.ndim == 1 and (chosen.dtype.kind in "iu" or not chosen.size)
-        if not (whole and np.isin(chosen, np.arange(width)).all()):
-            raise InputError(
-                f"columns must be positions from 0 to {width - 1}, or a mask of {width} booleans"
-            )
-        return SimpleNamespace(**self.measure(Choice(chosen.tolist())))
+        chosen = positions(columns, len(self._order), "the selection")
+        return SimpleNamespace(**self.measure(Choice(chosen)))
 
     def given(self) -> Given:
         """Return what a built-in selector may read."""
@@ -175,14 +168,8 @@ class SplitProblem:
         """
         subset = tuple(sorted({int(self._order[position]) for position in choice.columns}))
         outcome = Outcome(subset, choice.predictions, choice.converged, before)
-        measures = self.measure_outcome(outcome)
+        measures = {each.name: each.of(self, outcome) for each in measures_of(self.kind, self.task)}
         return {"score": measures["accuracy"], **measures}
-
-    def measure_outcome(self, outcome: Outcome) -> dict[str, float]:
-        """Return each measure that the task has, by its stored column's name."""
-        return {
-            measure.name: measure.of(self, outcome) for measure in measures_of(self.kind, self.task)
-        }
 
     @cached_property
     def performance(self) -> Performance:

@@ -68,10 +68,6 @@ def prepare(
     """
     train, test = split
     target, kinds = _encoded(y, task), kinds_of(table)
-    if len(table) != len(target):
-        raise InputError(f"the table has {len(table)} rows but the target has {len(target)}")
-    if table.shape[1] == 0:
-        raise InputError("the table has no columns to select from")
     if fill_blanks and "category" in kinds:
         table = table.fillna(table.iloc[train, kinds == "category"].mode().iloc[0].dropna())
     X = scaled(filled(to_values(table), kinds, train), train)

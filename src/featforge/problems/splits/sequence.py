@@ -2,20 +2,19 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from numbers import Integral
-from typing import Any, NamedTuple, overload
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from featforge._errors import InputError, is_whole, whole_number
-from featforge.augment.catalogue import OBJECTIVES, VARIANTS
+from featforge._errors import InputError, whole_number
+from featforge.augment.catalogue import OBJECTIVES, VARIANTS, find_variant, refuse_unknown
 from featforge.augment.parameters import check_parameters
 from featforge.augment.recipe import Recipe
 from featforge.augment.variants import make_variant, original_table
 from featforge.data.reading import load_dataset
-from featforge.data.roles import Codes, Columns, find_columns
+from featforge.data.roles import Codes, Columns, as_list, find_columns
 from featforge.data.sheet import listing
 from featforge.data.table import Groups, check_table
 from featforge.problems.splits.performance import Classifier, check_scoring
@@ -112,13 +111,7 @@ class SplitProblems(Sequence[SplitProblem]):
     def __repr__(self) -> str:
         return f"<{len(self)} problems with real labels, from {', '.join(self.sources)}>"
 
-    @overload
-    def __getitem__(self, index: int) -> SplitProblem: ...
-
-    @overload
-    def __getitem__(self, index: slice) -> "SplitProblems": ...
-
-    def __getitem__(self, index: int | slice) -> "SplitProblem | SplitProblems":
+    def __getitem__(self, index: int | slice) -> Any:
         if isinstance(index, slice):
             return replace(self, cases=self.cases[index])
         case, k = self.cases[index]
@@ -215,8 +208,10 @@ def real(
         whole_number("max_features", max_features)
     if variants is None:
         variants = ["gpmvrfc"] if k is None else []
-    made = [v for v in ([variants] if isinstance(variants, str) else variants) if v != ORIGINAL]
-    sizes, seeds, tables = _sizes(k), _listed(seeds), _tables(X, y, name)
+    made = [variant for variant in as_list(variants) if variant != ORIGINAL]
+    sizes = [] if k is None else _whole_numbers("k", k, 1)
+    counted = seeds if isinstance(seeds, Iterable) else range(whole_number("seeds", seeds))
+    seeds, tables = _whole_numbers("seeds", counted, 0), _tables(X, y, name)
     options: dict[str, Any] = {"groups": groups, "hide": hide, "exclude": exclude}
     options |= {"as_features": as_features, "categories": categories, "missing": missing}
     for key, value in options.items():
@@ -263,13 +258,11 @@ def _tables(X: Any, y: ArrayLike | None, name: str | None) -> dict[str, tuple[An
     return tables
 
 
-def _sizes(k: int | Iterable[int] | None) -> list[int]:
-    if k is None:
-        return []
-    given = list(k) if isinstance(k, Iterable) else [k]
-    if not given or not all(is_whole(size) and size >= 1 for size in given):
-        raise InputError(f"k must be a whole number of 1 or more, or a list of them, not {k!r}")
-    return sorted(set(map(int, given)))
+def _whole_numbers(name: str, given: Any, least: int) -> list[int]:
+    """Return one whole number, or several, as a sorted list."""
+    if not (numbers := as_list(given)):
+        raise InputError(f"{name} must have a value or more")
+    return sorted({whole_number(name, number, least) for number in numbers})
 
 
 def _fitting(sizes: list[int], source: Source) -> Sequence[int | None]:
@@ -282,26 +275,14 @@ def _fitting(sizes: list[int], source: Source) -> Sequence[int | None]:
     return [size for size in sizes if size <= width] or [None]
 
 
-def _listed(seeds: int | Iterable[int]) -> list[int]:
-    listed = range(seeds) if isinstance(seeds, Integral) else seeds
-    given = list(listed) if isinstance(listed, Iterable) else []
-    if not given or not all(is_whole(seed) and seed >= 0 for seed in given):
-        raise InputError(f"seeds must be a number of seeds or a list of them, not {seeds!r}")
-    return sorted(set(map(int, given)))
-
-
 def _check_variants(names: list[str], task: str, settings: Mapping[str, Any]) -> None:
-    known = {setting for variant in VARIANTS.values() for setting in variant.settings}
-    if unknown := sorted(settings.keys() - known - {"n_jobs"}):
-        raise InputError(f"unknown setting {unknown[0]!r}; choose from {', '.join(sorted(known))}")
+    refuse_unknown(settings, "n_jobs")
     objective = OBJECTIVES.get(settings.get("objective", "paper"))
     if not (objective and objective.general):
         general = ", ".join(name for name, own in OBJECTIVES.items() if own.general)
         raise InputError(f"objective must be one of {general}; name any other in `variants`")
-    for name in names:
-        if name not in VARIANTS:
-            raise InputError(f"no variant is called {name!r}; choose from {', '.join(VARIANTS)}")
-        if task not in VARIANTS[name].tasks:
-            raise InputError(f"the variant {name} is not for {task}")
-        arguments = VARIANTS[name].arguments(settings) | {"n_jobs": settings["n_jobs"]}
-        check_parameters(arguments, VARIANTS[name].method)
+    for variant in map(find_variant, names):
+        if task not in variant.tasks:
+            raise InputError(f"the variant {variant.name} is not for {task}")
+        arguments = variant.arguments(settings) | {"n_jobs": settings["n_jobs"]}
+        check_parameters(arguments, variant.method)
