@@ -11,7 +11,7 @@ from twins.frames import read_frame
 
 from featforge import InputError, read_table
 from featforge.data import reading, sheet
-from featforge.data.reading import write_table
+from featforge.data.csv_text import plain_csv
 
 pytestmark = pytest.mark.filterwarnings(
     "ignore:.*'007' has a leading zero", "ignore:.*(Skipped the title|Read the worksheet)"
@@ -103,7 +103,7 @@ def test_floats_and_text_survive_writing_and_reading(tmp_path):
     rng = np.random.default_rng(0)
     frame = pd.DataFrame({"x": rng.normal(size=6) * 10.0 ** rng.integers(-30, 30, size=6)})
     frame["text"] = pd.Categorical(["a,b", 'say "hi"', "two\nlines", "a\rb", "x;\r\ny", "=1+1"])
-    write_table(frame, tmp_path / "out.csv")
+    (tmp_path / "out.csv").write_bytes(plain_csv(frame).encode())
     pd.testing.assert_frame_equal(read_frame(tmp_path / "out.csv"), frame, check_exact=True)
 
 

@@ -3,7 +3,8 @@ import pandas as pd
 import pytest
 
 from featforge import InputError
-from featforge.data.roles import features, find_columns, non_sources
+from featforge.data.roles import find_columns, non_sources
+from featforge.data.table import check_table
 
 RNG = np.random.default_rng(0)
 TABLE = pd.DataFrame(
@@ -22,9 +23,7 @@ TABLE = pd.DataFrame(
 @pytest.mark.parametrize("name", ["", "Unnamed: 0", "Unnamed: 0.1", "...1", "rownames"])
 def test_row_labels_are_neither_features_nor_sources(name):
     table = TABLE.rename(columns={"Unnamed: 0": name})
-    shown = features(table, hide="ID")
-    assert list(shown) == ["a", "town", "flat", "rare"]
-    assert shown.index.equals(pd.RangeIndex(12))
+    assert check_table(table, [0, 1] * 6, hide="ID").names == ["a", "town", "flat", "rare"]
     assert non_sources(table) == {
         name: "excluded",
         "town": "not numeric",
@@ -37,6 +36,6 @@ def test_columns_are_found_by_name_or_position_and_row_labels_may_be_named():
     assert find_columns(TABLE, ["A", -1, "", "Sample"]) == ["a", "rare"]
     assert find_columns(pd.DataFrame(columns=[850, 852, 854]), [852, "854", 0]) == [852, 854, 850]
     with pytest.raises(InputError, match="hidden column 'twn' is not in the table; did you mean"):
-        features(TABLE, ["twn"])
+        find_columns(TABLE, ["twn"], "hidden column")
     with pytest.raises(InputError, match="names or positions, not 6"):
         find_columns(TABLE, 6)

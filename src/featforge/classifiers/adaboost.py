@@ -7,8 +7,7 @@ from scipy.special import softmax
 
 from featforge._errors import whole_number
 from featforge._jit import inline, lean_kernel
-from featforge.classifiers.base import TableClassifier
-from featforge.classifiers.table import MISSING, NUMERIC, Table
+from featforge.classifiers.table import MISSING, NUMERIC, Table, TableClassifier
 
 SMALL = 1e-6  # an error this close to 0 or to a half counts as that
 

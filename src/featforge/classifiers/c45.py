@@ -16,8 +16,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from featforge._errors import InputError, whole_number
 from featforge._jit import inline, int64, lean_kernel
-from featforge.classifiers.base import TableClassifier
-from featforge.classifiers.table import MISSING, NUMERIC, Table
+from featforge.classifiers.table import MISSING, NUMERIC, Table, TableClassifier
 
 # --- How a tree is stored, and how rows travel down it ---
 

@@ -6,10 +6,9 @@ import numpy as np
 from scipy.special import entr
 
 from featforge._errors import whole_number
-from featforge.classifiers.base import TableClassifier
 from featforge.classifiers.c45 import C45Classifier
 from featforge.classifiers.naive_bayes import NaiveBayes
-from featforge.classifiers.table import NUMERIC, Table
+from featforge.classifiers.table import NUMERIC, Table, TableClassifier
 
 LEAST_DOUBT = 0.01  # the rule is undefined for two certain witnesses who disagree
 BLOCK = 2**18  # distances held at once

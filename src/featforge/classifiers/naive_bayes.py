@@ -5,8 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import ndtr, softmax
 
-from featforge.classifiers.base import TableClassifier
-from featforge.classifiers.table import NUMERIC, Table
+from featforge.classifiers.table import NUMERIC, Table, TableClassifier
 
 LEAST_LIKELIHOOD = 1e-75
 DEFAULT_GAP = 0.01  # for a column with fewer than two distinct values

@@ -8,9 +8,8 @@ from scipy.special import softmax
 from featforge._errors import whole_number
 from featforge._jit import kernel
 from featforge._seeds import derive_seed, integer_seed
-from featforge.classifiers.base import TableClassifier
 from featforge.classifiers.c45 import C45Classifier, Model
-from featforge.classifiers.table import NUMERIC, Table, make_table
+from featforge.classifiers.table import NUMERIC, Table, TableClassifier, make_table
 
 # --- Networks with one hidden layer, trained by stochastic gradient descent on cross-entropy ---
 

@@ -1,24 +1,28 @@
-"""Labelled rows in the form that the kernels read, made from a user's X and y."""
+"""Labelled rows in the form that the kernels read, and scikit-learn's interface around them."""
 
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 from pandas.api import types
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import (
     assert_all_finite,
     check_array,
     check_consistent_length,
+    check_is_fitted,
     column_or_1d,
     validate_data,
 )
 
 from featforge._errors import InputError
 from featforge.data.encoding import as_frame, is_frame, to_seconds
+from featforge.data.roles import NUMBERS
 
-_NUMBERS = {"integer", "floating", "mixed-integer-float", "decimal", "empty"}
 _NOMINAL = {"string", "boolean", "categorical", "mixed", "mixed-integer", "bytes"}
 NUMERIC = -1  # the arity of a column that isn't nominal
 MISSING = -1  # the code of a missing value
@@ -85,6 +89,75 @@ class Schema(NamedTuple):
     classes: np.ndarray
 
 
+class TableClassifier(ClassifierMixin, BaseEstimator, ABC):
+    """A classifier that takes nominal columns and missing values as they are.
+
+    Inside, classes are in declared order, which settles ties. `classes_` is sorted, because
+    scikit-learn's metrics read probabilities in that order.
+    """
+
+    _tie = 0.0  # a later class must be more probable by more than this to win
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """Learn from labelled rows.
+
+        Parameters
+        ----------
+        X : DataFrame or array of shape (rows, columns)
+            Categorical, text and boolean columns are nominal. NaN and None are missing.
+        y : array of shape (rows,)
+            The classes. Every category of a categorical `y` counts, with rows or without.
+        """
+        table, self._schema = encode(self, X, y)
+        self._model = self._learn(table)
+        self.classes_ = np.sort(self._schema.classes)
+        return self
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """Return each row's probabilities, in the order of `classes_`."""
+        return self._declared_probabilities(X)[:, np.argsort(self._schema.classes)]
+
+    def predict(self, X: Any) -> np.ndarray:
+        """Return each row's most probable class; of tied ones, the first declared."""
+        winners = self._decide(self._declared_probabilities(X))
+        return self._schema.classes[winners]
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.string = True
+        return tags
+
+    def _declared_probabilities(self, X: Any) -> np.ndarray:
+        check_is_fitted(self, "classes_")
+        values = _values(_as_frame(self, X, reset=False), self._schema)
+        return self._probabilities(self._model, values)
+
+    def _decide(self, probabilities: np.ndarray) -> np.ndarray:
+        by_class = np.ascontiguousarray(probabilities.T)
+        return (by_class >= by_class.max(axis=0) - self._tie).argmax(axis=0)
+
+    def _held_out(self, table: Table, test: np.ndarray) -> np.ndarray:
+        """Return the probabilities of the rows in a mask, learnt from the other rows."""
+        model = self._learn(take_rows(table, np.flatnonzero(~test)))
+        return self._probabilities(model, table.values.compress(test, axis=1))
+
+    def _out_of_fold(self, table: Table, repeats: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
+        """Yield, for each assignment of rows to folds, the probabilities learnt without the row."""
+        for folds in repeats:
+            out = np.zeros((len(folds), table.n_classes))
+            for fold in range(folds.max() + 1):
+                out[folds == fold] = self._held_out(table, folds == fold)
+            yield out
+
+    @abstractmethod
+    def _learn(self, table: Table) -> Any:
+        """Return a model of the table, which may have no columns."""
+
+    @abstractmethod
+    def _probabilities(self, model: Any, values: np.ndarray) -> np.ndarray:
+        """Return probabilities of shape (rows, classes) for values of shape (columns, rows)."""
+
+
 def encode(estimator: Any, X: Any, y: Any) -> tuple[Table, Schema]:
     """Check and encode training data, and record its columns on `estimator`."""
     if y is None:
@@ -99,11 +172,6 @@ def encode(estimator: Any, X: Any, y: Any) -> tuple[Table, Schema]:
     schema = Schema(names, categories, classes)
     arity = np.array([NUMERIC if known is None else len(known) for known in categories])
     return make_table(_values(frame, schema), arity, labels, len(classes)), schema
-
-
-def encode_new(estimator: Any, X: Any, schema: Schema) -> np.ndarray:
-    """Return new rows as `Table.values`. A category that `schema` lacks becomes missing."""
-    return _values(_as_frame(estimator, X, reset=False), schema)
 
 
 def as_array(X: Any) -> np.ndarray:
@@ -141,7 +209,7 @@ def _categories(column: pd.Series) -> pd.Index | None:
     if isinstance(column.dtype, pd.CategoricalDtype):
         return column.cat.categories
     kind = types.infer_dtype(column, skipna=True)
-    if kind in _NUMBERS or column.dtype.kind == "M" or column.isna().all():
+    if kind in (*NUMBERS, "empty") or column.dtype.kind == "M" or column.isna().all():
         return None
     if kind not in _NOMINAL:
         raise InputError(
@@ -151,6 +219,7 @@ def _categories(column: pd.Series) -> pd.Index | None:
 
 
 def _values(frame: pd.DataFrame, schema: Schema) -> np.ndarray:
+    """Return rows as `Table.values`. A category that `schema` lacks becomes missing."""
     values = np.empty(frame.shape[::-1])
     for index, (name, column) in enumerate(frame.items()):
         categories = schema.categories[index]

@@ -179,7 +179,7 @@ def command(
     replay = recipe.replay(X)
     # Neither file takes its name until both are written.
     with whole_file(output) as scratch:
-        reading.write_table(reading.with_users_text(sheet, replay.table), scratch)
+        reading.write_table(sheet, replay.table, scratch)
         recipe.save(recipe_path)
     _tables.say([_tables.describe_table(output, recipe, replay)])
     _tables.say([f"Wrote {recipe_path}, with every formula.", *_summary(X, target, recipe, replay)])

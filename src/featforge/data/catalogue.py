@@ -33,14 +33,9 @@ class Dataset(NamedTuple):
         return Path(__file__).parent / "bundled" / self.file
 
     @property
-    def repeats_rows(self) -> bool:
-        """Whether some rows are identical."""
-        return self.repeated_rows > 0
-
-    @property
     def leak(self) -> str | None:
         """Why a random split of its rows may flatter a model."""
-        return say_repeats(self.repeated_rows) if self.repeats_rows else self.dependence
+        return say_repeats(self.repeated_rows) if self.repeated_rows else self.dependence
 
     @property
     def leak_note(self) -> str:

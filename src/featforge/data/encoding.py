@@ -9,6 +9,7 @@ import pyarrow as pa
 from pandas.api import types
 
 from featforge._errors import InputError
+from featforge.data.roles import NUMBERS
 from featforge.data.sheet import Cells, Sheet, as_text
 from featforge.data.values import to_typed, without_codes
 
@@ -153,8 +154,7 @@ def _plain(column: pd.Series) -> pd.Series:
                 f"column {column.name!r} holds lists or records; give each of their values a "
                 "column of its own, or name the column in `hide`"
             )
-        numbers = ("integer", "floating", "mixed-integer-float", "decimal")
-        is_numeric = types.infer_dtype(column) in numbers
+        is_numeric = types.infer_dtype(column) in NUMBERS
         column = pd.to_numeric(column.fillna(np.nan)) if is_numeric else column.infer_objects()
     if isinstance(column.dtype, pd.PeriodDtype):
         return column.dt.to_timestamp()

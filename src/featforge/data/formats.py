@@ -261,22 +261,18 @@ def read_matlab(content: bytes) -> Sheet:
     X, y = (found[name].toarray() if issparse(found[name]) else found[name] for name in wanted)
     if X.dtype.kind not in "biuf":
         raise InputError(f"{wanted[0]} is not a matrix of real numbers")
-    names = [f"x{position}" for position in range(1, X.shape[1] + 1)]
-    sheet = Sheet(
-        names=[*names, wanted[1]],
-        columns=[*map(_matlab_numbers, X.T), _matlab_target(y.ravel())],
-        places=range(1, len(X) + 1),
-        unit="row",
-        output=wanted[1],
-    )
-    for name, column in zip(sheet.names, sheet.columns, strict=True):
-        sheet.declared[name] = "number" if isinstance(column, Numbers) else "text"
-    return sheet
+    names = [f"x{position}" for position in range(1, X.shape[1] + 1)] + [wanted[1]]
+    target = _matlab_target(y.ravel())
+    declared: dict[str, Declared] = dict.fromkeys(names, "number")
+    if not isinstance(target, Numbers):
+        declared[wanted[1]] = "text"
+    columns = [*map(_matlab_numbers, X.T), target]
+    return Sheet(names, columns, range(1, len(X) + 1), "row", declared=declared, output=wanted[1])
 
 
 def _find_variable(names: list[str], usual: tuple[str, ...]) -> str:
-    for name in (name for wanted in usual for name in names if name.lower() == wanted):
-        return name
+    if found := [name for wanted in usual for name in names if name.lower() == wanted]:
+        return found[0]
     raise InputError(f"the file must hold a matrix X and a target Y, but has {list_names(names)}")
 
 

@@ -12,7 +12,7 @@ import zlib
 from collections.abc import Callable, Collection
 from itertools import islice
 from pathlib import Path
-from typing import IO, Any, NamedTuple
+from typing import IO, Any
 
 import pandas as pd
 import pyarrow.compute as pc
@@ -46,15 +46,6 @@ _UNREADABLE = {
 # Augmenting makes a table up to 6 times as wide, and spells out numbers that were packed.
 _AUGMENTED_ROOM = 8
 _CREATED_NAMES = re.compile(rb"_1,([a-z]+\d*_\d+)_2,\1_3\b")
-
-
-class Reading(NamedTuple):
-    """A file's columns and target. ``X.attrs["notes"]`` says what was skipped or assumed."""
-
-    X: pd.DataFrame
-    y: pd.Series | None
-    # The notes that may mean a mistake in the file.
-    cautions: list[str]
 
 
 def read_table(
@@ -140,8 +131,11 @@ def read_columns(
     missing: Codes = None,
     *,
     or_last: bool = False,
-) -> Reading:
-    """Read a table. Its target is the one named, or the file's own, or perhaps its last column."""
+) -> tuple[pd.DataFrame, pd.Series | None, list[str]]:
+    """Return a file's columns, its target, and those of its notes that may mean a mistake in it.
+
+    The target is the one named, or the file's own, or perhaps its last column.
+    """
     with naming_file(path):
         sheet = read_sheet(path, augmented=True)
         name = sheet.output if target is None else str(target)
@@ -172,7 +166,7 @@ def read_columns(
         assumed.append(f"Took {shown} for row labels, which no selector sees.")
     y = None if name is None else X.pop(name)
     X.attrs["notes"] = [*sheet.cautions(), *assumed]
-    return Reading(X, y, sheet.cautions())
+    return X, y, sheet.cautions()
 
 
 def read_sheet(path: PathLike, *, augmented: bool = False) -> Sheet:
@@ -201,11 +195,6 @@ def read_sheet(path: PathLike, *, augmented: bool = False) -> Sheet:
     return read_delimited(content, room)
 
 
-def write_table(frame: pd.DataFrame, path: PathLike) -> None:
-    """Write a UTF-8 comma file, whole or not at all. Floats read back exactly."""
-    write_text(path, plain_csv(frame))
-
-
 def keep_as_text(sheet: Sheet, excluded: Collection[str]) -> None:
     """Spare identifiers such as 123 456 from being read as numbers.
 
@@ -217,15 +206,14 @@ def keep_as_text(sheet: Sheet, excluded: Collection[str]) -> None:
             sheet.declared[name] = "text"
 
 
-def with_users_text(sheet: Sheet, table: pd.DataFrame) -> pd.DataFrame:
-    """Put back the cells as the user wrote them, so that 007 and 1.50 stay as they are."""
-    written = dict(zip(sheet.names, sheet.columns, strict=True))
-    return pd.DataFrame(
-        {
-            name: pd.Series(list(written[name]), dtype=object) if name in written else table[name]
-            for name in table
-        }
-    )
+def write_table(sheet: Sheet, table: pd.DataFrame, path: PathLike) -> None:
+    """Write a UTF-8 comma file, whole or not at all. Floats read back exactly.
+
+    The sheet's own columns are as the user wrote them, so that 007 and 1.50 stay as they are.
+    """
+    own = dict(zip(sheet.names, sheet.columns, strict=True))
+    cells = {n: pd.Series(list(own[n]), dtype=object) if n in own else table[n] for n in table}
+    write_text(path, plain_csv(pd.DataFrame(cells)))
 
 
 def _content(stream: IO[bytes], augmented: bool) -> tuple[bytes, int]:

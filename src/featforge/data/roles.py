@@ -23,7 +23,8 @@ Codes = str | float | Iterable[str | float] | None
 
 # No name, or the name that pandas, Arrow, readr or R then makes up.
 _ROW_LABEL = re.compile(r"|Unnamed: \d+(\.\d+)*|__index_level_\d+__|\.\.\.1|[Rr]ow\.?names")
-_NUMBERS = ("integer", "floating", "mixed-integer-float", "decimal")
+# What pandas calls objects that are numbers.
+NUMBERS = ("integer", "floating", "mixed-integer-float", "decimal")
 _FEWEST_VALUES = 10
 
 
@@ -35,15 +36,6 @@ def is_row_label(name: object) -> bool:
 def row_labels(sheet: Sheet) -> list[str]:
     """Return the columns of a file that hold row labels."""
     return [name for name in sheet.names if name in sheet.index or is_row_label(name)]
-
-
-def features(X: pd.DataFrame, hide: Columns = None) -> pd.DataFrame:
-    """Return what a selector may see: no row labels, not even in the index, and nothing hidden."""
-    hidden = set(find_columns(X, hide, "hidden column"))
-    shown = [name for name in X.columns if name not in hidden and not is_row_label(name)]
-    if not shown:
-        raise InputError("the table has no column besides row labels and hidden ones")
-    return X.loc[:, shown].reset_index(drop=True)
 
 
 def non_sources(X: pd.DataFrame, exclude: Columns = None) -> dict[Any, str]:
@@ -115,5 +107,5 @@ def as_list(given: Any, names: Container[Any] = ()) -> list[Any]:
 
 def _holds_numbers(column: pd.Series) -> bool:
     if column.dtype == object:
-        return types.infer_dtype(column) in _NUMBERS
+        return types.infer_dtype(column) in NUMBERS
     return types.is_any_real_numeric_dtype(column.dtype)

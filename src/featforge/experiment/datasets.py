@@ -222,7 +222,7 @@ class Dataset:
         """What the console says of the table."""
         if not (self.bundled and self._as_bundled):
             return self.source.table.notes
-        allowed_for = self.bundled.repeats_rows and self.settings["split"] != "random"
+        allowed_for = self.bundled.repeated_rows and self.settings["split"] != "random"
         return [self.bundled.leak_note] if self.bundled.leak and not allowed_for else []
 
     def search(self, variant: str) -> Settings:
@@ -252,7 +252,7 @@ class Dataset:
         if self.settings["split"] == "random":
             return 1
         if self.bundled and self._as_bundled:
-            return "identical rows" if self.bundled.repeats_rows else 1
+            return "identical rows" if self.bundled.repeated_rows else 1
         groups = self.source.table.groups
         return 1 if groups is None else digest(groups.tolist())
 

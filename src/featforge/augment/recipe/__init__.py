@@ -13,7 +13,7 @@ from featforge._files import write_text
 from featforge.augment.recipe.format import read_fields, to_json
 from featforge.augment.recipe.groups import Created, Group, checksum, hold, prepare_rows
 from featforge.data.encoding import as_frame, is_frame
-from featforge.data.reading import PathLike, keep_as_text, read_sheet, with_users_text, write_table
+from featforge.data.reading import PathLike, keep_as_text, read_sheet, write_table
 from featforge.data.roles import source_values
 from featforge.data.sheet import Sheet, check_names, find_column, naming_file
 from featforge.data.values import to_frame
@@ -184,5 +184,5 @@ def apply_to_file(
         sources = find_sources(recipe, sheet.names)
         keep_as_text(sheet, {name for name, why in recipe.unused.items() if why == "excluded"})
         replay = recipe.replay(to_frame(sheet, numeric=sources, missing=missing))
-    write_table(with_users_text(sheet, replay.table), output)
+    write_table(sheet, replay.table, output)
     return sheet, replay
