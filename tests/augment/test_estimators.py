@@ -253,6 +253,15 @@ def test_arrays_give_arrays_with_the_same_values():
     np.testing.assert_array_equal(gp.recipe_.apply(X.to_numpy()), wide)
 
 
+@pytest.mark.parametrize(
+    ("names", "exclude", "excluded"),
+    [([1, 2, 3, 4], 3, "3"), ([850, 852, 854, 856], 3, "856"), ([0, 1, 2, 3], "x3", "x3")],
+)
+def test_a_whole_number_to_exclude_is_a_position_unless_it_may_be_a_name(names, exclude, excluded):
+    gp = GPRFC(exclude=[exclude], **TINY).fit(numbers().set_axis(names, axis=1))
+    assert gp.recipe_.unused == {excluded: "excluded"}
+
+
 def test_in_a_pipeline():
     X, y = load_dataset("iris")
     pipeline = make_pipeline(GPMVRFC(**SMALL), KNeighborsClassifier(3)).fit(X[::2], y[::2])

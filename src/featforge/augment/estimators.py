@@ -13,9 +13,9 @@ from featforge.augment.catalogue import reads_labels
 from featforge.augment.evolving import evolve_recipe
 from featforge.augment.objectives import Function
 from featforge.augment.recipe import with_checksums
-from featforge.augment.sources import text_names
+from featforge.augment.sources import named
 from featforge.data.encoding import as_frame, is_frame
-from featforge.data.roles import Columns
+from featforge.data.roles import Columns, find_columns
 from featforge.data.sheet import check_names
 
 
@@ -65,8 +65,11 @@ class RedundantFeatures(TransformerMixin, BaseEstimator):
         -------
         self
         """
-        frame = self._frame(X, reset=True)
-        recipe = evolve_recipe(self._method, frame, y, self.get_params(deep=False))
+        given = named(self._frame(X, reset=True))
+        # Names become text, as scikit-learn refuses a mix. Until then a number may be a name.
+        exclude = [str(name) for name in find_columns(given, self.exclude, "excluded column")]
+        frame, parameters = given.rename(columns=str), self.get_params(deep=False)
+        recipe = evolve_recipe(self._method, frame, y, parameters | {"exclude": exclude})
         self.recipe_ = with_checksums(recipe, frame)
         self.fitness_ = np.array([group.fitness for group in self.recipe_.groups])
         return self
@@ -85,7 +88,8 @@ class RedundantFeatures(TransformerMixin, BaseEstimator):
             A pandas DataFrame for any data frame, unless `set_output` says otherwise.
         """
         check_is_fitted(self, "recipe_")
-        table = self.recipe_.apply(self._frame(X, reset=False))
+        frame = self._frame(X, reset=False).set_axis(list(self.recipe_.columns), axis=1)
+        table = self.recipe_.apply(frame)
         return table if is_frame(X) else table.to_numpy(np.float64, copy=True)
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
@@ -115,15 +119,13 @@ class RedundantFeatures(TransformerMixin, BaseEstimator):
         return tags
 
     def _frame(self, X: Any, reset: bool) -> pd.DataFrame:
-        """Return `X` under the names that the recipe uses."""
-        if is_frame(X):
-            frame = as_frame(X)
-            check_names([str(name) for name in frame.columns])
-            validate_data(self, X, reset=reset, skip_check_array=True)
-        else:
+        if not is_frame(X):
             X = validate_data(self, X, reset=reset, dtype=np.float64, ensure_all_finite="allow-nan")
-            frame = pd.DataFrame(X)
-        return frame.set_axis(text_names(frame) if reset else list(self.recipe_.columns), axis=1)
+            return pd.DataFrame(X)
+        frame = as_frame(X)
+        check_names([str(name) for name in frame.columns])
+        validate_data(self, X, reset=reset, skip_check_array=True)
+        return frame
 
 
 @dataclass(kw_only=True, eq=False, repr=False)

@@ -50,11 +50,9 @@ def group_columns(
     return [groups[index] for index in chosen], unused, dropped_columns(unused, leftover)
 
 
-def text_names(X: pd.DataFrame) -> list[str]:
-    """Return the columns' names as text, since scikit-learn refuses a mix of text and numbers."""
-    if list(X.columns) == list(range(X.shape[1])):
-        return [f"x{position}" for position in X.columns]
-    return [str(name) for name in X.columns]
+def named(X: pd.DataFrame) -> pd.DataFrame:
+    """Call the columns x0, x1 and so on, if they are only numbered by position."""
+    return X.add_prefix("x") if list(X.columns) == list(range(X.shape[1])) else X
 
 
 def dropped_columns(unused: dict[str, str], leftover: str) -> tuple[str, ...]:

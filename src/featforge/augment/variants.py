@@ -21,7 +21,7 @@ from featforge.augment.recipe.groups import (
     ShuffledColumn,
     uniform,
 )
-from featforge.augment.sources import created_names, dropped_columns, group_columns, text_names
+from featforge.augment.sources import created_names, dropped_columns, group_columns, named
 from featforge.data.roles import Columns, non_sources, source_values
 from featforge.data.sheet import check_names
 
@@ -51,7 +51,7 @@ def make_variant(
     the objective reads labels, it gets the positions `train_rows` alone: no other row's label is
     ever passed on. The other keywords are those of `GPMVRFC`, of which a variant takes its own.
     """
-    declared, X = find_variant(variant), X.set_axis(text_names(X), axis=1)
+    declared, X = find_variant(variant), named(X).rename(columns=str)
     check_names(list(X.columns))
     refuse_unknown(settings)
     if fit_rows not in ("all", "train"):
