@@ -9,9 +9,9 @@ from featforge import __version__
 from featforge._errors import InputError
 
 _COMMANDS = {
-    "apply": "apply:command",
-    "audit": "audit:command",
-    "augment": "augment:command",
+    "apply": "augment:apply",
+    "audit": "augment:audit_table",
+    "augment": "augment:augment",
     "benchmark": "benchmark:benchmark",
     "check-selector": "check_selector:command",
     "export-problems": "benchmark:export_problems",

@@ -131,6 +131,7 @@ def test_crashes_and_hangs_cost_one_problem_each():
         (["jmi", "--track", "long"], "has no track 'long'"),
         (["jmi", "--track", "wide"], "--suite v1"),
         (["jmi", "--track", "real", *TABLE], "--real in place of --track real"),
+        (["jmi", "--track", "varied", *TABLE], "--track is one of classification, regression"),
         (["mine.py:Missing", "-o", "study"], "study holds a workflow's results"),
     ],
 )

@@ -1,7 +1,7 @@
-"""What commands share: finding the input, guarding the output, and reporting."""
+"""What commands share: their options, finding the input and guarding the output."""
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,10 +13,7 @@ from featforge.data.catalogue import DATASETS
 if TYPE_CHECKING:
     import pandas as pd
 
-    from featforge.augment.recipe import Recipe, Replay
-
-_OTHER_FORMATS = {".arff", ".json", ".mat", ".parquet", ".pq", ".tsv", ".xls", ".xlsx"}
-_OTHER_FORMATS |= {".bz2", ".gz", ".xz", ".zip"}
+SHOW_DEFAULTS = {"show_default": True}
 
 
 def locate(table: str) -> tuple[Path, bool]:
@@ -93,12 +90,6 @@ def read_input(
     return X, y
 
 
-def check_csv_name(output: Path) -> None:
-    """Refuse a name that promises another format."""
-    if not output.name or output.suffix.lower() in _OTHER_FORMATS:
-        raise InputError(f"{output}: the output is a comma file, so give it a name ending in .csv")
-
-
 def check_output(output: Path, *inputs: Path) -> None:
     """Refuse, before any long work, an output that would destroy an input or can't be written."""
     # Resolving first sees through `new/../in.csv`; samefile sees through hard links.
@@ -111,39 +102,3 @@ def check_output(output: Path, *inputs: Path) -> None:
     folder = next(parent for parent in resolved.parents if parent.exists())
     if not folder.is_dir() or not os.access(folder, os.W_OK):
         raise InputError(f"{output}: {folder} is not a folder that can be written to")
-
-
-def count(number: int, noun: str) -> str:
-    """Return `1 row` or `2 rows`."""
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-def describe_table(output: Path, recipe: "Recipe", replay: "Replay") -> str:
-    """Say what was written."""
-    (rows, columns), created = replay.table.shape, len(recipe.created)
-    return (
-        f"Wrote {output}: {count(rows, 'row')}, {columns - created:,} of your columns and "
-        f"{created:,} created from {count(len(recipe.sources), 'source')} in "
-        f"{count(len(recipe.groups), 'group')}."
-    )
-
-
-def describe_gaps(recipe: "Recipe", replay: "Replay") -> Iterable[str]:
-    """Say how many rows have missing created values, if any do."""
-    gaps = replay.table[[column.name for column in recipe.created]].isna().any(axis=1).sum()
-    if gaps:
-        yield f"{count(gaps, 'row')} lacked a source, and got missing values from its group."
-
-
-def describe_repairs(replay: "Replay") -> str:
-    """Say how many created values were held or replaced."""
-    return (
-        f"Held {count(replay.created_held, 'created value')} to [0, 1], and replaced "
-        f"{replay.created_replaced:,} for which a formula had no finite result."
-    )
-
-
-def say(lines: Iterable[str]) -> None:
-    """Print lines on standard output."""
-    for line in lines:
-        click.echo(line)

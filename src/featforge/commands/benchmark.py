@@ -14,7 +14,13 @@ import yaml
 from click.core import ParameterSource
 
 from featforge._errors import InputError
-from featforge.commands._tables import check_output, table_options
+from featforge.commands._tables import (
+    SHOW_DEFAULTS,
+    check_output,
+    locate,
+    read_input,
+    table_options,
+)
 from featforge.evaluation.entries import Entry, usual_selectors
 from featforge.plugins.loading import split_target
 from featforge.problems.frozen import DEFAULT_SUITE, SUITES, find_track
@@ -41,7 +47,6 @@ _suite_option = click.option(
     type=str.lower,
     metavar="|".join(SUITES),
     default=DEFAULT_SUITE,
-    show_default=True,
     help="The frozen problems to use.",
 )
 _track_option = click.option(
@@ -49,7 +54,6 @@ _track_option = click.option(
     type=str.lower,
     metavar="|".join(_TRACKS),
     default="classification",
-    show_default=True,
     help="The kind of problem.",
 )
 _quick_option = click.option(
@@ -66,12 +70,10 @@ _draw_option = click.option(
 def _output_option(default: str) -> Callable[[Any], Any]:
     """Return the option that names the folder to write to."""
     kind = click.Path(file_okay=False, path_type=Path)
-    return click.option(
-        "--output", "-o", type=kind, default=default, show_default=True, help="A folder."
-    )
+    return click.option("--output", "-o", type=kind, default=default, help="A folder.")
 
 
-@click.command()
+@click.command(context_settings=SHOW_DEFAULTS)
 @click.argument("selectors", nargs=-1, metavar="[SELECTOR]...")
 @_suite_option
 @_track_option
@@ -85,9 +87,7 @@ def _output_option(default: str) -> Callable[[Any], Any]:
     help="Use this table, or the bundled one of that name, and not the suite. May be repeated.",
 )
 @table_options
-@click.option(
-    "--problems", "n", type=_POSITIVE, default=60, help="How many to plant. [default: 60]"
-)
+@click.option("--problems", "n", type=_POSITIVE, default=60, help="How many to plant.")
 @click.option("--seed", type=click.IntRange(min=0), default=0, help="For the table's problems.")
 @click.option(
     "--vary",
@@ -99,7 +99,7 @@ def _output_option(default: str) -> Callable[[Any], Any]:
 @click.option(
     "--k", metavar="SIZES", help="With --real: how many to choose, as 5 or 2,4,8 or 1:20."
 )
-@click.option("--seeds", type=_POSITIVE, default=10, help="With --real: the splits. [default: 10]")
+@click.option("--seeds", type=_POSITIVE, default=10, help="With --real: the splits.")
 @click.option(
     "--classifier",
     type=click.Choice(list(MODEL_TITLES)),
@@ -131,7 +131,6 @@ def _output_option(default: str) -> Callable[[Any], Any]:
     "--time-limit",
     type=click.FloatRange(min=0, min_open=True),
     default=3600,
-    show_default=True,
     help="Seconds for your selector on one problem.",
 )
 @click.option("--force", is_flag=True, help="Select again, whatever the folder has kept.")
@@ -158,7 +157,6 @@ def benchmark(
     from joblib import cpu_count
 
     from featforge.benchmarking.run import Isolated, check_loads, run
-    from featforge.benchmarking.saved import check_folder
 
     tables, real = options["tables"], options["real"]
     mode = "with --real" if real else "with --table" if tables else "on the suite"
@@ -166,8 +164,7 @@ def benchmark(
     # Planted problems are independent, so another is worth more than another repeat.
     usual_repeats = None if real else 1
     entries = _entries_of(selectors, params, repeats or usual_repeats, time_limit)
-    check_folder(output)
-    check_output(output / "scores.csv", *map(Path, tables))
+    _check_folder(output, *map(Path, tables))
     check_loads(entries)
     jobs = jobs or cpu_count()
     problems, too_costly = _problems(jobs, **options)
@@ -199,7 +196,6 @@ def _refuse_unread(mode: str) -> None:
 def _problems(jobs: int, **options: Any) -> tuple[Sequence["Problem"], Sequence[str]]:
     """Return the problems, and the selectors that would take too long on them."""
     from featforge import problems
-    from featforge.commands._tables import locate, read_input
 
     track, real = options["track"], options["real"]
     if not options["tables"]:
@@ -214,6 +210,9 @@ def _problems(jobs: int, **options: Any) -> tuple[Sequence["Problem"], Sequence[
     own = [name for name in names if not locate(name)[1]] or names
     if track == "real":
         raise click.UsageError("for a table's own labels, give --real in place of --track real")
+    # A table's problems are narrow or wide as suite v1's are.
+    if not (like := SUITES["v1"].tracks.get(track)):
+        raise click.UsageError(f"with --table, --track is one of {', '.join(SUITES['v1'].tracks)}")
     reading = {name: options[name] for name in ("categories", "missing", "groups")}
     read = [
         read_input(name, options["target"], needs_target=real, **reading)
@@ -232,8 +231,6 @@ def _problems(jobs: int, **options: Any) -> tuple[Sequence["Problem"], Sequence[
         settings |= {name: options[name] for name in ("task", "classifier", "metric")}
         settings |= budget
         return problems.real(tables, variants=options["variants"], n_jobs=jobs, **settings), ()
-    # A table's problems are narrow or wide as suite v1's are.
-    like = find_track("v1", track)
     settings = budget | dict(map(_listed_setting, options["vary"]))
     return problems.planted(
         {title: X for title, (X, _) in tables.items()},
@@ -255,21 +252,19 @@ def _sizes(text: str | None) -> list[int] | None:
     return [size for span in sizes for size in span]
 
 
-@click.command()
+@click.command(context_settings=SHOW_DEFAULTS)
 @click.argument("folders", nargs=-1, required=True, type=click.Path(path_type=Path))
 @_output_option("results/merged")
 def merge(folders: tuple[Path, ...], output: Path) -> None:
     """Join saved benchmarks on the same problems into one leaderboard."""
     from featforge.benchmarking.result import BenchmarkResult
-    from featforge.benchmarking.saved import check_folder
 
-    check_folder(output)
+    _check_folder(output, *(folder / "scores.csv" for folder in folders))
     first, *others = map(BenchmarkResult.load, folders)
-    check_output(output / "scores.csv", *(folder / "scores.csv" for folder in folders))
     _conclude(first.merge(*others), None, output)
 
 
-@click.command("export-problems")
+@click.command("export-problems", context_settings=SHOW_DEFAULTS)
 @_suite_option
 @_track_option
 @_quick_option
@@ -287,7 +282,7 @@ def export_problems(suite: str, track: str, quick: bool, draw: int, output: Path
     click.echo(f"Wrote {count} problems, which {output / 'problems.csv'} lists.")
 
 
-@click.command("score-selections")
+@click.command("score-selections", context_settings=SHOW_DEFAULTS)
 @click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
 @click.option("--name", help="What to call the selector. [default: the file's name]")
 @_quick_option
@@ -300,10 +295,8 @@ def score_selections(file: Path, name: str | None, quick: bool, output: Path) ->
     and scores 0. A column `selector` tells several methods apart.
     """
     from featforge.benchmarking import exchange
-    from featforge.benchmarking.saved import check_folder
 
-    check_folder(output)
-    check_output(output / "scores.csv", file)
+    _check_folder(output, file)
     result = exchange.score_selections(file, name or file.stem, quick=quick)
     _conclude(result, None, output)
 
@@ -319,6 +312,13 @@ def _listed_setting(text: str) -> tuple[str, Any]:
         raise InputError(f"expected NAME=VALUE or NAME=A,B,C, not {text!r}")
     # A value that is itself a list stays one value.
     return name.strip(), listed if len(listed) > 1 or isinstance(listed[0], list) else listed[0]
+
+
+def _check_folder(output: Path, *inputs: Path) -> None:
+    from featforge.benchmarking.saved import check_folder
+
+    check_folder(output)
+    check_output(output / "scores.csv", *inputs)
 
 
 def _conclude(result: "BenchmarkResult", selectors: Iterable[str] | None, folder: Path) -> None:

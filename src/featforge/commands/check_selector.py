@@ -9,6 +9,7 @@ import yaml
 
 from featforge._errors import InputError
 from featforge._seeds import derive_seed
+from featforge.commands._tables import SHOW_DEFAULTS
 
 if TYPE_CHECKING:
     from featforge.selection.contract import Choice, Given
@@ -25,7 +26,7 @@ _MISSED = (
 )
 
 
-@click.command()
+@click.command(context_settings=SHOW_DEFAULTS)
 @click.argument("selector")
 @click.option(
     "--param",
@@ -40,14 +41,12 @@ _MISSED = (
     "--task",
     type=click.Choice(["classification", "regression"]),
     default="classification",
-    show_default=True,
     help="The task that it must do. A failure on the other is no error.",
 )
 @click.option(
     "--time-limit",
     type=click.FloatRange(min=0, min_open=True),
     default=30,
-    show_default=True,
     help="Seconds allowed for one fit.",
 )
 @click.option(
