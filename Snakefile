@@ -72,7 +72,7 @@ rule combined:
 # Each dataset of either paper is a target, as far as its figures or its accuracies.
 for name in dict.fromkeys([*config["datasets"], *COMBINED]):
     if workflow.is_rule(name):
-        sys.exit(f"Error: config: a dataset can't be called {name!r}, which is a rule")
+        sys.exit(f"Error: config: a dataset can't be called {name!r}, which is a target")
 
     rule:
         name:

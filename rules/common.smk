@@ -27,7 +27,7 @@ def in_results(names):
 
 def of_dataset(function):
     """Return a function of the wildcards, given one of the job's dataset and the wildcards."""
-    plain = refusing_plainly(function)
+    plain = refusing_plainly()(function)
     return lambda wildcards: plain(DATASETS[wildcards.dataset], wildcards)
 
 
@@ -58,7 +58,7 @@ def users_files(paths):
 table_file = of_dataset(lambda dataset, _: list(users_files([dataset.file.path])))
 
 
-@refusing_plainly
+@refusing_plainly()
 def declared_inputs(entries):
     return list(users_files(path for entry in entries for path in entry.inputs))
 

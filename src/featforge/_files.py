@@ -1,4 +1,4 @@
-"""Files that several processes share: whole writes, locks, and where caches go."""
+"""Files that several processes share: whole writes, locks, and where things are kept."""
 
 import errno
 import os
@@ -74,6 +74,12 @@ def file_lock(
         except Timeout:
             if not wait:
                 raise
+
+
+def workflow_folder() -> Path:
+    """Return the folder that holds the Snakefile: the installed copy, or the checkout."""
+    package = Path(__file__).parent
+    return package / "_workflow" if (package / "_workflow").is_dir() else package.parents[1]
 
 
 def cache_folder(name: str, root: str | None = None) -> Path:

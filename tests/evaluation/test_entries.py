@@ -25,7 +25,6 @@ def test_only_stochastic_built_ins_take_the_runs_repeats():
     ("block", "cause"),
     [
         (None, "'mine' is not built in"),
-        ("a.py:B", "expected keys"),
         ({"class": "a.B", "parameters": {}}, "unknown key 'parameters'"),
         ({"class": "a.B", "params": [1]}, "`params`"),
         ({"class": "a.B", "k": 0}, "`k`"),

@@ -8,7 +8,7 @@ import yaml
 
 from featforge import GPMVRFC, GPRFC, InputError
 from featforge.experiment.combined import accuracies_name, combined_settings
-from featforge.experiment.config import Experiment, as_yaml, resolve
+from featforge.experiment.config import Experiment, resolve
 from featforge.experiment.datasets import Dataset
 from featforge.problems.tasks import TASKS
 from featforge.selection.catalogue import BUILT_IN
@@ -30,12 +30,12 @@ def read(name):
         ({"figures": {"colour": 1}}, "`figures.colour`"),
         ({"figures": {"formats": ["gif"]}}, "'gif' is not one of"),
         ({"combined": {"repeat": 1}}, "`combined.repeat`"),
+        ({"combined": {"datasets": "heart"}}, "`combined.datasets`: expected a list of names"),
         ({"generations": {"gpmvfrc": 5}}, "`generations.gpmvfrc`"),
         ({"engine": "java"}, "`engine`: 'java' is not one of"),
         ({"seeds": 0}, "`seeds`"),
         ({"seeds": 2.0}, "`seeds`"),
         ({"run": "../up"}, "`run`"),
-        ({"datasets": ["figures"]}, "can't be called 'figures'"),
         ({"datasets": ["irs"]}, "needs a `path`"),
         ({"datasets": ["data/mine.csv"]}, "NAME: {path: FILE}"),
         ({"datasets": ["iris", "iris"]}, "twice"),
@@ -47,6 +47,7 @@ def read(name):
         ({"datasets": {"iris": {"skip": ["sfss"]}}}, "`skip`: 'sfss'"),
         ({"selectors": ["sffz"]}, "'sffz' is not built in"),
         ({"selectors": {"mine": {"klass": "a.B"}}}, "unknown key 'klass'"),
+        ({"selectors": {"mine": "a.py:B"}}, "`selectors.mine`: expected keys such as `class`"),
         ({"selectors": ["sfs"], "reference": "jmi"}, "`reference`: 'jmi'"),
         ({"selectors": {"m": {"class": "a.B", "inputs": "a.txt"}}}, "`inputs` must be a list"),
         ({"gp": {"n_trees": 1}}, "n_trees must be"),
@@ -114,7 +115,7 @@ def test_a_dataset_overrides_one_methods_setting_and_keeps_the_rest():
 def test_a_resolved_config_resolves_to_itself():
     given = {"datasets": ["iris", "energy"], "planted": {"wide": True}, "gp": {"max_depth": 8}}
     config = resolve(SMALL | given)
-    assert resolve(yaml.safe_load(as_yaml(config))) == config
+    assert resolve(yaml.safe_load(yaml.safe_dump(config))) == config
     assert [Dataset(name, config).scoring()["metric"] for name in given["datasets"]] == [
         "accuracy",
         "r2",

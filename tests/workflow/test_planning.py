@@ -264,6 +264,14 @@ def test_an_unusable_table_stops_the_run_before_any_job(unrun, change, message):
     assert not (unrun.folder / "results").exists()
 
 
+@pytest.mark.parametrize("name", ["figures", "all"])
+def test_a_dataset_cannot_have_the_name_of_a_target(unrun, name):
+    unrun.change(datasets={name: unrun.config["datasets"][unrun.table]})
+    output = unrun.featforge("run", ok=False)
+    assert f"can't be called {name!r}" in output and "Traceback" not in output
+    assert not (unrun.folder / "results").exists()
+
+
 def test_init_writes_a_small_config_and_run_needs_one(new_project):
     folder = new_project("empty")
     assert "featforge init" in folder.featforge("run", ok=False)

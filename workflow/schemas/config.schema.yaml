@@ -1,7 +1,7 @@
 $schema: https://json-schema.org/draft/2020-12/schema
 title: A featforge config
-# `description` completes the sentence "expected ..." in error messages. The block `combined` is
-# in combined.schema.yaml, and a selector's block is checked by its `Entry`.
+# `description` completes the sentence "expected ..." in error messages. A selector's block is
+# checked by its `Entry`.
 # The names that a `$ref` allows come from their declarations: see featforge.experiment.config.
 type: object
 required: [run]
@@ -169,3 +169,25 @@ properties:
       font_size: {type: number, minimum: 3, maximum: 40, default: 8}
       formats: {<<: *names, minItems: 1, items: {enum: [pdf, png, svg]}, default: [pdf, png]}
       dpi: {type: integer, minimum: 30, maximum: 1200, default: 300}
+  combined:
+    description: keys such as `datasets`, or {} for the defaults
+    type: object
+    additionalProperties: false
+    properties:
+      datasets:
+        <<: *names
+        minItems: 1
+        items:
+          enum: &eleven [australian, breast-cancer, cleve, crx, german, heart, hepatitis, labor,
+                         lymphography, pima, tic-tac-toe]
+        default: *eleven
+      # It shuffles the searches' folds and seeds PANE. WEKA's default is 1.
+      seed: {type: integer, minimum: 0, default: 1}
+      repeats: {<<: *count, default: 10}  # of the 10-fold cross-validation in Tables 1 to 6
+      learners:  # They validate the subsets. C4.5 selects them, and must be one.
+        <<: *names
+        items: {enum: &learners [c45, naive_bayes, adaboost, dst, pane]}
+        contains: {const: c45}
+        default: *learners
+      # Also select inside each training set, for the nested estimate and stability.
+      nested: {type: boolean, default: true}

@@ -3,11 +3,10 @@
 from pathlib import Path
 
 from featforge._cache import write_json
-from featforge.experiment.job import running, texts
+from featforge.experiment.job import running
 from featforge.experiment.store import as_rows
 
 keys = snakemake.params.cached
-files = dict(zip(keys.variants, snakemake.input.recipes, strict=True))
 
 
 def measure():
@@ -15,7 +14,7 @@ def measure():
     from featforge import Recipe, audit
 
     X, frames = snakemake.params.table.source().X, {}
-    for variant, file in files.items():
+    for variant, file in zip(keys.variants, snakemake.input.recipes, strict=True):
         recipe = Recipe.load(file)
         frames[variant, keys.seed] = audit(recipe.apply(X), recipe, random_state=keys.seed)
     rows = pd.concat(frames, names=["variant", "seed"]).reset_index(level=["variant", "seed"])
@@ -23,5 +22,5 @@ def measure():
 
 
 with running(snakemake) as job:
-    name = keys.audited(texts(files))
+    name = keys.audited(job.recipes)
     write_json(Path(snakemake.output[0]), {name: job.rows(name, measure)})

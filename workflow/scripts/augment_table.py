@@ -1,10 +1,7 @@
 """Make one variant of a dataset with one seed."""
 
 import time
-from pathlib import Path
 
-from featforge._cache import write_json
-from featforge._files import write_text
 from featforge.experiment.job import running
 
 params, output = snakemake.params, snakemake.output
@@ -12,8 +9,6 @@ variant, seed = snakemake.wildcards.variant, int(snakemake.wildcards.seed)
 
 
 def evolve():
-    from featforge.augment.recipe.format import to_json
-
     source = params.table.source()
     if "engine" in params.search:
         # Import and compile on a toy search, so that the time recorded is the method's own.
@@ -23,20 +18,16 @@ def evolve():
     recipe = source.recipe(variant, seed, snakemake.threads, **params.search)
     seconds = round(time.process_time() - started, 3)
     fitness = [group.fitness for group in recipe.groups if group.fitness is not None]
-    notes = {
+    return recipe, {
         "n_columns": recipe.apply(source.X).shape[1],
         "fitness": sum(fitness) / len(fitness) if fitness else None,
         "seconds": seconds,
     }
-    return {"recipe": to_json(vars(recipe)), "notes": notes}
 
 
 with running(snakemake) as job:
     from featforge.augment.recipe import Recipe, apply_to_file
 
-    made = job.recipe(params.cached, evolve)
-    write_text(output.recipe, made["recipe"])
+    job.write_recipe(evolve, variant=variant, seed=seed)
     missing = params.table.options.get("missing", ())
     apply_to_file(Recipe.load(output.recipe), params.table.path, output.table, missing)
-    row = {"cached": params.cached, "variant": variant, "seed": seed, "notes": made["notes"]}
-    write_json(Path(output.row), row)

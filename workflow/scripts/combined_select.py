@@ -17,4 +17,4 @@ def search():
 
 
 with running(snakemake) as job:
-    write_text(snakemake.output[0], job.text(snakemake.params.cached, search))
+    write_text(snakemake.output[0], job.text(search))

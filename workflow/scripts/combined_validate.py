@@ -29,7 +29,7 @@ def cross_validate():
 
 with running(snakemake) as job:
     write_text(output.selections, selections)
-    write_text(output.accuracies, job.text(snakemake.params.cached, cross_validate))
+    write_text(output.accuracies, job.text(cross_validate))
     # Readers take only datasets with settings, so these come last.
     checksums = {p.name: checksum(p) for p in map(Path, (output.selections, output.accuracies))}
     write_json(Path(output.settings), settings | {"checksums": checksums}, indent=1)

@@ -1,27 +1,26 @@
 """Select and score on every variant of a dataset with one seed."""
 
 import os
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 
 from featforge._cache import write_json
 from featforge.evaluation.entries import Entry
-from featforge.experiment.job import running, texts
+from featforge.experiment.job import running
 from featforge.experiment.store import as_rows, needs_rows
 
-params, output, keys = snakemake.params, snakemake.output, snakemake.params.cached
-files = dict(zip(keys.variants, snakemake.input.recipes, strict=True))
-recipes, source = texts(files), cache(params.table.source)
+params, keys = snakemake.params, snakemake.params.cached
+source = cache(params.table.source)
 
 
 @cache
 def problems():
     from featforge import Recipe
 
-    made = {"original": None} | {variant: Recipe.load(file) for variant, file in files.items()}
+    made = zip(keys.variants, map(Recipe.load, snakemake.input.recipes), strict=True)
     return [
         source().problem(recipe, keys.seed, dataset=keys.dataset, variant=variant, **params.scoring)
-        for variant, recipe in made.items()
+        for variant, recipe in [("original", None), *made]
     ]
 
 
@@ -30,7 +29,7 @@ def choose(entry, problem):
 
     if entry.name in keys.skipped:
         return unfinished("skipped", "the config skips it on this dataset")
-    return job.select(entry, problem, keys.selection(entry, problem.variant, recipes), keys.folder)
+    return job.select(entry, problem, problem.variant)
 
 
 @cache
@@ -49,7 +48,7 @@ def score(entry):
 
     scored = evaluate(entry, problems(), choose)
     needs = needs_rows(entry.name, [each.selection for each in scored], needs_of_scoring())
-    return as_rows(keys.dataset, **tidy(entry, scored)._asdict()) | needs
+    return as_rows(keys.dataset, **tidy(entry, scored)) | needs
 
 
 def describe_tables():
@@ -60,11 +59,8 @@ def describe_tables():
 
 
 with running(snakemake) as job:
-    names = {keys.scores(entry, recipes): entry for entry in params.selectors}
-    rows = {name: job.rows(name, partial(score, entry)) for name, entry in names.items()}
-    outcome = job.outcome(params.selectors, list(rows.values()), keys.folder)
+    rows = job.evaluate(score)
     if params.describes["tables"]:
-        name = keys.description(recipes, params.describes["examples"])
+        name = keys.description(job.recipes, params.describes["examples"])
         rows[name] = job.rows(name, describe_tables)
-    write_json(Path(output.rows), rows)
-    write_json(Path(output.outcome), outcome | {"key": params.needs})
+    write_json(Path(snakemake.output.rows), rows)

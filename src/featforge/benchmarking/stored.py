@@ -1,5 +1,6 @@
 """The results that ship with a suite: a file for each selector on each track."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -47,20 +48,14 @@ def stored_rows(problems: Sequence[Problem]) -> pd.DataFrame:
 
 def _score_again(rows: pd.DataFrame, problems: Sequence[Problem]) -> None:
     """Work out each measure that is new, or is from another scorer, from the stored selections."""
-    due: dict[str, dict[str, list[int]]] = {}
+    due = defaultdict(list)
     for (suite, track), own in rows[rows["status"] == "ok"].groupby(["suite", "track"]):
         outdated = own["scorer"] != SUITES[suite].scorer
         for measure in track_measures(suite, track):
             stale = own[outdated | own[measure.name].isna()] if measure.name in own else own
-            for id, places in stale.groupby("id").groups.items():
-                due.setdefault(id, {})[measure.name] = list(places)
-    values: dict[str, dict[int, float]] = {}
-    for problem in (problem for problem in problems if problem.id in due) if due else ():
-        key = problem.key()
-        for measure in track_measures(key["suite"], key["track"]):
-            for place in due[problem.id].get(measure.name, ()):
-                chosen = list(map(int, rows.at[place, "columns"].split()))
-                value = measure.of(problem, chosen)
-                values.setdefault(measure.name, {})[place] = value
-    for name, own in values.items():
-        rows.loc[list(own), name] = list(own.values())
+            for place, id in stale["id"].items():
+                due[id].append((place, measure))
+    for problem in problems if due else ():
+        for place, measure in due[problem.id]:
+            chosen = list(map(int, rows.at[place, "columns"].split()))
+            rows.loc[place, measure.name] = measure.of(problem, chosen)

@@ -17,7 +17,7 @@ import click
 from platformdirs import user_cache_path
 
 from featforge._errors import InputError
-from featforge._files import write_text
+from featforge._files import workflow_folder, write_text
 
 if TYPE_CHECKING:
     from featforge.experiment.invocation import Invocation
@@ -73,8 +73,6 @@ def run(arguments: tuple[str, ...]) -> None:
       featforge run --configfile my.yaml   another config
       featforge run --profile slurm        on a cluster
     """
-    from featforge.experiment.config import workflow_folder
-
     folder = workflow_folder()
     typed = shlex.join(["featforge", "run", *arguments])
     given = [argument for argument in arguments if argument != _OWN_OUTPUT]
@@ -120,8 +118,6 @@ def status(targets: tuple[str, ...], files: tuple[Path, ...], settings: tuple[st
 @click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
 def init(folder: Path) -> None:
     """Write a small config.yaml into DIR, which runs as it is and is meant to be edited."""
-    from featforge.experiment.config import workflow_folder
-
     config = folder / "config.yaml"
     if config.exists():
         raise InputError(f"{config} already exists, and was left as it is")
@@ -136,7 +132,6 @@ def call_snakemake(arguments: Sequence[str], typed: str = "") -> int:
     _stand_in_for_an_account()
     from snakemake.cli import main
 
-    from featforge.experiment.config import workflow_folder
     from featforge.experiment.invocation import Invocation
 
     Invocation.command = typed

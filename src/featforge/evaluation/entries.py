@@ -59,8 +59,6 @@ class Entry:
         cls, name: str, block: Mapping[str, Any] | None = None, *, repeats: int = 30
     ) -> "Entry":
         """Check a config block. `repeats` is the default for the stochastic built-ins."""
-        if not isinstance(block, Mapping | None):
-            raise InputError(f"selector {name!r}: expected keys such as `class`, not {block!r}")
         given = {key: value for key, value in (block or {}).items() if value is not None}
         target = given.get("class", given.get("function", name))
         target = RIVALS[target].target if isinstance(target, str) and target in RIVALS else target
@@ -107,14 +105,14 @@ class Entry:
 
     def targets(self) -> list[str]:
         """Return the classes and functions that it names, other than built-in selectors."""
-        named = _targets({"class": self.target, "params": self.params})
-        return sorted(set(named) - {"", *BUILT_IN})
+        named = (text for key, text in _texts(self.params) if key in ("class", "function"))
+        return sorted({self.target, *named} - {"", *BUILT_IN})
 
     def named_files(self) -> Needs:
         """Return the files that it names, as needs. Compiled code may open one unseen."""
         code = (split_target(target)[0] for target in self.targets())
         paths = [*self.inputs, *(place for place in code if place.endswith(".py"))]
-        paths += [text for text in _texts(self.params) if self.targets() and os.path.isfile(text)]
+        paths += [t for _, t in _texts(self.params) if self.targets() and os.path.isfile(t)]
         needs = (f"file {os.path.relpath(os.path.expanduser(path))}" for path in paths)
         return {need: state(need) for need in needs}
 
@@ -165,24 +163,13 @@ def _ordered(spec: Any) -> Any:
     return [_ordered(item) for item in spec] if isinstance(spec, list | tuple) else spec
 
 
-def _texts(spec: Any) -> Iterator[str]:
-    if isinstance(spec, str):
-        yield spec
-    elif isinstance(spec, Mapping | list | tuple):
-        for item in spec.values() if isinstance(spec, Mapping) else spec:
+def _texts(spec: Any) -> Iterator[tuple[Any, str]]:
+    """Yield each text in nested parameters, with its key or its place in a list."""
+    for key, item in spec.items() if isinstance(spec, Mapping) else enumerate(spec):
+        if isinstance(item, str):
+            yield key, item
+        elif isinstance(item, Mapping | list | tuple):
             yield from _texts(item)
-
-
-def _targets(spec: Any) -> Iterator[str]:
-    if isinstance(spec, Mapping):
-        for key, value in spec.items():
-            if key in ("class", "function") and isinstance(value, str):
-                yield value
-            else:
-                yield from _targets(value)
-    elif isinstance(spec, list | tuple):
-        for item in spec:
-            yield from _targets(item)
 
 
 def baselines(entries: Sequence[Entry], kind: str, stored: Collection[str] = ()) -> list[Entry]:

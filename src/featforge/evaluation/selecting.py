@@ -1,5 +1,6 @@
 """`select`: the one way to run a selector on a problem. Nothing is scored here."""
 
+import os
 from signal import SIGKILL, SIGTERM, SIGXCPU
 from typing import Any
 
@@ -21,10 +22,9 @@ def select(
     entry: Entry,
     problem: Problem,
     cache: Cache | None = None,
-    *,
     name: str = "",
     worker: Worker | None = None,
-    log: str | None = None,
+    log: str = os.devnull,
 ) -> Selection:
     """Return what a selector chooses. One that raises, crashes or is too slow has that `status`.
 
@@ -57,7 +57,7 @@ def select(
             answer = runner(entry)(given, seeds)
         except (Exception, SystemExit) as error:
             answer = failure_of(error)
-    if log and isinstance(answer, Failure):
+    if isinstance(answer, Failure):
         with open(log, "a", encoding="utf-8") as stream:
             print(f"{entry.name} on {problem!r}: {answer.message}", file=stream)
     selection = as_selection(problem, answer) | {"needs": needs}

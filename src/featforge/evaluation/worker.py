@@ -12,7 +12,7 @@ import subprocess
 import sys
 import time
 import traceback
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from multiprocessing import Pipe
 from multiprocessing.connection import Connection
 from pathlib import Path
@@ -72,7 +72,7 @@ class Worker:
     def __exit__(self, *error: object) -> None:
         self.stop()
 
-    def run(self, entry: Entry, work: Any, log: str | None) -> Any:
+    def run(self, entry: Entry, work: Any, log: str) -> Any:
         """Return the answer to `work`, or a `Failure`. The selector prints to the file `log`."""
         if entry != self._loaded and (failure := self.load(entry, log)):
             return failure
@@ -81,7 +81,7 @@ class Worker:
             self.stop()
         return answer
 
-    def load(self, entry: Entry, log: str | None) -> Failure | None:
+    def load(self, entry: Entry, log: str) -> Failure | None:
         """Import a selector, or say why that failed."""
         if self._loaded and (entry.targets() or self._loaded.targets()):
             self.stop()
@@ -112,20 +112,20 @@ class Worker:
         self._connection.close()
         self._watched.file.close()
 
-    def _start(self, log: str | None) -> None:
+    def _start(self, log: str) -> None:
         self._connection, theirs = Pipe()
         self._watched = WatchLog()
         self._keeper = subprocess.Popen(_KEEPER, stdin=subprocess.PIPE, process_group=0)
         descriptors = [theirs.fileno(), self._watched.file.fileno()]
         # -P: a user's selectors.py or random.py in the working folder must not replace Python's.
         python = [sys.executable, "-P", "-u", "-X", "faulthandler"]
-        with theirs, ExitStack() as stack:
+        with theirs, open(log, "ab") as output:
             self._process = subprocess.Popen(
                 [*python, "-c", f"from {__name__} import serve; serve()", *map(str, descriptors)],
                 pass_fds=descriptors,
                 process_group=self._keeper.pid,
                 stdin=subprocess.DEVNULL,
-                stdout=stack.enter_context(open(log, "ab")) if log else 2,
+                stdout=output,
                 stderr=subprocess.STDOUT,
             )
 
@@ -169,7 +169,9 @@ def serve() -> None:
         if watcher:
             watcher.begin()
         try:
-            _print_to(log)
+            with open(log, "ab") as stream:  # Compiled code and child processes print here too.
+                os.dup2(stream.fileno(), 1)
+                os.dup2(stream.fileno(), 2)
             if isinstance(request, Entry):
                 watcher = Watcher(watched) if request.targets() else None
                 run = runner(request)
@@ -181,14 +183,6 @@ def serve() -> None:
         if watcher:
             watcher.end()
         connection.send(answer)
-
-
-def _print_to(log: str | None) -> None:
-    """Redirect the descriptors, which compiled code and child processes write to as well."""
-    if log is not None:
-        with open(log, "ab") as stream:
-            os.dup2(stream.fileno(), 1)
-            os.dup2(stream.fileno(), 2)
 
 
 def peak_mb(pid: int) -> float:

@@ -5,6 +5,7 @@ import json
 import os
 import re
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from copy import deepcopy
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,7 @@ import yaml
 
 from featforge._cache import Stored
 from featforge._errors import InputError
+from featforge._files import workflow_folder
 from featforge.augment.catalogue import OBJECTIVES, VARIANTS
 from featforge.augment.parameters import ENGINES, METHODS, defaults
 from featforge.data.catalogue import DATASETS, SPLITS
@@ -29,7 +31,6 @@ from featforge.selection.catalogue import BUILT_IN
 
 Config = dict[str, Any]
 
-TARGETS = ("all", "figures", "report", "combined", "retry_failed")
 # A file's name holds 255 bytes, and ours add to a dataset's or a selector's.
 MAX_NAME_BYTES = 215
 # JSON Schema would take 3.0 for an integer.
@@ -95,7 +96,7 @@ def resolve(given: Mapping[str, Any], files: Iterable[str | os.PathLike[str]] = 
     Defaults come from the schema and never from the papers' config, which would bring its
     datasets along.
     """
-    config = _plain(given)
+    config = deepcopy(dict(given))
     if type(config.get("run")) is int:
         config["run"] = str(config["run"])
     config["datasets"] = _by_name(config.get("datasets", {}), "datasets")
@@ -131,18 +132,6 @@ def retyped(value: Any, depth: int = 0) -> Any:
     if value == "null" or (depth > 1 and re.fullmatch(r"-?[\d.]+|true|false|", value)):
         return yaml.safe_load(value)
     return value
-
-
-def as_yaml(config: Config) -> str:
-    """Return a resolved config as the text of a config file."""
-    return yaml.safe_dump(config, sort_keys=False, allow_unicode=True)
-
-
-def _plain(value: Any) -> Any:
-    """Copy into plain containers that share nothing, as YAML's anchors do."""
-    if isinstance(value, Mapping):
-        return {key: _plain(item) for key, item in value.items()}
-    return [_plain(item) for item in value] if isinstance(value, list) else value
 
 
 def _by_name(listed: Any, where: str) -> dict[str, Any]:
@@ -188,8 +177,6 @@ def _find(typed: str, folders: Sequence[Path]) -> str:
 def _check_datasets(config: Config) -> None:
     names = list(config["datasets"])
     for name in names:
-        if name in TARGETS:
-            raise InputError(f"config: a dataset can't be called {name!r}, which is a target")
         if not re.fullmatch(r"\w[^/\\\x00-\x1f]{0,99}", name):
             raise InputError(
                 f"config: the dataset name {name!r} must start with a letter or digit, have no "
@@ -228,12 +215,6 @@ def _check_names(names: Iterable[str], where: str) -> None:
             raise InputError(f"config: the {where} {other!r} and {name!r} would share a file name")
 
 
-def workflow_folder() -> Path:
-    """Return the folder that holds the Snakefile: the installed copy, or the checkout."""
-    package = Path(__file__).parents[1]
-    return package / "_workflow" if (package / "_workflow").is_dir() else package.parents[1]
-
-
 def _checked(config: dict[str, Any]) -> dict[str, Any]:
     """Return a config with its defaults filled in, or refuse it by the key that is wrong."""
     schema = _schema()
@@ -245,15 +226,11 @@ def _checked(config: dict[str, Any]) -> dict[str, Any]:
 
 
 def _schema() -> dict[str, Any]:
-    folder = workflow_folder() / "workflow" / "schemas"
-    schema, combined = (
-        # JSON parts what YAML's anchors share, so that each key can have a default of its own.
-        json.loads(json.dumps(yaml.safe_load((folder / f"{name}.schema.yaml").read_bytes())))
-        for name in ("config", "combined")
-    )
+    text = (workflow_folder() / "workflow" / "schemas" / "config.schema.yaml").read_bytes()
+    # JSON parts what YAML's anchors share, so that each key can have a default of its own.
+    schema = json.loads(json.dumps(yaml.safe_load(text)))
     schema["$defs"] = {kind: {"enum": names} for kind, names in _declared_names().items()}
     keys = schema["properties"]
-    keys["combined"] = combined
     keys["selectors"]["default"] = {name: {} for name, own in BUILT_IN.items() if own.default}
     search = {name: keys[name] for name in ("population_size", "generations")}
     for name, rules in (search | keys["gp"]["properties"]).items():
@@ -265,14 +242,11 @@ def _schema() -> dict[str, Any]:
 
 def _declared_names() -> dict[str, list[str | None]]:
     creating = [name for name, variant in VARIANTS.items() if variant.creates]
+    unlabelled = [name for name in creating if not VARIANTS[name].reads_labels]
     return {
         "variant": ["original", *VARIANTS],
         "audited_variant": [*creating],
-        "planted_variant": [
-            "original",
-            "none",
-            *(n for n in creating if not VARIANTS[n].reads_labels),
-        ],
+        "planted_variant": ["original", "none", *unlabelled],
         "objective": [name for name, objective in OBJECTIVES.items() if objective.general],
         "engine": [*ENGINES],
         "split": [*SPLITS],

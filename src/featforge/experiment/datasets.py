@@ -57,8 +57,11 @@ class TableFile(NamedTuple):
             raise InputError(f"{self.path} changed during the run: start it again")
         if self.target is None:
             return load_dataset(self.name)
+        # The groups keep their text, as categories do.
+        groups = [self.options["groups"]] if "groups" in self.options else []
+        texts, missing = [*self.options.get("categories", ()), *groups], self.options.get("missing")
         with warnings.catch_warnings(action="ignore", category=UserWarning):  # they are notes too
-            return read_table(self.path, self.target, **self.reading)
+            return read_table(self.path, self.target, categories=texts, missing=missing)
 
     def source(self) -> "Source":
         """Return the checked table, from which variants and problems are made."""
@@ -68,13 +71,6 @@ class TableFile(NamedTuple):
         X, y = self.read()
         with naming_file(self.path):
             return Source(X, y, **self.options)
-
-    @property
-    def reading(self) -> Settings:
-        """The keywords of `read_table`. The groups keep their text, as categories do."""
-        groups = [self.options["groups"]] if "groups" in self.options else []
-        categories = [*self.options.get("categories", ()), *groups]
-        return {"categories": categories, "missing": self.options.get("missing")}
 
 
 class SeedKeys(NamedTuple):
@@ -144,14 +140,11 @@ class Dataset:
         self.name, self.slug, self.settings = name, slug(name), layered(config, own)
         self.bundled = None if "path" in own else DATASETS[name.lower()]
         self.path = self.bundled.path if self.bundled else Path(own["path"])
-        self._stated_task = own.get("task") or (
-            self.bundled.task if self.bundled else config["task"]
-        )
+        usual_task = self.bundled.task if self.bundled else config["task"]
+        self._stated_task = own.get("task") or usual_task
         self._roles = {key: own[key] for key in _ROLES if own.get(key)}
-        # The catalogue describes such a table, so planning needn't read it.
-        self._as_bundled = (
-            self.bundled and self.bundled.task == self._stated_task and not self._roles
-        )
+        # The catalogue describes a table that is used as it is, so planning needn't read it.
+        self._as_is = self.bundled if self._stated_task == usual_task and not self._roles else None
         self.skipped = own.get("skip", [])
         self.variants = [variant for variant in self.settings["variants"] if variant != "original"]
         seeds = self.settings["seeds"]
@@ -213,17 +206,17 @@ class Dataset:
     @cached_property
     def shape(self) -> tuple[int, int]:
         """Rows and columns."""
-        if self.bundled and self._as_bundled:
-            return self.bundled.rows, self.bundled.columns
+        if self._as_is:
+            return self._as_is.rows, self._as_is.columns
         return self.source.original.table.shape
 
     @property
     def notes(self) -> list[str]:
         """What the console says of the table."""
-        if not (self.bundled and self._as_bundled):
+        if not self._as_is:
             return self.source.table.notes
-        allowed_for = self.bundled.repeated_rows and self.settings["split"] != "random"
-        return [self.bundled.leak_note] if self.bundled.leak and not allowed_for else []
+        allowed_for = self._as_is.repeated_rows and self.settings["split"] != "random"
+        return [self._as_is.leak_note] if self._as_is.leak and not allowed_for else []
 
     def search(self, variant: str) -> Settings:
         """Return the settings that can change a variant, and no others."""
@@ -240,19 +233,16 @@ class Dataset:
         origin = {"checksum": self.file.checksum, "target": self.file.target}
         origin |= {key: self.file.options[key] for key in ("exclude", "leftover")}
         origin |= {key: value for key, value in self._roles.items() if key != "as_features"}
-        return (
-            origin
-            | ({} if self.task == "classification" else {"task": self.task})
-            | self._reading()
-        )
+        origin |= {} if self.task == "classification" else {"task": self.task}
+        return origin | self._reading()
 
     @cached_property
     def split_key(self) -> int | str:
         """What decides a seed's split, beside `origin`. It is 1 if no rows must stay together."""
         if self.settings["split"] == "random":
             return 1
-        if self.bundled and self._as_bundled:
-            return "identical rows" if self.bundled.repeated_rows else 1
+        if self._as_is:
+            return "identical rows" if self._as_is.repeated_rows else 1
         groups = self.source.table.groups
         return 1 if groups is None else digest(groups.tolist())
 
@@ -265,7 +255,7 @@ class Dataset:
         selecting = {"task": self.task, "max_features": self.settings["max_features"]}
         selecting |= {"split": self.split_key, "protocol": PROTOCOL_VERSION}
         # Only the second paper's tables, and users', have gaps and categories to be treated.
-        if not (self.bundled and self._as_bundled) or self.bundled.paper == 2:
+        if not self._as_is or self._as_is.paper == 2:
             selecting["table"] = TABLE_VERSION
         measures = [measure.name for measure in measures_of("real")]
         scoring = [settings_fingerprint(selecting | self.scoring()), SCORES_VERSION, measures]

@@ -4,14 +4,12 @@ Only this module uses parts of Snakemake that aren't documented: its list of job
 pyproject.toml allows only the versions on which they are tested.
 """
 
-import csv
-import io
 import shlex
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, suppress
-from functools import cache, wraps
+from contextlib import ExitStack, contextmanager, suppress
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -27,26 +25,22 @@ from featforge._errors import InputError
 from featforge._files import file_lock, write_text
 from featforge.evaluation.needs import hold, state
 from featforge.experiment import progress
-from featforge.experiment.config import Experiment, as_yaml, resolve, retyped
+from featforge.experiment.config import Experiment, resolve, retyped
 from featforge.experiment.costs import SHORT_SECONDS, JobCost, job_cost
 from featforge.experiment.merging import merge
 from featforge.experiment.progress import Planned
-from featforge.experiment.store import as_csv, failed_rows, store_paths
+from featforge.experiment.store import as_csv, records_of, store_paths
 
 _COSTS = ("finished", "seconds", "cpu_seconds", "memory_mb", "attempt")
 
 
-def refusing_plainly(function: Callable[..., Any]) -> Callable[..., Any]:
+@contextmanager
+def refusing_plainly() -> Iterator[None]:
     """End with the message alone on bad input, where Snakemake would print a traceback."""
-
-    @wraps(function)
-    def wrapper(*args: Any, **kwargs: Any) -> Any:
-        try:
-            return function(*args, **kwargs)
-        except (InputError, OSError) as error:
-            sys.exit(f"Error: {error}")
-
-    return wrapper
+    try:
+        yield
+    except (InputError, OSError) as error:
+        sys.exit(f"Error: {error}")
 
 
 class Invocation:
@@ -57,7 +51,7 @@ class Invocation:
     #: What the user typed, if that was not `snakemake`.
     command: ClassVar[str] = ""
 
-    @refusing_plainly
+    @refusing_plainly()
     def __init__(self, workflow: Any, config: dict[str, Any]) -> None:
         self._workflow, self._began, self._held = workflow, time.time(), ExitStack()
         update_config(config, retyped(workflow.config_settings.config))
@@ -117,14 +111,10 @@ class Invocation:
 
     def resources(self, rule: str) -> dict[str, Callable[..., Any]]:
         """Return a rule's requests of a scheduler, which grow with each attempt."""
-        limits = self.config["limits"]
+        cost, limits = partial(self.cost, rule), self.config["limits"]
         return {
-            "mem_mb": lambda wildcards, attempt: self.cost(rule, wildcards).request_mb(
-                attempt, limits
-            ),
-            "runtime": lambda wildcards, attempt: self.cost(rule, wildcards).request_minutes(
-                attempt, limits
-            ),
+            "mem_mb": lambda wildcards, attempt: cost(wildcards).request_mb(attempt, limits),
+            "runtime": lambda wildcards, attempt: cost(wildcards).request_minutes(attempt, limits),
             # A resource is the only way to tell a script which attempt it is. As text, it is not
             # summed over a group.
             "attempt": lambda wildcards, attempt: f"#{attempt}",
@@ -155,7 +145,7 @@ class Invocation:
 
         return name
 
-    @refusing_plainly
+    @refusing_plainly()
     def cost(self, rule: str, wildcards: Any) -> JobCost:
         """Estimate a job."""
         return job_cost(self.experiment, rule, dict(wildcards.items()))
@@ -168,7 +158,7 @@ class Invocation:
         kept = Cache(self.results, self.experiment.stored(datasets))
         return [Planned(job, self.cost(job.rule.name, job.wildcards), kept) for job in jobs]
 
-    @refusing_plainly
+    @refusing_plainly()
     def start(self) -> None:
         """Take the lock, record the config, and ready the cache."""
         self._lock()
@@ -178,7 +168,8 @@ class Invocation:
         if limit and (limit.max_jobs, limit.timespan) == (100, 1):
             self._workflow.scheduler.job_rate_limiter = None
         if not self.only_redraws:
-            write_text(self.results / "config.yaml", as_yaml(self.config))
+            text = yaml.safe_dump(self.config, sort_keys=False, allow_unicode=True)
+            write_text(self.results / "config.yaml", text)
         if self._workflow.touch:
             return
         self.left = self.jobs(left=True)
@@ -191,7 +182,7 @@ class Invocation:
             if user_forces and self._workflow.dag.reason(planned.job).forced:
                 planned.forget()
             elif "retry_failed" in self.targets:
-                _forget_failures(planned)
+                planned.forget_failures()
         notes = self.experiment.notes({planned.dataset for planned in self.left})
         for line in (*notes, *progress.describe_savings(self.experiment, self.left)):
             logger.warning(line)
@@ -273,7 +264,7 @@ class Invocation:
     def _write_costs(self) -> None:
         """Bring jobs.csv up to date. A job that read the cache must not hide what its work cost."""
         path = self.results / "jobs.csv"
-        earlier = csv.DictReader(io.StringIO(path.read_bytes().decode() if path.exists() else ""))
+        earlier = records_of(path.read_bytes().decode() if path.exists() else "")
         rows = {(row["rule"], row["job"]): row for row in earlier if row.get("attempt")}
         for planned in self.jobs():  # Some may be from a run that was killed.
             row, before = planned.record, rows.get((planned.rule, planned.name))
@@ -286,14 +277,6 @@ class Invocation:
             rows[planned.rule, planned.name] = row
         cells = ([*job, *(rows[job][name] for name in _COSTS)] for job in sorted(rows))
         write_text(path, as_csv([("rule", "job", *_COSTS), *cells]))
-
-
-def _forget_failures(planned: Planned) -> None:
-    for prefix in planned.prefixes():
-        planned.cache.drop(f"{prefix}*.failed.json")
-        for path in planned.cache.folder.glob(f"{prefix}scores.*.json"):
-            if failed_rows(read_json(path) or {}):
-                path.unlink()
 
 
 def _lend_package() -> Path:

@@ -6,9 +6,10 @@ import os
 import sys
 import time
 import warnings
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -21,14 +22,15 @@ from featforge.evaluation.worker import Worker, peak_mb
 from featforge.experiment.datasets import slug
 from featforge.experiment.store import (
     TidyRows,
-    cost_of,
-    cost_rows,
+    as_csv,
     failed_rows,
     kept_rows,
     needs_of,
+    records_of,
 )
 
 if TYPE_CHECKING:
+    from featforge.augment.recipe import Recipe
     from featforge.evaluation.selecting import Selection
     from featforge.problems.problem import Problem
 
@@ -68,49 +70,81 @@ def running(snakemake: Any) -> Iterator["Job"]:
 
 
 class Job:
-    """One run of a script."""
+    """One run of a script. Its rule's param `cached` names its work in the cache."""
 
     def __init__(self, snakemake: Any) -> None:
         self.results = Path("results", snakemake.config["run"])
         self.cache, self.worker = Cache(self.results), Worker()
         self.attempt = int(snakemake.resources.get("attempt", "#1").lstrip("#"))
-        self._attempts = snakemake.config["attempts"]
+        self._snakemake, self._cached = snakemake, snakemake.params.get("cached")
         self._began = time.time() - time.process_time()
         self._spared, self._cost_is_known = 0.0, True
         self._warnings: list[str] = []
 
-    def recipe(self, name: str, evolve: Callable[[], dict[str, Any]]) -> dict[str, Any]:
-        """Return the cache's entry for a recipe, having evolved it if there was none."""
-        if kept := self.cache.get(name):
-            self._spare(kept["notes"].get("seconds"))
-            return kept
-        print("Evolving", flush=True)
-        return self.cache.fetch(name, evolve)
+    @cached_property
+    def recipes(self) -> dict[str, str]:
+        """The text of each variant's recipe, from the rule's input."""
+        files = zip(self._cached.recipes, self._snakemake.input.recipes, strict=True)
+        return {variant: Path(file).read_bytes().decode() for variant, file in files}
 
-    def text(self, name: str, make: Callable[[], str]) -> str:
+    def write_recipe(self, evolve: Callable[[], tuple["Recipe", Any]], **row: Any) -> None:
+        """Write a recipe, and a row with its notes. `evolve` gives both, if the cache doesn't."""
+        if made := self.cache.get(self._cached):
+            self._spare(made["notes"].get("seconds"))
+        else:
+            from featforge.augment.recipe.format import to_json
+
+            print("Evolving", flush=True)
+            recipe, notes = evolve()
+            self.cache.put(self._cached, made := {"recipe": to_json(vars(recipe)), "notes": notes})
+        output = self._snakemake.output
+        write_text(output.recipe, made["recipe"])
+        write_json(Path(output.row), {"cached": self._cached, **row, "notes": made["notes"]})
+
+    def text(self, make: Callable[[], str]) -> str:
         """Return a table that the cache keeps as text, having made it if there was none."""
-        if name in self.cache:
+        if self._cached in self.cache:
             self._spare(None)
-        return self.cache.fetch(name, make)
+        return self.cache.fetch(self._cached, make)
 
     def rows(self, name: str, make: Callable[[], TidyRows]) -> TidyRows:
         """Return the cache's rows, having made them if there were none whose needs hold."""
         if rows := kept_rows(self.cache, name):
-            self._spare(cost_of(rows))
+            costs = records_of(rows.get("costs", ""))  # Releases before 0.3 kept none.
+            self._spare(next((float(row["seconds"]) for row in costs), None))
             return rows
         before = self._cpu_seconds()
         rows = make()
         self.worker.stop()  # A process's time is known once it has ended.
-        self.cache.put(name, rows := rows | cost_rows(self._cpu_seconds() - before))
+        rows["costs"] = as_csv([("seconds",), (round(self._cpu_seconds() - before, 3),)])
+        self.cache.put(name, rows)
         return rows
 
-    def select(self, entry: Entry, problem: "Problem", name: str, folder: str) -> "Selection":
+    def evaluate(self, score: Callable[[Entry], TidyRows]) -> dict[str, TidyRows]:
+        """Return each selector's rows by their name, and write the outcome: needs and failures."""
+        params, rows, failures = self._snakemake.params, {}, []
+        for entry in params.selectors:
+            name = self._cached.scores(entry, self.recipes)
+            rows[name] = self.rows(name, partial(score, entry))
+            failures += [
+                {"selector": entry.name, "log": self._log(entry)}
+                | {"dataset": row.get("dataset") or f"problems planted in {row['table']}"}
+                | {"status": row["status"], "message": row["message"]}
+                for row in failed_rows(rows[name])
+            ]
+        outcome = {"needs": joined(map(needs_of, rows.values())), "failures": failures}
+        write_json(Path(self._snakemake.output.outcome), outcome | {"key": params.needs})
+        return rows
+
+    def select(self, entry: Entry, problem: "Problem", which: str | int) -> "Selection":
         """Return the selection or the failure that the cache has, or else select.
 
-        A selector that is killed fails the job, so that it is tried again with more memory.
+        `which` is the problem's variant, or its place if it is planted. A selector that is killed
+        fails the job, so that it is tried again with more memory.
         """
         from featforge.evaluation.selecting import kept_selection
 
+        name = self._cached.selection(entry, which, self.recipes)
         # A failure stands only until the time limit changes.
         failed = f"{name}.{digest(entry.time_limit)}.failed.json"
         kept = kept_selection(self.cache, f"{name}.json") or kept_selection(self.cache, failed)
@@ -120,23 +154,10 @@ class Job:
             self._spare(sum(run["seconds"] for run in runs))
             return kept
         print(f"Selecting: {name}", flush=True)
-        selection = self._select(entry, problem, name, self.results / _log(entry, folder))
+        selection = self._select(entry, problem, name)
         if selection["status"] != "ok":
             self.cache.put(failed, [selection])
         return selection
-
-    def outcome(
-        self, entries: Sequence[Entry], rows: Sequence[TidyRows], folder: str
-    ) -> dict[str, Any]:
-        """Return what is known of some selectors only once they have run: needs and failures."""
-        failures = [
-            {"selector": entry.name, "log": _log(entry, folder)}
-            | {"dataset": row.get("dataset") or f"problems planted in {row['table']}"}
-            | {"status": row["status"], "message": row["message"]}
-            for entry, own in zip(entries, rows, strict=True)
-            for row in failed_rows(own)
-        ]
-        return {"needs": joined(map(needs_of, rows)), "failures": failures}
 
     @contextmanager
     def passing_on_warnings(self) -> Iterator[None]:
@@ -167,10 +188,15 @@ class Job:
     def _cpu_seconds(self) -> float:
         return time.process_time() + sum(os.times()[2:4]) + self._spared
 
-    def _select(self, entry: Entry, problem: "Problem", name: str, log: Path) -> "Selection":
+    def _log(self, entry: Entry) -> str:
+        """Return where a selector's own output and tracebacks go, within the results folder."""
+        return f"logs/selectors/{self._cached.folder}/{slug(entry.name)}.log"
+
+    def _select(self, entry: Entry, problem: "Problem", name: str) -> "Selection":
         from featforge.evaluation.selecting import select, unfinished, was_killed
 
-        attempt, attempts = self.attempt, self._attempts
+        attempt, attempts = self.attempt, self._snakemake.config["attempts"]
+        log = (self.results / self._log(entry)).absolute()
         log.parent.mkdir(parents=True, exist_ok=True)
         # A scheduler kills the whole job, which leaves nobody to write the status row. So the
         # last attempt leaves a mark, and the job is started once more to find it.
@@ -184,22 +210,10 @@ class Job:
             write_text(mark, "")
         # Our own selectors are spared a second process and its imports, until one has failed.
         trusted = attempt == 1 < attempts and not (entry.targets() or entry.time_limit)
-        worker, output = None if trusted else self.worker, str(log.absolute())
-        selection = select(
-            entry, problem, self.cache, name=f"{name}.json", worker=worker, log=output
-        )
+        worker = None if trusted else self.worker
+        selection = select(entry, problem, self.cache, f"{name}.json", worker, str(log))
         mark.unlink(missing_ok=True)
         if was_killed(selection) and attempt < attempts:
             cause = f"{entry.name}: {selection['message']}"
             raise ChildProcessError(f"{cause} (attempt {attempt} of {attempts})")
         return selection
-
-
-def texts(files: Mapping[str, str]) -> dict[str, str]:
-    """Return the text of each variant's recipe, given its file."""
-    return {variant: Path(path).read_bytes().decode() for variant, path in files.items()}
-
-
-def _log(entry: Entry, folder: str) -> str:
-    """Return where a selector's own output and tracebacks go, within the results folder."""
-    return f"logs/selectors/{folder}/{slug(entry.name)}.log"

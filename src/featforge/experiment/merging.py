@@ -36,38 +36,73 @@ from featforge.experiment.store import (
 )
 from featforge.selection.catalogue import BUILT_IN
 
-Record = dict[str, Any]
-
 _OPTIONAL = {"audit.csv", "planted.csv"}
 _NUMBER = re.compile(r"-(\d+\.?\d*(e[-+]?\d+)?|inf)")
 
 
-def merge(results: Path, stores: Sequence[Path] = (), into: Path | None = None) -> None:
-    """Write the merged files of some stores, or of all that a results folder has."""
-    folder = into or results
-    records = {path: _record(path) for path in stores or store_paths(results)}
-    if not records:
-        return
-    paths = sorted(records, key=lambda path: _order(records[path]))
-    members: dict[str, list[Path]] = defaultdict(list)
-    needs = {}
-    for path in paths:
+class _Store:
+    """What a store says of itself. Its rows are read only as they are merged."""
+
+    def __init__(self, path: Path) -> None:
         with _opened(path) as archive:
-            needs[path] = _stored_needs(archive)
-            for name in archive.namelist():
-                if name.endswith(".csv") and name not in BOOKKEEPING:
-                    members[Path(name).name].append(path)
-    names, notes = _relabelled(records, needs, _configured(results)), []
-    for path in paths:
-        _relabel(records[path], names[path])
-        notes += [
-            f"{records[path]['name']} has an earlier version of {name}, which is shown apart as "
-            f'"{label}". Run that dataset again, or delete its store.'
-            for name, label in names[path].items()
-        ]
-    run = _run_record(results, [records[path] for path in paths])
-    run |= {"notes": notes} if notes else {}
-    contents = {name: lines(_joined(name, having, names)) for name, having in members.items()}
+            record, names = json.loads(archive.read("record.json")), archive.namelist()
+            needs = archive.read("needs.csv").decode() if "needs.csv" in names else ""
+        if record["format"] != FORMAT:
+            raise InputError(f"{path} has format {record['format']}, not {FORMAT}")
+        self.path, self.name, self.record = path, record["name"], upgraded_record(record)
+        self.real, self.planted = record.get("dataset", {}), record.get("planted", {})
+        # A store may be someone else's, and mustn't name a file in another folder.
+        self.files = [Path(n).name for n in names if n.endswith(".csv") and n not in BOOKKEEPING]
+        #: The parts of its record that name selectors.
+        self.listings = (self.real.get("settings", {}), self.planted)
+        self.selectors = union(part.get("selectors", ()) for part in self.listings)
+        #: What each of the user's selectors depended on.
+        self.needs: dict[str, Needs] = defaultdict(dict)
+        for row in records_of(needs):
+            self.needs[row["selector"]][row["need"]] = row["state"]
+        #: A label for each selector that it has an earlier version of.
+        self.labels: dict[str, str] = {}
+
+    def order(self) -> tuple[int, str]:
+        """Put the bundled datasets in their catalogue's order, and the rest after them by name."""
+        name = self.name.lower()
+        return list(DATASETS).index(name) if self.real.get("bundled") else len(DATASETS), name
+
+    def rows(self, file: str) -> Iterator[list[str]]:
+        """Yield a tidy file's header, and then its rows."""
+        with _opened(self.path) as archive, archive.open(file) as member:
+            yield from csv.reader(io.TextIOWrapper(member, encoding="utf-8", newline="\n"))
+
+    def marks(self, selector: str) -> Needs:
+        """Return a selector's version number, settings and needs, as far as they are known."""
+        versions = self.planted.get("versions", {}) | self.real.get("versions", {})
+        marks = {"version": str(versions.get(selector, "")) if selector in BUILT_IN else ""}
+        if fingerprint := self.record["fingerprints"].get(selector):
+            marks["settings"] = fingerprint
+        return marks | self.needs[selector]
+
+    def relabel(self, selector: str, label: str) -> None:
+        """Give a selector another name, in the record and the rows."""
+        self.labels[selector] = label
+        for part in self.listings:
+            for key in {"selectors", "skipped"} & part.keys():
+                if isinstance(part[key], list):
+                    part[key] = [label if name == selector else name for name in part[key]]
+            if part.get("reference") == selector:
+                part["reference"] = label
+        entries = self.real.get("entries", {})
+        entries[label] = entries.pop(selector, {"class": selector})
+
+
+def merge(results: Path, paths: Sequence[Path] = (), into: Path | None = None) -> None:
+    """Write the merged files of some stores, or of all that a results folder has."""
+    folder, stores = into or results, list(map(_Store, paths or store_paths(results)))
+    if not stores:
+        return
+    _label_earlier_versions(stores, _configured(results))
+    stores.sort(key=_Store.order)
+    run = _run_record(results, stores)
+    contents = {name: lines(_joined(name, stores)) for name in union(s.files for s in stores)}
     contents["run.json"] = iter([json.dumps(run, indent=1, ensure_ascii=False), "\n"])
     # No file is replaced until all are written, so that a full disk leaves a matching set.
     with ExitStack() as files:
@@ -75,7 +110,7 @@ def merge(results: Path, stores: Sequence[Path] = (), into: Path | None = None) 
             scratch = files.enter_context(whole_file(folder / name))
             with scratch.open("w", encoding="utf-8", newline="") as merged:
                 merged.writelines(text)
-    for name in _OPTIONAL - set(members):
+    for name in _OPTIONAL - set(contents):
         (folder / name).unlink(missing_ok=True)
 
 
@@ -88,47 +123,25 @@ def _opened(path: Path) -> Iterator[zipfile.ZipFile]:
         raise InputError(f"{path} is damaged ({error}): run its dataset again") from error
 
 
-def _record(path: Path) -> dict[str, Any]:
-    with _opened(path) as archive:
-        record = json.loads(archive.read("record.json"))
-    if record["format"] != FORMAT:
-        raise InputError(f"{path} has format {record['format']}, not {FORMAT}")
-    return upgraded_record(record)
-
-
-def _order(record: Mapping[str, Any]) -> tuple[int, str]:
-    """Put the bundled datasets in their catalogue's order, and the rest after them by name."""
-    name = record["name"].lower()
-    bundled = record.get("dataset", {}).get("bundled")
-    return list(DATASETS).index(name) if bundled else len(DATASETS), name
-
-
 def _configured(results: Path) -> Collection[str]:
-    config = results / "config.yaml"
-    return (
-        (yaml.safe_load(config.read_bytes()) or {}).get("datasets", ()) if config.exists() else ()
-    )
+    path = results / "config.yaml"
+    config = yaml.safe_load(path.read_bytes()) if path.exists() else None
+    return config.get("datasets", ()) if config else ()
 
 
-def _joined(
-    name: str, paths: Sequence[Path], renamed: Mapping[Path, Mapping[str, str]]
-) -> Iterator[Iterable[str]]:
-    header = union(next(_rows(path, name)) for path in paths)
+def _joined(file: str, stores: Sequence[_Store]) -> Iterator[Iterable[str]]:
+    stores = [store for store in stores if file in store.files]
+    header = union(next(store.rows(file)) for store in stores)
     yield header
-    for path in paths:
-        rows = _rows(path, name)
+    for store in stores:
+        rows = store.rows(file)
         own = next(rows)
         places = [own.index(column) if column in own else None for column in header]
-        labelled = own.index("selector") if renamed[path] and "selector" in own else None
+        labelled = own.index("selector") if store.labels and "selector" in own else None
         for row in rows:
             if labelled is not None:
-                row[labelled] = renamed[path].get(row[labelled], row[labelled])
+                row[labelled] = store.labels.get(row[labelled], row[labelled])
             yield ["" if place is None else _as_text(row[place]) for place in places]
-
-
-def _rows(path: Path, name: str) -> Iterator[list[str]]:
-    with _opened(path) as archive, archive.open(name) as member:
-        yield from csv.reader(io.TextIOWrapper(member, encoding="utf-8", newline="\n"))
 
 
 @lru_cache(2**16)
@@ -137,9 +150,8 @@ def _as_text(cell: str) -> str:
     return cell if _NUMBER.fullmatch(cell) else escape(cell)
 
 
-def _run_record(results: Path, records: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
-    datasets = {record["name"]: record["dataset"] for record in records if "dataset" in record}
-    latest = max(records, key=lambda record: record.get("finished", ""))
+def _run_record(results: Path, stores: Sequence[_Store]) -> dict[str, Any]:
+    latest = max((store.record for store in stores), key=lambda own: own.get("finished", ""))
     if "command" in latest:
         made = {"command": latest["command"], "date": latest["finished"][:10]}
     else:  # The stores don't say, so keep what the run's record does.
@@ -148,25 +160,24 @@ def _run_record(results: Path, records: Sequence[Mapping[str, Any]]) -> dict[str
         "format": 1,
         "run": results.relative_to("results").as_posix(),
         **{key: made[key] for key in ("command", "date") if key in made},
-        "versions": _versions(
-            record[part]["versions"]
-            for record in records
-            for part in ("dataset", "planted")
-            if part in record
-        ),
-        "datasets": datasets,
+        "versions": _versions(p["versions"] for s in stores for p in (s.real, s.planted) if p),
+        "datasets": {store.name: store.real for store in stores if store.real},
     }
-    if planted := {record["name"]: record["planted"] for record in records if "planted" in record}:
+    if planted := {store.name: store.planted for store in stores if store.planted}:
         parts = list(planted.values())
         run["planted"] = {
             "settings": parts[0]["settings"],
             "suite": next((part["suite"] for part in parts if "suite" in part), None),
             "selectors": union(part["selectors"] for part in parts),
-            "skipped": {
-                name: part["skipped"] for name, part in planted.items() if "skipped" in part
-            },
+            "skipped": {n: part["skipped"] for n, part in planted.items() if "skipped" in part},
         }
-    return run
+    notes = [
+        f'{store.name} has an earlier version of {name}, which is shown apart as "{label}". '
+        "Run that dataset again, or delete its store."
+        for store in stores
+        for name, label in store.labels.items()
+    ]
+    return run | {"notes": notes} if notes else run
 
 
 def _versions(each: Iterable[Mapping[str, Any]]) -> dict[str, Any]:
@@ -181,75 +192,26 @@ def _versions(each: Iterable[Mapping[str, Any]]) -> dict[str, Any]:
     }
 
 
-def _stored_needs(archive: zipfile.ZipFile) -> dict[str, Needs]:
-    """Return what each of the user's selectors in a store depended on."""
-    needs: dict[str, Needs] = defaultdict(dict)
-    if "needs.csv" in archive.namelist():
-        for row in records_of(archive.read("needs.csv").decode()):
-            needs[row["selector"]][row["need"]] = row["state"]
-    return needs
-
-
-def _relabelled(
-    records: Mapping[Path, Record],
-    needs: Mapping[Path, Mapping[str, Needs]],
-    configured: Collection[str],
-) -> dict[Path, dict[str, str]]:
-    """Return, for each store, a label for each selector that it has an earlier version of."""
-    renamed: dict[Path, dict[str, str]] = {path: {} for path in records}
-    for name in union(map(_selectors, records.values())):
-        marks = {
-            path: _marks(record, name) | needs[path].get(name, {})
-            for path, record in records.items()
-            if name in _selectors(record)
-        }
+def _label_earlier_versions(stores: Sequence[_Store], configured: Collection[str]) -> None:
+    """Rename the selectors that differ between stores, so that their rows are never pooled."""
+    for name in union(store.selectors for store in stores):
+        marks = {store: store.marks(name) for store in stores if name in store.selectors}
         if not changed(joined(marks.values())):
             continue
         # The version that keeps the name is the one that a run would use today.
         today = str(BUILT_IN[name].version) if name in BUILT_IN else ""
-        lateness = {
-            path: (
-                own["version"] not in ("", today) or not hold(needs[path].get(name, {})),
-                records[path]["name"] not in configured,
-            )
-            for path, own in marks.items()
+        outdated = {
+            s: marks[s]["version"] not in ("", today) or not hold(s.needs[name]) for s in marks
         }
-        versions: list[list[Path]] = []
-        for path in sorted(marks, key=lateness.__getitem__):
+        versions: list[list[_Store]] = []
+        for store in sorted(marks, key=lambda s: (outdated[s], s.name not in configured)):
             for alike in versions:
-                if not changed(joined(marks[each] for each in (*alike, path))):
-                    alike.append(path)
+                if not changed(joined(marks[each] for each in (*alike, store))):
+                    alike.append(store)
                     break
             else:
-                versions.append([path])
+                versions.append([store])
         labels = version_labels(name, [marks[alike[0]]["version"] for alike in versions])
         for label, alike in zip(labels[1:], versions[1:], strict=True):
-            for path in alike:
-                renamed[path][name] = label
-    return renamed
-
-
-def _selectors(record: Record) -> list[str]:
-    real = record.get("dataset", {}).get("settings", {}).get("selectors", [])
-    return [*real, *record.get("planted", {}).get("selectors", [])]
-
-
-def _marks(record: Record, name: str) -> dict[str, str]:
-    """Return a selector's version number and settings, as far as a store knows them."""
-    parts = (record.get(part, {}).get("versions", {}) for part in ("dataset", "planted"))
-    version = next((part[name] for part in parts if name in part and name in BUILT_IN), "")
-    fingerprint = record["fingerprints"].get(name)
-    return {"version": str(version)} | ({"settings": fingerprint} if fingerprint else {})
-
-
-def _relabel(record: Record, names: Mapping[str, str]) -> None:
-    """Rename selectors in a store's record."""
-    for part in (record.get("dataset", {}).get("settings", {}), record.get("planted", {})):
-        for key in {"selectors", "skipped"} & part.keys():
-            if isinstance(part[key], list):
-                part[key] = [names.get(name, name) for name in part[key]]
-        if "reference" in part:
-            part["reference"] = names.get(part["reference"], part["reference"])
-    entries = record.get("dataset", {}).get("entries", {})
-    for name in names:
-        entries[names[name]] = entries.pop(name, {"class": name})
+            for store in alike:
+                store.relabel(name, label)

@@ -13,7 +13,7 @@ from featforge.augment.catalogue import VARIANTS, suggest_sampling
 from featforge.experiment.config import Experiment
 from featforge.experiment.costs import START_SECONDS, JobCost
 from featforge.experiment.job import record_path
-from featforge.experiment.store import kept_rows
+from featforge.experiment.store import failed_rows, kept_rows
 
 LONG_SECONDS = 3600
 # What a rule's jobs are called, and what would make them cheaper.
@@ -74,19 +74,27 @@ class Planned:
         """Its expected time, given what the cache holds."""
         return START_SECONDS + sum(self.parts_left.values())
 
-    def prefixes(self) -> list[str]:
-        """Return how the names of its selections begin."""
-        params = self.job.params
-        return [each for e in params.get("selectors", ()) for each in params.cached.prefixes(e)]
-
     def forget(self) -> None:
         """Drop its entries from the cache, so that its work is done again."""
         if self.rule == "audit_columns":
             self.cache.drop(f"{self.job.params.cached.folder}/audit.*.json")
         elif isinstance(name := self.job.params.get("cached"), str):
             self.cache.drop(name)
-        for prefix in self.prefixes():
+        for prefix in self._prefixes():
             self.cache.drop(f"{prefix}*.json")
+
+    def forget_failures(self) -> None:
+        """Drop its failed selections from the cache, and the rows that hold any."""
+        for prefix in self._prefixes():
+            self.cache.drop(f"{prefix}*.failed.json")
+            for path in self.cache.folder.glob(f"{prefix}scores.*.json"):
+                if failed_rows(read_json(path) or {}):
+                    path.unlink()
+
+    def _prefixes(self) -> list[str]:
+        """Return how the names of its selections begin."""
+        params = self.job.params
+        return [each for e in params.get("selectors", ()) for each in params.cached.prefixes(e)]
 
     def _names(self) -> dict[str, str]:
         """Return the name in the cache of each part of its work."""

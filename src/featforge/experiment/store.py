@@ -78,16 +78,6 @@ def kept_rows(cache: Cache, name: str) -> TidyRows | None:
     return rows if rows and hold(needs_of(rows)) else None
 
 
-def cost_rows(seconds: float) -> TidyRows:
-    """Return the CPU time that some rows took, to be kept with them."""
-    return {"costs": as_csv([("seconds",), (round(seconds, 3),)])}
-
-
-def cost_of(rows: TidyRows) -> float | None:
-    """Undo `cost_rows`. Releases before 0.3 kept no cost."""
-    return next((float(row["seconds"]) for row in records_of(rows.get("costs", ""))), None)
-
-
 def lines(rows: Iterable[Iterable[Any]]) -> Iterator[str]:
     """Yield each row as a line of CSV."""
     # The csv module may quote a lone \r only if the line ends hold one.

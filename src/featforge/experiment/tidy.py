@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -20,17 +20,8 @@ _KEYS = ["variant", "seed", "selector"]
 EXAMPLE_ROWS = 300
 
 
-class Tidy(NamedTuple):
-    """Tables that are each keyed by variant, seed and selector."""
-
-    scores: pd.DataFrame
-    repeats: pd.DataFrame
-    curves: pd.DataFrame
-    selections: pd.DataFrame
-
-
-def tidy(entry: Entry, scored: Sequence[Scored]) -> Tidy:
-    """Lay out a selector's scores on the variants of one split."""
+def tidy(entry: Entry, scored: Sequence[Scored]) -> dict[str, pd.DataFrame]:
+    """Lay out a selector's scores on the variants of one split, by the name of each file."""
     scores, repeats, curves, chosen = [], [], [], []
     for problem, selection, row, runs in scored:
         assert isinstance(problem, SplitProblem)
@@ -48,14 +39,13 @@ def tidy(entry: Entry, scored: Sequence[Scored]) -> Tidy:
     measures = [measure.name for measure in measures_of("real", row["task"])]
     split = measures.index("converged") + 1
     first, later = measures[:split], measures[split:]
-    return Tidy(
-        pd.DataFrame(
-            scores, columns=[*_KEYS, "status", "message", *first, "repeats", "seconds", *later]
-        ),
-        pd.DataFrame(repeats, columns=[*_KEYS, "repeat", *first, "seconds", *later]),
-        pd.DataFrame(curves, columns=[*_KEYS, "classifier", "n", "accuracy"]),
-        pd.DataFrame(chosen, columns=[*_KEYS, "repeat", "column", "group"]),
-    )
+    averaged = [*_KEYS, "status", "message", *first, "repeats", "seconds", *later]
+    return {
+        "scores": pd.DataFrame(scores, columns=averaged),
+        "repeats": pd.DataFrame(repeats, columns=[*_KEYS, "repeat", *first, "seconds", *later]),
+        "curves": pd.DataFrame(curves, columns=[*_KEYS, "classifier", "n", "accuracy"]),
+        "selections": pd.DataFrame(chosen, columns=[*_KEYS, "repeat", "column", "group"]),
+    }
 
 
 def _curves(entry: Entry, problem: SplitProblem, selection: Selection) -> Iterator[Row]:
