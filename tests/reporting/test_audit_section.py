@@ -5,7 +5,7 @@ import pytest
 from twins.tidy import make_run
 
 from featforge.evaluation.audit import MEASURES
-from featforge.reporting.audit import formulas_table, sections, summary_table
+from featforge.reporting.audit import sections, tables
 from featforge.reporting.results import Results
 
 ROWS = [
@@ -26,7 +26,7 @@ def results(audited):
 
 
 def test_the_summary_counts_columns_at_the_thresholds_as_passing():
-    stealth, linear = summary_table(results(True)).frame.to_dict("records")
+    stealth, linear = tables(results(True).datasets["iris"])["audit"].frame.to_dict("records")
     assert (stealth["seeds"], stealth["columns"], stealth["stealthy"]) == (2, 4, 0.25)
     assert stealth["visibility"] == pytest.approx(0.3)
     assert (stealth["caught_at_0.3"], stealth["caught_at_0.7"]) == (0.25, 0)
@@ -46,5 +46,5 @@ def test_the_page_has_each_columns_audit_only_if_there_is_one():
 def test_a_name_with_a_comma_reads_as_one_column():
     run, frames = make_run(("iris",), ("gpmvrfc",), ("ranking",), seeds=1)
     frames["columns"] = frames["columns"].assign(reads='["a", "a, b"]', formula="add(a, b, a)")
-    (table,) = formulas_table(Results(run, **frames)).shown
+    (table,) = tables(Results(run, **frames).datasets["iris"])["formulas"].shown
     assert table.cells()[0][1:] == ["a, “a, b”", "add(“a, b”, a)"]

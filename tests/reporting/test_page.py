@@ -13,17 +13,17 @@ from matplotlib.legend import Legend
 from PIL import Image, ImageColor
 from twins.page import MARKUP, Page
 from twins.tex import needs_tex, typeset
-from twins.tidy import fail, make_planted, make_run, store
+from twins.tidy import fail, make_planted, make_run, make_track, store
 
 from featforge import BenchmarkResult
 from featforge.evaluation.upgrades import upgraded
 from featforge.papers.report import run_report
 from featforge.reporting import outputs
+from featforge.reporting import page as pages
 from featforge.reporting.audit import columns_figure
 from featforge.reporting.blocks import Answer, Note, Picture, Section
 from featforge.reporting.labels import ROLE_COLOURS, column_names, told_apart
 from featforge.reporting.notes import merged
-from featforge.reporting.page import write_page
 from featforge.reporting.planted import planted_parts, problem_sets
 from featforge.reporting.report import Report
 from featforge.reporting.results import Results
@@ -144,7 +144,7 @@ def test_a_rare_colour_on_the_page_is_the_one_that_was_drawn(tmp_path):
         return figure
 
     sections = [Section("A figure", [Picture("", draw, "figure")])]
-    write_page(tmp_path, "", Answer("", []), sections, style=Style())
+    pages.write_page(pages.Page("", Answer("", []), sections), tmp_path, Style())
     (address,) = (link for link in Page(tmp_path).links() if link.startswith("data:"))
     image = Image.open(io.BytesIO(base64.b64decode(address.partition(",")[2])))
     found = {colour for _, colour in image.convert("RGB").getcolors(2**24)}
@@ -180,6 +180,11 @@ def test_tracks_and_versions_are_never_ranked_together(tmp_path):
     assert first.notes[0].text.startswith("Not citable")
     assert second.sections[0].title == "Suite v1, wide track"
     assert [note.text for note in report.notes] == ["Two versions."]
+
+
+def test_of_two_tracks_as_large_the_one_with_a_k_opens_the_page():
+    rows = [make_track({"jmi": 0.5}, track)[:6] for track in ("own_size", "varied")]
+    assert problem_sets(pd.concat(rows, ignore_index=True))[0][0] == "suite v2, varied track"
 
 
 def test_planted_rows_without_a_track_take_it_from_their_names():
@@ -266,8 +271,8 @@ def test_the_claims_are_one_open_list_by_paper_and_outcome(tmp_path, style):
 
 
 def test_only_warnings_stand_above_the_answer_and_many_details_fold(tmp_path, style):
-    notes = [*(f"Detail {n}." for n in range(12)), Note("Beware.", "warning")]
-    write_page(tmp_path, "", Answer("About.", ["Found."]), [], notes=notes, style=style)
+    notes = [*(Note(f"Detail {n}.") for n in range(12)), Note("Beware.", "warning")]
+    pages.write_page(pages.Page("", Answer("About.", ["Found."]), notes=notes), tmp_path, style)
     above, below = Page(tmp_path).html.partition("<body>")[2].split("Found.")
     assert "Beware." in above and "Detail" not in above
     assert below.partition('<details class="note">')[2].count("Detail") == 12
@@ -276,7 +281,7 @@ def test_only_warnings_stand_above_the_answer_and_many_details_fold(tmp_path, st
 def test_a_setting_in_a_note_is_code_and_a_users_name_keeps_its_backticks(tmp_path, style):
     text = f"It isn't 'a `b` c' or “`d`”: set `hide` or `k: <2>`. {MARKUP}"
     notes = [Note(text, kind) for kind in ("warning", "disclosure", "detail")]
-    write_page(tmp_path, "", Answer("", [text] * 3), [], notes=notes, style=style)
+    pages.write_page(pages.Page("", Answer("", [text] * 3), notes=notes), tmp_path, style)
     page = Page(tmp_path)
     assert re.findall("<code>(.*?)</code>", page.html) == ["hide", "k: &lt;2&gt;"] * 6
     assert page.text.count(f"It isn't 'a `b` c' or “`d`”: set hide or k: <2> . {MARKUP}") == 6
@@ -322,7 +327,7 @@ def test_names_that_start_alike_are_told_apart_in_figures():
     run, frames = make_run(("iris",), ("gpmvrfc",), ("jmi",), seeds=1)
     sources = {"x0": "uniformity_of_cell_size", "x1": "uniformity_of_cell_shape"}
     frames["examples"] = frames["examples"].replace(sources)
-    (axes,) = columns_figure(Results(run, **frames), "iris", Style()).axes
+    (axes,) = columns_figure(Results(run, **frames).datasets["iris"], Style()).axes
     drawn = [label.get_text().replace("\n", "") for label in axes.get_yticklabels()]
     assert drawn == list(sources.values())
     assert column_names(["a, b", "c"]) == "“a, b”, c"

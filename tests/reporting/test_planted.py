@@ -46,6 +46,10 @@ def test_if_nothing_is_decided_it_says_so_and_what_would_decide():
     same = said(make_planted({"jmi": 0.5, "mine": 0.5}, noise=0))
     assert "JMI and mine share" in same
     assert "More problems" not in same
+    rows = make_planted({"jmi": 0.5, "mine": 0.5}, twins=False)
+    rows["score"] -= rows.groupby("selector")["score"].transform("mean") - 0.5
+    rows.loc[rows["selector"] == "mine", "score"] += 1e-4
+    assert "hardly differ" in said(rows)
 
 
 def test_the_advice_counts_a_sweeps_problems_and_passes_over_a_selector_that_never_finished():

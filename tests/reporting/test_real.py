@@ -77,7 +77,7 @@ def test_with_rmse_the_lowest_is_best_and_datasets_are_not_averaged():
     assert list(chart.rows["value"]) == [3, 4, 5, 1]
     assert "lower is better" in chart.axis
     assert Datasets(results).friedman["linear"].ranks.mean().idxmin() == "jmi"
-    assert curves_figure(results, "d0", Style()).axes[0].get_ylabel() == "Test RMSE"
+    assert curves_figure(results.datasets["d0"], Style()).axes[0].get_ylabel() == "Test RMSE"
 
 
 def test_friedman_and_the_critical_difference_against_their_closed_forms():
@@ -111,7 +111,7 @@ def test_every_selector_is_on_one_axis_with_a_look_of_its_own():
     # One seed's order stops early, and the mean must not jump there.
     short = curve.assign(selector="mine").query("seed == 0 or n <= 5")
     frames["curves"] = pd.concat([curve, short])
-    (axes,) = curves_figure(Results(run, **frames), "iris", Style()).axes
+    (axes,) = curves_figure(Results(run, **frames).datasets["iris"], Style()).axes
     points = [line for line in axes.lines if line.get_marker()]
     assert len({(line.get_color(), line.get_marker()) for line in points}) == len(names) >= 25
     lines = {line.get_label(): line.get_ydata() for line in axes.lines if not line.get_marker()}
@@ -139,7 +139,7 @@ def test_a_benchmark_with_real_labels_opens_with_its_own_leaderboard(tmp_path):
     scores = frames["scores"].assign(task="regression", metric="r2", accuracy_constant=-0.01)
     scores["role"] = ["built-in", "built-in", "user", "baseline"] * 12
     scores.loc[scores["selector"] != "mine", "accuracy"] -= 0.5
-    write_benchmark(scores, tmp_path, title="Soil", notes=[Note("A note.")])
+    write_benchmark(scores, tmp_path, title="Soil", notes=[Note("A note.")], record={})
     page, best = Page(tmp_path), leaderboard(scores)["score"].iloc[0]
     assert f"mine has the best mean R², {best:.3f}. It is better than" in page.text
     assert "Predicting the training mean scores" in page.text

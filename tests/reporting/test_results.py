@@ -18,7 +18,7 @@ def folder(tmp_path):
 def test_names_that_look_like_numbers_or_gaps_stay_names(folder):
     results = Results.load(folder)
     assert list(results["scores"]["dataset"].unique()) == ["NA", "007"]
-    assert list(results.rows("scores", "007")["selector"].unique()) == ["null", "1e3"]
+    assert list(results.datasets["007"].scores["selector"].unique()) == ["null", "1e3"]
     assert results["scores"]["converged"].isna().all()
 
 
@@ -38,7 +38,7 @@ def test_a_file_from_before_a_column_existed_opens_with_it_empty(folder):
 def test_the_test_ratio_comes_from_the_stored_splits(folder):
     (folder / "splits.csv").write_text("dataset,seed,row,part\nNA,0,0,test\nNA,0,1,train\n")
     results = Results.load(folder)
-    assert (results.test_ratio("NA"), results.test_ratio("007")) == (1, 3 / 7)
+    assert [dataset.test_ratio for dataset in results.datasets.values()] == [1, 3 / 7]
 
 
 @pytest.mark.parametrize(

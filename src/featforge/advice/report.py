@@ -22,22 +22,12 @@ from featforge.advice.alternatives import LEAST_SIMILARITY
 from featforge.advice.answer import Best, Findings
 from featforge.data.csv_text import escape, plain_csv
 from featforge.data.table import Table
-from featforge.reporting.blocks import (
-    Answer,
-    Block,
-    Chart,
-    Draw,
-    Links,
-    Note,
-    Picture,
-    Record,
-    Section,
-)
+from featforge.reporting.blocks import Answer, Block, Chart, Draw, Links, Note, Picture, Section
 from featforge.reporting.chart import chart_figure
 from featforge.reporting.export import write_table
 from featforge.reporting.formats import Output, ShownTable
 from featforge.reporting.labels import ROLE_COLOURS, told_apart
-from featforge.reporting.page import write_page
+from featforge.reporting.page import Page, Record, write_page
 from featforge.reporting.style import GRID, Style, sheet
 from featforge.reporting.style import save as save_figure
 
@@ -55,6 +45,7 @@ _STAND_IN = (
     "A stand-in is another column that holds much the same information. It is marked “partly” if "
     "it would keep under half of what the chosen column adds."
 )
+_NO_STAND_IN = "No other column is enough like one of these to stand in for it."
 _AND = "A row that starts with “and” adds to the one above."
 _MEANINGS = {
     "roc_auc": "ROC AUC is the chance that a row of a class is ranked above a row of another, "
@@ -168,7 +159,6 @@ def _record(found: Findings, command: str, files: list[str]) -> Record:
         date=date.today().isoformat(),
         versions=package_versions(),
         input=": ".join(filter(None, [source.attrs.get("title"), shape])),
-        failures="",
         more={"Seed": str(found.seed), "Tolerance": f"{found.asked.tolerance:g}"},
         files=files,
     )
@@ -196,17 +186,8 @@ class _Page:
             f"Predicting {target} ({kind}) from {size}.", answer.verdict(found), self._chart()
         )
         title = ": ".join(filter(None, ["Which columns to keep", table.source.attrs.get("title")]))
-        every: list[Note | str] = [*(Note(text, "warning") for text in found.warnings), *notes]
-        write_page(
-            self._folder,
-            title,
-            opening,
-            sections,
-            record=record,
-            notes=every,
-            style=_STYLE,
-            drawn=True,
-        )
+        said = [*(Note(text, "warning") for text in found.warnings), *map(Note, notes)]
+        write_page(Page(title, opening, sections, said, record), self._folder, _STYLE, drawn=True)
 
     def _chart(self) -> Chart:
         found, stem = self._found, f"{DETAILS}/scores"
@@ -224,7 +205,8 @@ class _Page:
         titles = answer.score_table(found).iloc[:3, 0]
         rows = rows.assign(title=titles, role=["built-in"] * 2 + ["baseline"], note=[*spans, ""])
         caption = f"{answer.expectation(found)}, with 95% intervals."
-        chart = Chart(caption, rows, answer.capital(metric.title), limits, places, stem, stem)
+        axis = answer.capital(metric.title)
+        chart = Chart(caption, rows, axis, limits, places, stem, stem, keyed=False)
         save_figure(chart_figure(chart, _STYLE), self._folder / stem, _STYLE)
         return chart
 
@@ -243,19 +225,14 @@ class _Page:
         )
         tidy = found.by_column().drop(columns="stand_ins").sort_values("rank").rename(index=str)
         table = self._table("columns", luck, answer.column_table(found), tidy)
-        blocks: list[Block] = [
-            self._picture("columns", caption + cut, partial(_columns_figure, found)),
-            table,
-        ]
-        if any(found.stand_ins.values()):
-            blocks.insert(0, _STAND_IN)
+        picture = self._picture("columns", caption + cut, partial(_columns_figure, found))
         pairs = [
             (*map(str, found.labels([column, other.column])), other.similarity, other.retained)
             for column in found.chosen
             for other in found.stand_ins[column]
         ]
         if not pairs:
-            return [*blocks, "No other column is enough like one of these to stand in for it."]
+            return [picture, table, _NO_STAND_IN]
         tidy = pd.DataFrame(pairs, columns=["column", "stand_in", "similarity", "gain_retained"])
         shown = tidy.set_axis(["Column", "Stand-in", "Similarity", "Gain retained"], axis=1)
         caption = (
@@ -263,40 +240,37 @@ class _Page:
             f"curve, and a stand-in has {LEAST_SIMILARITY} or more. Gain retained is how much of "
             "the chosen column's worth is left when the stand-in takes its place."
         )
-        table = self._table("stand_ins", caption, shown[:_MOST_ROWS], tidy.set_index("column"))
-        long = len(pairs) > _MOST_ROWS
-        return [*blocks, Links(f"All {len(pairs):,} stand-ins:", table.stem) if long else table]
+        others = self._table("stand_ins", caption, shown[:_MOST_ROWS], tidy.set_index("column"))
+        link = Links(f"All {len(pairs):,} stand-ins:", others.stem)
+        return [_STAND_IN, picture, table, link if len(pairs) > _MOST_ROWS else others]
 
     def _curve(self) -> list[Block]:
         found = self._found
-        caption = (
-            "The score of choosing each number of columns, with 95% intervals. The recommended "
-            "one's expected score may be a little lower, as picking a high point flatters it."
-        )
+        caption = "The score of choosing each number of columns, with 95% intervals."
         draw = partial(_curve_figure, found, found.curve, found.size, "Columns kept")
         if not found.beats_guessing:
-            return [self._picture("curve", caption.partition(" The r")[0], draw)]
+            return [self._picture("curve", caption, draw)]
+        caption += (
+            " The recommended one's expected score may be a little lower, as picking a high point"
+            " flatters it."
+        )
         listed = f"The best columns of each number{', at any cost' if found.budgets else ''}."
-        shown = answer.limit_table(found, found.curve, "Kept")
-        table = self._table("curve", f"{listed} {_AND}", shown, self._tidy(found.curve, "size"))
+        table = self._by_limit("curve", listed, found.curve, "Kept", "size")
         return [self._picture("curve", caption, draw), table]
 
     def _budgets(self) -> list[Block]:
         found = self._found
         caption = "The score of choosing within each budget, with 95% intervals."
         draw = partial(_curve_figure, found, found.budgets, max(found.budgets), "Budget")
-        shown, tidy = (
-            answer.limit_table(found, found.budgets, "Budget"),
-            self._tidy(found.budgets, "budget"),
-        )
-        return [
-            self._picture("budgets", caption, draw),
-            self._table("budgets", f"What each budget buys. {_AND}", shown, tidy),
-        ]
+        listed = "What each budget buys."
+        table = self._by_limit("budgets", listed, found.budgets, "Budget", "budget")
+        return [self._picture("budgets", caption, draw), table]
 
-    def _tidy(self, best: Best, name: str) -> pd.DataFrame:
-        frame = self._found.by_limit(best, name)
-        return frame.assign(columns=[", ".join(map(str, own)) for own in frame.pop("columns")])
+    def _by_limit(self, name: str, caption: str, best: Best, heading: str, key: str) -> ShownTable:
+        shown = answer.limit_table(self._found, best, heading)
+        tidy = self._found.by_limit(best, key)
+        tidy = tidy.assign(columns=[", ".join(map(str, own)) for own in tidy.pop("columns")])
+        return self._table(name, f"{caption} {_AND}", shown, tidy)
 
     def _table(self, name: str, caption: str, shown: pd.DataFrame, tidy: Any) -> ShownTable:
         table = ShownTable(caption, shown, stem=f"{DETAILS}/{name}")
@@ -312,8 +286,7 @@ class _Page:
 def _columns_figure(found: Findings, style: Style) -> Figure:
     columns = found.chosen[:_MOST_ROWS]
     places = np.arange(len(columns))
-    with style.applied():
-        figure, body = sheet(style, 0.8 + 0.17 * len(columns), "")
+    with sheet(style, 0.8 + 0.17 * len(columns)) as body:
         adds, steady = body.subplots(1, 2, sharey=True)
         adds.barh(places, found.adds[:_MOST_ROWS], 0.65, color=_BLUE)
         steady.barh(places, list(map(found.frequency, columns)), 0.65, color=_BLUE, label="Itself")
@@ -330,15 +303,14 @@ def _columns_figure(found: Findings, style: Style) -> Figure:
             axes.grid(axis="x", color=GRID, linewidth=0.5)
             axes.tick_params(axis="y", length=0)
             axes.set_axisbelow(True)
-    return figure
+    return body.figure
 
 
 def _curve_figure(found: Findings, best: Best, marked: float, axis: str, style: Style) -> Figure:
     # Evenly spaced, since sizes and costs may span orders of magnitude.
     x = np.arange(len(best))
     score, low, high = np.transpose([estimate for _, estimate in best.values()])
-    with style.applied():
-        figure, body = sheet(style, 0.36 * style.width, "")
+    with sheet(style, 0.36 * style.width) as body:
         axes = body.subplots()
         axes.vlines(x, low, high, color=_BLUE, alpha=0.35, linewidth=2)
         axes.plot(x, score, "o-", color=_BLUE, ms=3.5, lw=1.2, label="Selection")
@@ -353,7 +325,7 @@ def _curve_figure(found: Findings, best: Best, marked: float, axis: str, style: 
         axes.grid(axis="y", color=GRID, linewidth=0.5)
         axes.set_axisbelow(True)
         body.legend(loc="outside upper left", ncols=4)
-    return figure
+    return body.figure
 
 
 def _method(found: Findings) -> list[Block]:

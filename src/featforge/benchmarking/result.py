@@ -1,6 +1,7 @@
 """What a benchmark found."""
 
 import os
+import re
 from collections.abc import Iterable
 from functools import cached_property
 from html import escape
@@ -14,12 +15,14 @@ from featforge._errors import InputError
 from featforge.benchmarking.saved import incomplete, merged_rows, read_result, write_result
 from featforge.evaluation.verdicts import comparisons
 from featforge.evaluation.verdicts.comparisons import Kind
+from featforge.reporting import export, labels
 from featforge.reporting.answers import PHRASES, answer, strengths
 from featforge.reporting.blocks import Note
-from featforge.reporting.formats import with_code
+from featforge.reporting.citation import cite
+from featforge.reporting.formats import SIGNS, ShownTable, with_code
 from featforge.reporting.labels import OWN_SIZE, Selectors
-from featforge.reporting.notes import describe, disclosures, failed
-from featforge.reporting.standings import ELSEWHERE, ELSEWHERE_KEY, Standings, picked
+from featforge.reporting.notes import describe, disclosures, failed, of_kind
+from featforge.reporting.standings import ELSEWHERE, ELSEWHERE_KEY, SIZE_AXES, Standings, picked
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -148,10 +151,57 @@ class BenchmarkResult:
             Plain text, in place of the caption's first sentence.
         label : str, default="tab:featforge"
         """
-        from featforge.reporting.for_papers import to_latex
-
-        options: dict[str, Any] = {"against": against, "caption": caption, "label": label}
-        return to_latex(self._standings, self._title, self._notes, only, columns, **options)
+        if not re.fullmatch(r"[\w:.+/-]*", label):
+            raise InputError(f"a label has only letters, digits and _:.+/-, unlike {label!r}")
+        standings, selectors = self._standings, self._standings.selectors
+        wanted = picked(only, selectors.roles, "selector")
+        names = [name for name in selectors.roles if name in wanted]
+        ranked = [name for name in names if name in standings.ranked]
+        if columns is None:
+            columns = ["score", *standings.beside_score, "seconds"]
+            columns += ["failed"] if standings.board.loc[names, "failed"].any() else []
+        columns = picked(columns, standings.columns, "column")
+        cells, bold, key = standings.cells(columns).loc[names], [], []
+        timed_apart = standings.machines[ranked].nunique() > 1
+        for place, name in enumerate(columns, start=1):
+            if name == "seconds" and timed_apart:
+                continue
+            column = standings.columns[name]
+            # Two that print the same are both the best.
+            values = column.values[ranked].round(column.decimals)
+            if column.better and values.nunique() > 1:
+                best = values.max() if column.better == "higher" else values.min()
+                bold += [(names.index(name), place) for name in values.index[values == best]]
+        if "score" in columns:
+            key.append("Brackets hold 95% intervals.")
+        if bold:
+            key.append("The best is in bold.")
+        if "seconds" in columns and standings.elsewhere & {*names}:
+            key.append(ELSEWHERE_KEY)
+        if selectors.own_size & {*names, against}:
+            key.append("Own size: it chose how many columns to keep, where the others were told k.")
+        if len(standings.ranked) > 1 and (ranked or against):
+            users = [name for name in ranked if selectors.roles[name] == "user"]
+            # The best is picked for its score, so only all pairs allow for the luck in that.
+            planned = bool(against or users)
+            first = against or [*users, *ranked][0]
+            (against,) = picked([first], standings.ranked, "ranked selector")
+            found = standings.compare(against) if planned else standings.pairs
+            verdicts = found.query("selector == @against").set_index("rival")["verdict"]
+            cells["Verdict"] = verdicts.replace({"better": "worse", "worse": "better"}).map(SIGNS)
+            family = f"all pairs of the {len(standings.ranked)} selectors that were compared"
+            if planned:
+                family = f"its {labels.count(len(verdicts), 'comparison')}"
+            key.append(
+                f"Against {selectors.title(against)}, {SIGNS['better']} is better,"
+                f" {SIGNS['worse']} worse and {SIGNS['undecided']} undecided, at 5% with Holm's"
+                f" adjustment for {family}."
+            )
+        cells.insert(0, "Selector", list(map(standings.title, names)), allow_duplicates=True)
+        named = selectors.among(name for name in selectors.roles if name in (*names, against))
+        lead = caption or f"{self._title}: means over {standings.basis}."
+        text = [lead, *key, of_kind(self._notes, "caveat"), *map(str, disclosures(named))]
+        return export.to_latex([ShownTable(labels.sentences(text), cells, label=label, bold=bold)])
 
     def plot(
         self,
@@ -176,15 +226,55 @@ class BenchmarkResult:
         dataset : str, optional
             Draw this table alone, and not the mean of all.
         """
-        from featforge.reporting.for_papers import plot
+        from featforge.reporting import chart  # Matplotlib takes a second to import
 
-        return plot(self._standings, self._notes, ax, only, along=along, dataset=dataset)
+        standings = self._standings
+        if dataset is not None:
+            tables = standings.rows["dataset" if standings.kind is Kind.SPLITS else "table"]
+            (dataset,) = picked([dataset], tables.unique(), "dataset")
+            standings = Standings(standings.rows[tables == dataset])
+        swept = [*standings.along_k(), *standings.sweeps()]
+        trends = {trend.name: trend for trend in (*swept, *standings.levels())}
+        # The real track's sizes are part of its score, and no sweep of the user's.
+        usual = swept[0].name if swept and standings.kind is not Kind.REAL_TRACK else "selector"
+        sizes = [] if standings.tells_k else ["size"]
+        (along,) = picked([along or usual], ["selector", *trends, *sizes], "quantity to plot along")
+        trend = trends.get(along)
+        selectors = standings.selectors_of([trend]) if trend else standings.selectors
+        names = picked(only, selectors.roles, "selector")
+        if ax is None:
+            import matplotlib.pyplot as plt
+
+            size = 5.5, 0.9 + 0.22 * len(names) if along == "selector" else 3.4
+            if along == "size":
+                size = 7, 1 + 7 * chart.scatter_aspect(len(names))
+            ax = plt.subplots(figsize=size, layout="constrained")[1]
+        if trend:
+            named = selectors.among(names)
+            looks = chart.highlights(named) if only is None else chart.selector_looks(named)
+            rows = trend.rows[trend.rows["selector"].isin(names)]
+            x_axis = trend.x_axis or trend.title
+            chart.draw_trend(ax, trend._replace(rows=rows, x_axis=x_axis), looks)
+            ax.set_ylabel(standings.axis)
+            lines = {line.get_label(): line for line in ax.lines}
+            keys, titles = [lines[name] for name in looks], list(map(selectors.marked, looks))
+            for text in ax.legend(keys, titles, fontsize="small", frameon=False).get_texts():
+                text.set_parse_math(False)
+        elif along == "size":
+            points = standings.by_size()
+            chart.draw_scatter(ax, points[points.index.isin(names)], selectors, SIZE_AXES)
+        else:
+            dots = standings.chart()
+            chart.draw_dots(ax, dots._replace(rows=dots.rows[dots.rows.index.isin(names)]))
+        if not trend:
+            chart.add_key(ax, labels.key(selectors.roles[name] for name in names))
+        if caveats := [note.short for note in self._notes if note.short]:
+            ax.set_title(". ".join(caveats), loc="right", fontsize="small", color="#92191C")
+        return ax
 
     def cite(self) -> str:
         """Return a sentence in LaTeX with the suite, track and versions, and its BibTeX entries."""
-        from featforge.reporting.for_papers import cite
-
-        return cite(self._standings, self._notes, self._record)
+        return cite(self._standings, of_kind(self._notes, "caveat"), self._record)
 
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Write the scores, and report.html with its tables and figures.
@@ -196,9 +286,7 @@ class BenchmarkResult:
         folder = Path(folder)
         if aside := write_result(folder, self.scores, self._texts, self._record):
             print(f"The result that was in {folder} is kept in {aside}")
-        write_benchmark(
-            self._ranked, folder, title=self._title, notes=self._notes, record=self._record
-        )
+        write_benchmark(self._ranked, folder, self._title, self._notes, self._record)
 
     @classmethod
     def load(cls, folder: str | os.PathLike[str]) -> Self:

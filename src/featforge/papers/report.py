@@ -1,6 +1,7 @@
 """The report of a workflow run: both papers' claims, figures and tables, after the usual parts."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache, partial
 
 import pandas as pd
 
@@ -20,12 +21,10 @@ from featforge.reporting.results import Results
 def run_report(results: Results) -> Report:
     """Return the report. `reporting.outputs` names its files, for the workflow's rules."""
     title = ": ".join(filter(None, ["featforge report", results.run.get("run")]))
-    parts = [
-        claims_part(results),
-        *first.parts(results),
-        Part(lambda: second.chapter(results.folder)),
-    ]
-    return Report(results, title, more=parts)
+    claims = cache(partial(all_claims, results))
+    judged = Part(lambda: _chapter(claims()), lambda: {_STEM: claims_table(claims())})
+    combined = Part(partial(second.chapter, results.folder))
+    return Report(results, title, more=[judged, *first.parts(results), combined])
 
 
 _STEM = "tables/claims"
@@ -63,21 +62,9 @@ _LISTS = {
 }
 
 
-def claims_part(results: Results) -> Part:
-    """Return the claims' section and table."""
-
-    def tables() -> dict[str, Output]:
-        claims = all_claims(results)
-        frame = pd.DataFrame(claims, columns=list(Claim._fields)).astype({"agreeing": "Int64"})
-        return {_STEM: Output(frame, show_claims(claims))}
-
-    return Part(lambda: _chapter(all_claims(results)), tables)
-
-
 def all_claims(results: Results) -> list[Claim]:
     """Return every claim and test, whether or not the run can decide it."""
-    combined = CombinedResults.load(results.folder) if results.folder else None
-    return lensen_claims(results) + combined_claims(combined)
+    return lensen_claims(results) + combined_claims(CombinedResults.load(results.folder))
 
 
 def claim_lists(claims: Sequence[Claim]) -> Iterator[Section]:
@@ -96,7 +83,7 @@ def claim_lists(claims: Sequence[Claim]) -> Iterator[Section]:
             yield Section(title, [about, *lists])
 
 
-def show_claims(claims: Sequence[Claim]) -> list[ShownTable]:
+def claims_table(claims: Sequence[Claim]) -> Output:
     """Lay out each list's findings, and then all the rules."""
     findings = [
         ShownTable(
@@ -106,7 +93,8 @@ def show_claims(claims: Sequence[Claim]) -> list[ShownTable]:
         if (rows := [(c.claim, c.outcome, c.details) for c in _members(claims, key)])
     ]
     rules = pd.DataFrame([(c.claim, c.rule) for c in claims], columns=["Claim", "Rule"])
-    return [*findings, ShownTable("How each is decided.", rules)]
+    frame = pd.DataFrame(claims, columns=list(Claim._fields)).astype({"agreeing": "Int64"})
+    return Output(frame, [*findings, ShownTable("How each is decided.", rules)])
 
 
 def _chapter(claims: Sequence[Claim]) -> Chapter:

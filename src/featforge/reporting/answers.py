@@ -10,7 +10,7 @@ from scipy.special import ndtri
 from featforge.evaluation.verdicts import comparisons
 from featforge.evaluation.verdicts.comparisons import Kind
 from featforge.evaluation.verdicts.statistics import ALPHA, MIN_SEEDS
-from featforge.reporting import labels, notes
+from featforge.reporting import labels
 from featforge.reporting.blocks import Answer
 from featforge.reporting.datasets import Datasets, friedman_clause
 from featforge.reporting.formats import number
@@ -26,6 +26,7 @@ _INSTEAD = {
 _MOST_USERS, _MOST_NAMED = 4, 7
 # The chance of a verdict that the advice on how many problems to run aims for.
 _POWER = 0.8
+_MOST_PROBLEMS = 10_000  # that are worth advising
 _CAUSES = {"cost_of_redundancy": "Redundant columns", "cost_of_decoys": "Decoys"}
 _SPLITS = (
     "Each chose columns on a dataset's training rows, and a model with those columns predicted "
@@ -42,12 +43,8 @@ def answer(standings: Standings) -> Answer:
     """Say who leads, where the user's selectors stand, and how much is decided."""
     findings, title = list(_findings(standings)), standings.selectors.title
     for name in _users(standings.selectors.having("user")):
-        said = (
-            strengths(standings, name, title(name)),
-            _kept(standings, name),
-            _took(standings, name),
-        )
-        findings += filter(None, said)
+        strong = strengths(standings, name, title(name))
+        findings += filter(None, [strong, _kept(standings, name), _took(standings, name)])
     costs = standings.board.reindex(index=standings.ranked, columns=list(_CAUSES))
     for column, cause in _CAUSES.items():
         if len(cost := costs[column].dropna()) > 1 and round(cost.max(), 2) > 0:
@@ -255,8 +252,8 @@ def _what_would_decide(standings: Standings) -> str:
     wide = comparisons.by_unit(standings.headline, "score")
     needed = problems_needed(wide[best] - wide[worst], len(standings.pairs) // 2)
     needed *= board["problems"].max() / len(wide)  # All the points of a sweep are one unit.
-    if math.isinf(needed):
-        return "Their scores are the same, so try other tables, shapes or kinds of redundancy."
+    if needed > _MOST_PROBLEMS:
+        return "Their scores hardly differ, so try other tables, shapes or kinds of redundancy."
     return (
         f"More problems would decide it. If the gap between {title(best)} and {title(worst)} "
         f"holds, about {needed:,.0f} would show it."
@@ -280,7 +277,7 @@ def _run_findings(datasets: Datasets) -> Iterator[str]:
     decided = tests[tests["accuracy_verdict"] != "undecided"]
     reference = f"the reference selector, {datasets.references}"
     leaders = list(map(title, ranked.index[np.isclose(ranked, ranked.iloc[0])]))
-    lead = _lead(leaders, notes.metric_title(results, shown[0]), number(ranked.iloc[0], 3))
+    lead = _lead(leaders, shown[0].metric.title, number(ranked.iloc[0], 3))
     if decided.empty:
         yield f"Nothing is decided{' on any one dataset' if len(results.datasets) > 1 else ''}."
         if len(tests):

@@ -12,20 +12,11 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure, SubFigure
 from matplotlib.patches import Rectangle
 
-from featforge.evaluation.audit import (
-    FILTERS,
-    MAX_SIBLING_CORRELATION,
-    MAX_SINGLE_SOURCE_R2,
-    MAX_VISIBILITY,
-    MIN_GROUP_R2,
-    MIN_RECOVERY,
-    caught,
-    is_stealthy,
-)
+from featforge.evaluation import audit
 from featforge.reporting import labels, outputs
 from featforge.reporting.blocks import Block, Glossary, Picture, Section
 from featforge.reporting.formats import Output, ShownTable
-from featforge.reporting.results import Results
+from featforge.reporting.results import DatasetResults, Results
 from featforge.reporting.style import Style, blank, looks, sheet
 
 HEADINGS = {
@@ -36,10 +27,10 @@ HEADINGS = {
     "recovery": "Group recovery",
 }
 STEALTHY = (
-    f"A column is stealthy with a visibility of {MAX_VISIBILITY} or less, a single-source"
-    f" R2 of {MAX_SINGLE_SOURCE_R2} or less, a group R2 of {MIN_GROUP_R2} or"
-    f" more and a sibling correlation of {MAX_SIBLING_CORRELATION} or less, and a group"
-    f" recovery of {MIN_RECOVERY} or more."
+    f"A column is stealthy with a visibility of {audit.MAX_VISIBILITY} or less, a single-source"
+    f" R2 of {audit.MAX_SINGLE_SOURCE_R2} or less, a group R2 of {audit.MIN_GROUP_R2} or"
+    f" more and a sibling correlation of {audit.MAX_SIBLING_CORRELATION} or less, and a group"
+    f" recovery of {audit.MIN_RECOVERY} or more."
 )
 TERMS = {
     "Visibility": "A created column's largest absolute Pearson or Spearman correlation with one"
@@ -63,21 +54,20 @@ _MOST_SOURCES, _MOST_CREATED = 6, 10
 _MOST_LINES = 4
 # Each panel's axes, as a measure and the range in which a stealthy column has it.
 _PANELS = (
-    (("visibility", 0, MAX_VISIBILITY), ("group_r2", MIN_GROUP_R2, 1)),
+    (("visibility", 0, audit.MAX_VISIBILITY), ("group_r2", audit.MIN_GROUP_R2, 1)),
     (
-        ("single_source_r2", 0, MAX_SINGLE_SOURCE_R2),
-        ("sibling_correlation", 0, MAX_SIBLING_CORRELATION),
+        ("single_source_r2", 0, audit.MAX_SINGLE_SOURCE_R2),
+        ("sibling_correlation", 0, audit.MAX_SIBLING_CORRELATION),
     ),
 )
-_CAUGHT = {f"caught_at_{cut_off}": f"Caught at {cut_off} (%)" for cut_off in FILTERS}
+_CAUGHT = {f"caught_at_{cut_off}": f"Caught at {cut_off} (%)" for cut_off in audit.FILTERS}
 
 
 def audit_figure(audits: Mapping[str, pd.DataFrame], title: str, style: Style) -> Figure:
     """Plot each variant's created columns, a point each."""
-    with style.applied():
-        figure, body = sheet(style, 0.48 * style.width, title, [POINTS])
+    with sheet(style, 0.48 * style.width, title, [POINTS]) as body:
         draw_audit(body, audits)
-    return figure
+    return body.figure
 
 
 def draw_audit(body: SubFigure, audits: Mapping[str, pd.DataFrame]) -> None:
@@ -105,99 +95,88 @@ def draw_audit(body: SubFigure, audits: Mapping[str, pd.DataFrame]) -> None:
 
 def column_table(audited: pd.DataFrame, caption: str) -> ShownTable:
     """Lay out one audit, with a row for each created column."""
-    stealthy = is_stealthy(audited).map({True: "yes", False: "no"})
+    stealthy = audit.is_stealthy(audited).map({True: "yes", False: "no"})
     frame = audited[["column", "group", *HEADINGS]].assign(Stealthy=stealthy)
     frame = frame.rename(columns={"column": "Column", "group": "Group", **HEADINGS})
-    return ShownTable(caption, frame, stem="tables/audit_columns")
+    return ShownTable(caption, frame)
 
 
-def columns_table(results: Results, *datasets: str) -> Output:
-    """Return the audit of each variant's first seed, on these datasets or on all."""
-    return first_seeds(results, results["audit"], datasets, column_table)
+def tables(*datasets: DatasetResults) -> dict[str, Output]:
+    """Return the tables on some datasets' created columns, by name."""
+    found = {
+        "audit": _summary(datasets),
+        "audit_columns": _first_seeds(datasets, lambda each: each.rows("audit"), column_table),
+        "formulas": _first_seeds(datasets, _created, _formulas),
+    }
+    return {name: table.at(f"tables/{name}") for name, table in found.items()}
 
 
-def summary_table(results: Results, *datasets: str) -> Output:
+def _summary(datasets: Sequence[DatasetResults]) -> Output:
     """Return each variant's mean measures, and the shares of its columns caught and stealthy."""
-    found = []
-    for dataset in datasets or results.datasets:
-        for variant, audited in by_variant(results, dataset).items():
-            counts = [*caught(audited).values(), is_stealthy(audited).sum()]
-            found.append(
-                (
-                    *(dataset, variant, audited["seed"].nunique(), len(audited)),
-                    *audited[list(HEADINGS)].mean(),
-                    *(count / len(audited) for count in counts),
-                )
-            )
     shares = {**_CAUGHT, "stealthy": "Stealthy (%)"}
     headings = {"variant": "Variant", "seeds": "Seeds", "columns": "Columns"} | HEADINGS | shares
-    summary = pd.DataFrame(found, columns=["dataset", *headings])
-    tables = []
-    for dataset, rows in summary.groupby("dataset", sort=False):
-        frame = rows.drop(columns="dataset").assign(
-            variant=rows["variant"].map(labels.variant_title),
-            **{name: (100 * rows[name]).round().astype(int) for name in shares},
-        )
+    found, shown = [], []
+    for dataset in datasets:
+        rows = []
+        for variant, audited in _audits(dataset).items():
+            counts = np.array([*audit.caught(audited).values(), audit.is_stealthy(audited).sum()])
+            size, means = len(audited), audited[list(HEADINGS)].mean()
+            rows.append((variant, audited["seed"].nunique(), size, *means, *counts / size))
+        found += [(dataset.name, *row) for row in rows]
+        frame = pd.DataFrame(rows, columns=list(headings))
+        frame["variant"] = frame["variant"].map(labels.variant_title)
+        frame[list(shares)] = (100 * frame[list(shares)]).round().astype(int)
         caption = (
-            f"{results.title(dataset)}: means over the created columns of all audited seeds,"
+            f"{dataset.title}: means over the created columns of all audited seeds,"
             " and how many of them a correlation filter would catch at each cut-off."
         )
-        tables.append(ShownTable(caption, frame.rename(columns=headings), stem="tables/audit"))
-    return Output(summary, tables)
+        shown += [ShownTable(caption, frame.rename(columns=headings))] if rows else []
+    return Output(pd.DataFrame(found, columns=["dataset", *headings]), shown)
 
 
-def by_variant(results: Results, dataset: str) -> dict[str, pd.DataFrame]:
-    """Return a dataset's audit of each variant."""
-    return dict(list(results.rows("audit", dataset).groupby("variant", sort=False)))
+def _audits(dataset: DatasetResults) -> dict[str, pd.DataFrame]:
+    return dict(list(dataset.rows("audit").groupby("variant", sort=False)))
 
 
-def first_seeds(
-    results: Results,
-    columns: pd.DataFrame,
-    datasets: Sequence[str],
+def _created(dataset: DatasetResults) -> pd.DataFrame:
+    return dataset.rows("columns").query("kind == 'created'").drop(columns="kind")
+
+
+def _first_seeds(
+    datasets: Sequence[DatasetResults],
+    columns: Callable[[DatasetResults], pd.DataFrame],
     show: Callable[[pd.DataFrame, str], ShownTable],
 ) -> Output:
     """Keep each variant's first seed of some created columns, and `show` those worth reading."""
-    rows = columns[columns["dataset"].isin(datasets or results.datasets)]
-    frame = rows[rows["seed"] == rows.groupby(["dataset", "variant"])["seed"].transform("min")]
-    tables = []
-    for (dataset, variant, seed), own in frame.groupby(["dataset", "variant", "seed"], sort=False):
-        caption = f"{results.title(dataset)}, {labels.variant_title(variant)}, seed {seed}."
-        if len(own) > _MOST_ROWS:
-            caption += f" The first {_MOST_ROWS} of {len(own):,} created columns."
-        tables.append(show(own.head(_MOST_ROWS), caption))
-    return Output(frame, tables)
+    frames, shown = [], []
+    for dataset in datasets:
+        rows = columns(dataset)
+        frames.append(rows[rows["seed"] == rows.groupby("variant")["seed"].transform("min")])
+        for (variant, seed), own in frames[-1].groupby(["variant", "seed"], sort=False):
+            caption = f"{dataset.title}, {labels.variant_title(variant)}, seed {seed}."
+            if len(own) > _MOST_ROWS:
+                caption += f" The first {_MOST_ROWS} of {len(own):,} created columns."
+            shown.append(show(own.head(_MOST_ROWS), caption))
+    return Output(pd.concat(frames), shown)
 
 
-def formulas_table(results: Results, *datasets: str) -> Output:
-    """Return the created columns of each variant's first seed, on these datasets or on all."""
-
-    def show(rows: pd.DataFrame, caption: str) -> ShownTable:
-        cells = []
-        for column, reads, formula in rows[["column", "reads", "formula"]].to_numpy():
-            names = json.loads(reads or "[]")
-            # Longest first, since one name may hold another.
-            if any_name := "|".join(map(re.escape, sorted(names, key=len, reverse=True))):
-                formula = re.sub(any_name, lambda name: labels.column_names([name[0]]), formula)
-            cells.append((column, labels.column_names(names), formula))
-        shown = pd.DataFrame(cells, columns=["Column", "Reads", "Formula"])
-        return ShownTable(caption, shown, stem="tables/formulas")
-
-    created = results["columns"].query("kind == 'created'").drop(columns="kind")
-    return first_seeds(results, created, datasets, show)
+def _formulas(rows: pd.DataFrame, caption: str) -> ShownTable:
+    cells = []
+    for column, reads, formula in rows[["column", "reads", "formula"]].to_numpy():
+        names = json.loads(reads or "[]")
+        # Longest first, since one name may hold another.
+        if any_name := "|".join(map(re.escape, sorted(names, key=len, reverse=True))):
+            formula = re.sub(any_name, lambda name: labels.column_names([name[0]]), formula)
+        cells.append((column, labels.column_names(names), formula))
+    return ShownTable(caption, pd.DataFrame(cells, columns=["Column", "Reads", "Formula"]))
 
 
-def _has_figure(results: Results, dataset: str) -> bool:
-    """Tell whether `columns_figure` has anything to show."""
-    return bool(_examples(results, dataset) or by_variant(results, dataset))
-
-
-def columns_figure(results: Results, dataset: str, style: Style) -> Figure:
+def columns_figure(dataset: DatasetResults, style: Style) -> Figure:
     """Draw the audit, and each variant's first group: created columns against sources."""
-    title = f"{results.title(dataset)}: the created columns"
-    if not _has_figure(results, dataset):
+    title = f"{dataset.title}: the created columns"
+    examples, audits = _examples(dataset), _audits(dataset)
+    if not (examples or audits):
         return blank(style, title, "The run has no created columns of this dataset.")
-    examples, audits = _examples(results, dataset), by_variant(results, dataset)
     heights = [0.42 * style.width] if audits else []
     heights += [
         style.width / _MOST_CREATED * sources.shape[1] + 4.5 * style.line
@@ -209,8 +188,7 @@ def columns_figure(results: Results, dataset: str, style: Style) -> Figure:
             "A small plot is a created column of the first group (y, named above) against one of"
             " its sources (x, named at the left)."
         )
-    with style.applied():
-        figure, body = sheet(style, sum(heights), title, notes)
+    with sheet(style, sum(heights), title, notes) as body:
         parts = list(body.subfigures(len(heights), 1, height_ratios=heights, squeeze=False).flat)
         if audits:
             draw_audit(parts.pop(0), audits)
@@ -218,18 +196,18 @@ def columns_figure(results: Results, dataset: str, style: Style) -> Figure:
             axes = part.subplots()
             _plot(axes, *examples[variant], look.colour, style)
             axes.set_title(labels.variant_title(variant))
-    return figure
+    return body.figure
 
 
-def _examples(results: Results, dataset: str) -> dict[str, tuple[pd.DataFrame, pd.DataFrame]]:
+def _examples(dataset: DatasetResults) -> dict[str, tuple[pd.DataFrame, pd.DataFrame]]:
     """Return the values of each variant's first group, scaled: its sources, and its created."""
-    columns, found = results.rows("columns", dataset), {}
-    for variant, rows in results.rows("examples", dataset).groupby("variant", sort=False):
+    found = {}
+    for variant, rows in dataset.rows("examples").groupby("variant", sort=False):
         rows = rows[rows["seed"] == rows["seed"].min()]
         values = rows.pivot_table("value", "row", "column", sort=False)
         unit = (values - values.min()) / (values.max() - values.min())
         unit = unit.fillna(0.5).where(values.notna())
-        own = columns[(columns["variant"] == variant) & (columns["kind"] == "created")]
+        own = dataset.rows("columns", variant).query("kind == 'created'")
         made = unit.columns.isin(own["column"])
         if made.any() and not made.all():
             sources, created = unit.loc[:, ~made], unit.loc[:, made]
@@ -258,16 +236,15 @@ def _plot(
 def sections(results: Results) -> list[Section]:
     """Return the page's section on the created columns, if there are any."""
     parts = []
-    for dataset in results.datasets:
-        blocks: list[Block] = [*summary_table(results, dataset).shown]
-        if _has_figure(results, dataset):
-            caption = f"{results.title(dataset)}: the created columns."
-            draw = partial(columns_figure, results, dataset)
-            blocks.append(Picture(caption, draw, outputs.columns_stem(dataset)))
-        blocks += Section.of("Formulas", formulas_table(results, dataset).shown, folded=True)
-        audited = columns_table(results, dataset).shown
-        blocks += Section.of("The audit of each column", audited, folded=True)
-        parts += Section.of(results.title(dataset), blocks, folded=True)
+    for name, dataset in results.datasets.items():
+        shown = {key: table.shown for key, table in tables(dataset).items()}
+        blocks: list[Block] = [*shown["audit"]]
+        if shown["audit"] or _examples(dataset):
+            draw, stem = partial(columns_figure, dataset), outputs.dataset_stems(name).columns
+            blocks.append(Picture(f"{dataset.title}: the created columns.", draw, stem))
+        blocks += Section.of("Formulas", shown["formulas"], folded=True)
+        blocks += Section.of("The audit of each column", shown["audit_columns"], folded=True)
+        parts += Section.of(dataset.title, blocks, folded=True)
     about: list[Block] = [
         "Each created column is a formula of its group's sources, in which a source's name stands"
         " for its value scaled to about [0, 1]."

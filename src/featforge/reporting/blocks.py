@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import pandas as pd
 
+from featforge.reporting import labels
 from featforge.reporting.formats import Output, ShownTable, intervals, without_empty_columns
 
 if TYPE_CHECKING:
@@ -35,21 +36,6 @@ class Note(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.table}: {self.text}" if self.table else self.text
-
-
-class Record(NamedTuple):
-    """What was run, which ends every page. What is empty wasn't recorded."""
-
-    command: str = ""
-    date: str = ""
-    versions: Mapping[str, object] = {}
-    input: str = ""
-    #: What failed, or nothing.
-    failures: str = ""
-    #: Other facts, by name.
-    more: Mapping[str, str] = {}
-    #: The names of files beside the page.
-    files: Sequence[str] = ()
 
 
 class Trend(NamedTuple):
@@ -87,8 +73,13 @@ class Chart(NamedTuple):
     decimals: int
     stem: str
     table_stem: str
-    #: What each role's colour stands for.
-    key: Mapping[str, str] = {}
+    #: Whether the rows are selectors, whose colours then have a key.
+    keyed: bool = True
+
+    @property
+    def key(self) -> dict[str, str]:
+        """What each role's colour stands for."""
+        return labels.key(self.rows["role"] if self.keyed else ())
 
     def table(self) -> ShownTable:
         """Return the same numbers as a table."""

@@ -1,7 +1,7 @@
 """Scores drawn: a dot with an interval for each selector, lines along a quantity, or a scatter."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import cycle
 from typing import Any
 
@@ -18,7 +18,7 @@ from featforge.reporting import labels
 from featforge.reporting.blocks import Chart, Trend
 from featforge.reporting.formats import number
 from featforge.reporting.labels import ROLE_COLOURS, Selectors
-from featforge.reporting.style import GRID, Style, blank, lay_out, sheet
+from featforge.reporting.style import GRID, Style, blank, sheet
 
 Looks = dict[str, dict[str, Any]]
 
@@ -39,11 +39,10 @@ _FEW_POINTS = 8
 
 def chart_figure(chart: Chart, style: Style) -> Figure:
     """Draw a chart as a figure of its own."""
-    with style.applied():
-        figure, body = sheet(style, style.line * (1.35 * len(chart.rows) + 5.5), "")
+    with sheet(style, style.line * (1.35 * len(chart.rows) + 5.5)) as body:
         draw_dots(body.subplots(), chart)
         add_key(body, chart.key)
-    return figure
+    return body.figure
 
 
 def draw_dots(axes: Axes, chart: Chart) -> None:
@@ -107,8 +106,7 @@ def trends_figure(
     in_a_row = max(1, style.characters // (max([20, *map(len, names)]) + 6))
     height = down * style.width * (0.4 if across == 1 else 0.3)
     height += style.line * (1 + 1.2 * math.ceil((len(looks) + 1) / in_a_row))
-    with style.applied():
-        figure, body = sheet(style, height, title, notes)
+    with sheet(style, height, title, notes) as body:
         panels = body.subplots(down, across, sharey=sizes, squeeze=False)
         titles = labels.told_apart([t.title for t in trends], style.characters // across - 6)
         for axes, trend, own in zip(panels.flat, trends, titles, strict=False):
@@ -131,7 +129,7 @@ def trends_figure(
         if keys:
             layout = {"fontsize": style.font_size - 1, "ncols": in_a_row, "handlelength": 3}
             body.legend(keys, names, loc="outside upper left", **layout)
-    return figure
+    return body.figure
 
 
 def draw_trend(axes: Axes, trend: Trend, looks: Looks) -> None:
@@ -192,11 +190,10 @@ def scatter_figure(
     """Draw `draw_scatter` as a figure of its own."""
     if points.empty:
         return blank(style, "", "No selector finished a problem.")
-    with style.applied():
-        figure, body = sheet(style, style.width * scatter_aspect(len(points)), "")
+    with sheet(style, style.width * scatter_aspect(len(points))) as body:
         add_key(body, labels.key(selectors.roles[name] for name in points.index))
-        draw_scatter(body.subplots(), points, selectors, titles, lambda: lay_out(figure, style))
-    return figure
+        draw_scatter(body.subplots(), points, selectors, titles)
+    return body.figure
 
 
 def scatter_aspect(points: int) -> float:
@@ -205,17 +202,12 @@ def scatter_aspect(points: int) -> float:
 
 
 def draw_scatter(
-    axes: Axes,
-    points: pd.DataFrame,
-    selectors: Selectors,
-    titles: tuple[str, str],
-    settle: Callable[[], None],
+    axes: Axes, points: pd.DataFrame, selectors: Selectors, titles: tuple[str, str]
 ) -> None:
     """Plot each selector's `x` and `y`, with a line through those that none to the left beats.
 
     One that has no `x` is a dashed line at its `y`. One so far below a crowd that it would squeeze
-    the rest is an arrow at the bottom, with its value. Names are placed once `settle` has fixed the
-    figure's layout.
+    the rest is an arrow at the bottom, with its value.
     """
     points = points.assign(text=points.index.map(selectors.marked))
     lower, upper = points["y"].quantile([0.25, 0.75])
@@ -232,7 +224,7 @@ def draw_scatter(
         if pd.isna(x):
             axes.axhline(y, color=selectors.colour(name), linestyle=_DASHES[1], linewidth=0.8)
         else:
-            axes.plot(x, y, **_dot(selectors.roles[name]) | ({"marker": "v"} if far[name] else {}))
+            axes.plot(x, y, **_dot(selectors.roles[name], "v" if far[name] else ""))
     axes.set(xscale="log", xlabel=titles[0], ylabel=titles[1])
     powers = np.log10(placed["x"])
     spare = max(0.15, 0.08 * np.ptp(powers))
@@ -245,7 +237,7 @@ def draw_scatter(
     if far.any():  # The arrows are not to scale.
         ticks = [tick for tick in axes.get_yticks() if tick > near.min() - 0.04 * np.ptp(near)]
         axes.set(yticks=ticks, ylim=axes.get_ylim())
-    settle()
+    axes.figure.figure.draw_without_rendering()  # The names need the final layout.
     _name_points(axes, points.fillna({"x": axes.get_xlim()[0]}), selectors)
 
 
@@ -278,8 +270,8 @@ def _name_points(axes: Axes, points: pd.DataFrame, selectors: Selectors) -> None
         width, height = text.get_window_extent().size
         others, options = [box for box in taken if not box.contains(*dot)], []
         for side, rise in _PLACES:
-            offset = np.array([side * (4.5 + 2 * abs(rise)), rise * size * 0.6])
-            end = dot + pixels * offset
+            offset = side * (4.5 + 2 * abs(rise)), rise * size * 0.6
+            end = dot + pixels * np.array(offset)
             box = Bbox.from_bounds(end[0] - width * (side < 0), end[1] - height / 2, width, height)
             line = Path([dot, end])
             covered = box.count_overlaps(taken) + 4 - axes.bbox.count_contains(box.corners())
@@ -299,8 +291,8 @@ def _name_points(axes: Axes, points: pd.DataFrame, selectors: Selectors) -> None
             axes.annotate("", (x, y), offset, textcoords="offset points", arrowprops=look)
 
 
-def _dot(role: str) -> dict[str, Any]:
-    colour, marker = ROLE_COLOURS[role], "D" if role == "user" else "o"
+def _dot(role: str, marker: str = "") -> dict[str, Any]:
+    colour, marker = ROLE_COLOURS[role], marker or ("D" if role == "user" else "o")
     face = "white" if role == "baseline" else colour
     return {"color": colour, "marker": marker, "mfc": face, "ms": 4.5, "linestyle": ""}
 

@@ -13,7 +13,6 @@ from featforge.augment.catalogue import VARIANTS
 from featforge.evaluation.verdicts import splits
 from featforge.evaluation.verdicts.statistics import MIN_SEEDS, Friedman, corrected_t
 from featforge.problems.measures import measures_of
-from featforge.problems.tasks import METRICS, TASKS
 from featforge.reporting import labels, notes, outputs
 from featforge.reporting.blocks import Chart
 from featforge.reporting.formats import (
@@ -27,7 +26,7 @@ from featforge.reporting.formats import (
     without_empty_columns,
 )
 from featforge.reporting.labels import Selectors
-from featforge.reporting.results import Results
+from featforge.reporting.results import DatasetResults, Results
 from featforge.reporting.standings import limits
 
 _KEYS = ["dataset", "variant", "selector"]
@@ -44,24 +43,25 @@ _PER_MEASURE = {
 #: A table for each dataset and variant.
 ByCase = dict[tuple[str, str], ShownTable]
 #: Given one case's dataset and rows, it returns the rest of their caption, and their cells.
-_LayOut = Callable[[str, pd.DataFrame], tuple[str, pd.DataFrame]]
+_LayOut = Callable[[DatasetResults, pd.DataFrame], tuple[str, pd.DataFrame]]
 
 
 class Datasets:
     """A run's scores on real labels, with the verdicts and the leaderboard that tables share."""
 
     def __init__(self, results: Results) -> None:
-        self.results, self.selectors = results, Selectors.of(results)
+        self.results, self.selectors = results, results.selectors
+        self.all = list(results.datasets.values())
 
     @cached_property
     def verdicts(self) -> pd.DataFrame:
         """Every comparison with the reference, by dataset, variant, measure and selector."""
-        results = self.results
         parts = [
             splits.verdicts(
-                scores, results.reference(name), results.test_ratio(name), results.metric(name)
-            ).assign(dataset=name, variant=variant)
-            for name, variant, scores in self._cases()
+                each.rows("scores", variant), each.reference, each.test_ratio, each.metric.name
+            ).assign(dataset=each.name, variant=variant)
+            for each in self.all
+            for variant in each.variants
         ]
         columns = ["dataset", "variant", *splits.COLUMNS]
         return pd.concat(parts or [pd.DataFrame(columns=columns)], ignore_index=True)[columns]
@@ -71,7 +71,7 @@ class Datasets:
         """A row per dataset, variant and selector: the best first, and the baselines last."""
         tested = list(splits.tested_measures())
         means = [m.name for m in measures_of("real") if m.name not in tested] + ["seconds"]
-        rows = [row for case in self._cases() for row in self._standing(*case, means)]
+        rows = [row for dataset in self.all for row in _standings(dataset, means)]
         table = pd.DataFrame(rows, columns=[*_KEYS, "reference", "status", "seeds", "failed"])
         for measure in tested:
             part = self.verdicts[self.verdicts["measure"] == measure].set_index(_KEYS)
@@ -82,7 +82,8 @@ class Datasets:
         table = table.join(pd.DataFrame(rows, columns=[*means, "stability"], dtype=float))
         table["role"] = [row["role"] for row in rows]
         cases = table.groupby(["dataset", "variant"], sort=False)
-        ordered = [self._best_first(own, "accuracy", name) for (name, _), own in cases]
+        datasets = self.results.datasets
+        ordered = [_best_first(own, "accuracy", datasets[name]) for (name, _), own in cases]
         return pd.concat(ordered or [table], ignore_index=True)
 
     @cached_property
@@ -91,21 +92,20 @@ class Datasets:
         return " or ".join(dict.fromkeys(map(self.selectors.title, self.board["reference"])))
 
     @cached_property
-    def focus(self) -> tuple[str, list[str]]:
+    def focus(self) -> tuple[str, list[DatasetResults]]:
         """The variant and the datasets that open the report.
 
         That is the commonest variant with created columns. Its datasets are those with the
         commonest metric and, if there are any, with enough seeds for a verdict.
         """
-        results = self.results
-        counts = Counter(variant for name in results.datasets for variant in results.variants(name))
+        counts = Counter(variant for dataset in self.all for variant in dataset.variants)
         variant = max(counts, key=lambda v: (v in VARIANTS and VARIANTS[v].creates, counts[v]))
-        datasets = [name for name in results.datasets if variant in results.variants(name)]
-        enough = [d for d in datasets if results.rows("scores", d)["seed"].nunique() >= MIN_SEEDS]
-        metric = Counter(map(results.metric, enough or datasets)).most_common(1)[0][0]
-        datasets = [name for name in enough or datasets if results.metric(name) == metric]
+        datasets = [each for each in self.all if variant in each.variants]
+        datasets = [each for each in datasets if each.seeds >= MIN_SEEDS] or datasets
+        metric = Counter(each.metric for each in datasets).most_common(1)[0][0]
+        datasets = [each for each in datasets if each.metric == metric]
         # A metric with no upper bound is in the target's units, which datasets don't share.
-        return variant, datasets[:1] if math.isinf(METRICS[metric].bounds[1]) else datasets
+        return variant, datasets[:1] if math.isinf(metric.bounds[1]) else datasets
 
     @cached_property
     def means(self) -> pd.DataFrame:
@@ -113,31 +113,29 @@ class Datasets:
 
         Datasets are independent, so the squares of their intervals' half-widths add up.
         """
-        results, (variant, datasets) = self.results, self.focus
-        bounds = METRICS[results.metric(datasets[0])].bounds
-        scores = results["scores"].query("variant == @variant and dataset in @datasets")
-        found = []
-        for selector, role in Selectors.of(results, *datasets).roles.items():
+        (variant, datasets), found = self.focus, []
+        scores = pd.concat(each.rows("scores", variant) for each in datasets)
+        for selector, role in Selectors.joined([d.selectors for d in datasets]).roles.items():
             rows = scores[scores["selector"] == selector]
             done = rows[rows["status"] == "ok"]
             parts = [
-                corrected_t(done.loc[done["dataset"] == name, "accuracy"], results.test_ratio(name))
-                for name in datasets
+                corrected_t(done.loc[done["dataset"] == each.name, "accuracy"], each.test_ratio)
+                for each in datasets
             ]
             mean = np.mean([part.mean for part in parts])
             half = math.hypot(*(part.high - part.mean for part in parts)) / len(parts)
             failed = (~rows["status"].isin(["ok", "skipped"])).sum()
-            ends = np.clip([mean - half, mean + half], *bounds)
+            ends = np.clip([mean - half, mean + half], *datasets[0].metric.bounds)
             found.append((selector, role, mean, *ends, done["dataset"].nunique(), failed))
         names = ["selector", "role", "mean", "low", "high", "datasets", "failed"]
         table = pd.DataFrame(found, columns=names).assign(variant=variant)
-        return self._best_first(table, "mean", datasets[0]).reset_index(drop=True)
+        return _best_first(table, "mean", datasets[0]).reset_index(drop=True)
 
     @cached_property
     def ranks(self) -> dict[tuple[str, str], pd.DataFrame]:
         """By variant and measure, each selector's rank on each dataset, without the baselines."""
-        ratios = {name: self.results.test_ratio(name) for name in self.results.datasets}
-        metrics = {name: self.results.metric(name) for name in self.results.datasets}
+        ratios = {each.name: each.test_ratio for each in self.all}
+        metrics = {each.name: each.metric.name for each in self.all}
         return {
             (variant, measure): splits.ranks(rows, measure, ratios, metrics)
             for variant, rows in self._competing().groupby("variant", sort=False)
@@ -156,41 +154,39 @@ class Datasets:
 
     def chart(self) -> Chart:
         """Return `means` as a chart."""
-        results, (variant, datasets) = self.results, self.focus
-        metric, remarks = METRICS[results.metric(datasets[0])], []
+        variant, datasets = self.focus
+        metric, remarks = datasets[0].metric, []
         for failed, had in self.means[["failed", "datasets"]].to_numpy():
             lacking = f"on {had} of {len(datasets)}" if had else "skipped"
             remarks.append(f"{failed} failed" if failed else lacking if had < len(datasets) else "")
         rows = self.means[["role", "mean", "low", "high"]].rename(columns={"mean": "value"})
         rows = rows.assign(title=self.means["selector"].map(self.selectors.title), note=remarks)
-        caption = [f"Means over {labels.listed(map(results.title, datasets))}, with 95% intervals."]
-        if len(datasets) < len(results.datasets):
+        caption = [f"Means over {labels.listed(d.title for d in datasets)}, with 95% intervals."]
+        if len(datasets) < len(self.all):
             caption.append("The other datasets have too few seeds, or can't share this axis.")
-        caption.append(notes.of_means(results, *datasets))
+        caption.append(notes.of_means(*datasets))
         if "baseline" in set(rows["role"]):
             caption.append(labels.BASELINES)
         on = "" if variant == "original" else f", {labels.variant_title(variant)}"
         axis = f"Test {metric.title}{on} ({metric.better} is better)"
         ends, stems = limits(rows, metric.bounds), (outputs.OVERVIEW, "tables/overview")
-        return Chart(
-            labels.sentences(caption), rows, axis, ends, 3, *stems, labels.key(rows["role"])
-        )
+        return Chart(labels.sentences(caption), rows, axis, ends, 3, *stems)
 
     @cached_property
     def leaderboards(self) -> ByCase:
         """The metric, with the subset's size."""
-        return self._by_case("leaderboard", self.board, self._performance)
+        return self._by_case("leaderboard", self.board, _performance)
 
     @cached_property
     def redundancies(self) -> ByCase:
         """Surplus and recovery."""
         board = self.board.dropna(subset="surplus_avoided")
-        return self._by_case("leaderboard", board, self._redundancy)
+        return self._by_case("leaderboard", board, _redundancy)
 
     @cached_property
     def tests(self) -> ByCase:
         """The differences and p-values behind the verdicts."""
-        return self._by_case("verdicts", self.verdicts.query("verdict != 'reference'"), self._tests)
+        return self._by_case("verdicts", self.verdicts.query("verdict != 'reference'"), _tests)
 
     def summary_table(self) -> Output:
         """Return the mean and standard deviation over seeds of the metric and subset size."""
@@ -203,19 +199,16 @@ class Datasets:
         )
         frame = self.board[[*_KEYS, "seeds"]].join(means, on=_KEYS)
         selectors = self.selectors.baselines_last()
-        for dataset, rows in frame.groupby("dataset", sort=False):
-            most = rows["seeds"].max()
+        for name, rows in frame.groupby("dataset", sort=False):
+            dataset, most = results.datasets[name], rows["seeds"].max()
             rows = rows.assign(cell=[_summary(row, most) for _, row in rows.iterrows()])
             cells = selectors.matrix(rows, "variant", "cell").rename(columns=labels.variant_title)
-            caption = [
-                f"{results.title(dataset)}, {labels.count(most, 'seed')}: mean test"
-                f" {notes.metric_title(results, dataset)} \N{PLUS-MINUS SIGN} its standard"
-                " deviation, and in brackets the mean size.",
-                notes.of_means(results, dataset),
-                notes.shortfall(results, dataset),
-                notes.gaps(results, dataset),
-            ]
-            tables.append(selectors.table(labels.sentences(caption), cells, "tables/summary"))
+            lead = (
+                f"{dataset.title}, {labels.count(most, 'seed')}: mean test {dataset.metric.title}"
+                " \N{PLUS-MINUS SIGN} its standard deviation, and in brackets the mean size."
+            )
+            said = notes.of_means(dataset), notes.shortfall(dataset), notes.gaps(dataset)
+            tables.append(selectors.table(labels.sentences([lead, *said]), cells))
         return Output(frame, tables)
 
     def grid_table(self) -> Output:
@@ -234,7 +227,7 @@ class Datasets:
                 f" {self.references} on that dataset, and {SIGNS['worse']} worse. The others"
                 " are undecided, or have too few seeds for a verdict.",
             )
-            tables.append(selectors.table(caption, cells, "tables/grid", shades))
+            tables.append(selectors.table(caption, cells, shades))
         names = ["variant", "selector", "dataset", "seeds", "accuracy", "accuracy_verdict"]
         return Output(self.board[names], tables)
 
@@ -267,7 +260,7 @@ class Datasets:
             if rows["measure"].isin(splits.OVER_CHANCE).any():
                 said.append("On surplus and recovery, all that don't beat random subsets are last.")
             caption = self._of_variant(variant, *said)
-            tables.append(self.selectors.table(caption, cells, "tables/ranks"))
+            tables.append(self.selectors.table(caption, cells))
         return Output(frame, tables)
 
     def wins_table(self) -> Output:
@@ -276,7 +269,7 @@ class Datasets:
         done = self._competing().query("status == 'ok'")
         for variant, rows in done.groupby("variant", sort=False):
             by_seed = [
-                self._direction(name)
+                _direction(self.results.datasets[name])
                 * own.pivot(index="seed", columns="selector", values="accuracy")
                 for name, own in rows.groupby("dataset", sort=False)
             ]
@@ -300,159 +293,148 @@ class Datasets:
                 " no verdicts.",
             )
             cells = cells.rename(columns=selectors.title)
-            tables.append(selectors.table(caption, cells, "tables/wins", cells.map(lambda _: "n")))
+            tables.append(selectors.table(caption, cells, cells.map(lambda _: "n")))
         return Output(frame, tables)
-
-    def _cases(self) -> Iterator[tuple[str, str, pd.DataFrame]]:
-        for dataset in self.results.datasets:
-            scores = self.results.rows("scores", dataset)
-            for variant in self.results.variants(dataset):
-                yield dataset, variant, scores[scores["variant"] == variant]
 
     def _competing(self) -> pd.DataFrame:
         scores = self.results["scores"]
         return scores[~scores["selector"].isin(self.selectors.having("baseline"))]
 
-    def _direction(self, dataset: str) -> int:
-        return 1 if METRICS[self.results.metric(dataset)].better == "higher" else -1
-
-    def _best_first(self, rows: pd.DataFrame, column: str, dataset: str) -> pd.DataFrame:
-        loss = -self._direction(dataset) * rows[column].astype(float).round(12)
-        order = pd.DataFrame({"baseline": rows["role"] == "baseline", "loss": loss})
-        return rows.loc[order.sort_values(list(order)).index]
-
-    def _standing(
-        self, dataset: str, variant: str, scores: pd.DataFrame, means: list[str]
-    ) -> Iterator[dict[str, object]]:
-        results = self.results
-        columns = results.rows("columns", dataset)
-        n_groups = columns.loc[columns["variant"] == variant, "group"].nunique()
-        selections = results.rows("selections", dataset)
-        chosen = dict(list(selections[selections["variant"] == variant].groupby("selector")))
-        skipped = notes.skipped(results, dataset)
-        for selector, role in Selectors.of(results, dataset).roles.items():
-            rows = scores[scores["selector"] == selector]
-            done = rows[rows["status"] == "ok"]
-            failed = int((~rows["status"].isin(["ok", "skipped"])).sum())
-            absent = "failed" if failed else "skipped" if selector in skipped else "no result"
-            stability = math.nan
-            if selector in chosen:
-                stability = splits.group_stability(chosen[selector], done["seed"], n_groups)
-            yield {
-                "dataset": dataset,
-                "variant": variant,
-                "selector": selector,
-                "role": role,
-                "reference": results.reference(dataset),
-                "status": "ok" if len(done) else absent,
-                "seeds": len(done),
-                "failed": failed,
-                "stability": stability,
-                **done[means].mean(),
-            }
-
     def _of_variant(self, variant: str, *said: str) -> str:
-        budgets = (notes.shortfall(self.results, name) for name in self.results.datasets)
-        return labels.sentences(
-            [f"{labels.variant_title(variant)}:", *said, *dict.fromkeys(budgets)]
-        )
+        budgets = dict.fromkeys(map(notes.shortfall, self.all))
+        return labels.sentences([f"{labels.variant_title(variant)}:", *said, *budgets])
 
     def _by_case(self, name: str, frame: pd.DataFrame, lay_out: _LayOut) -> ByCase:
         badges = ["Verdict", "Surplus verdict", "Recovery verdict"]
         badges += [f"{labels.capital(m.title)} verdict" for m in measures_of("real")]
         found, roles = {}, self.selectors.roles
         for (dataset, variant), rows in frame.groupby(["dataset", "variant"], sort=False):
-            about, cells = lay_out(dataset, rows.set_index("selector"))
+            about, cells = lay_out(self.results.datasets[dataset], rows.set_index("selector"))
             seeds = labels.count(int(rows["seeds"].max()), "seed")
             case = f"{self.results.title(dataset)}, {labels.variant_title(variant)}, {seeds}"
             # The constant prediction has a row too, and is no selector of the run.
             own = {each: roles.get(each, "baseline") for each in cells.index}
-            found[dataset, variant] = Selectors(own, self.selectors.own_size).table(
-                f"{case}{about}".strip(),
-                without_empty_columns(cells),
-                f"tables/{name}",
-                badges=badges,
-            )
+            selectors = Selectors(own, self.selectors.own_size)
+            table = selectors.table(f"{case}{about}".strip(), without_empty_columns(cells))
+            found[dataset, variant] = table._replace(stem=f"tables/{name}", badges=badges)
         return found
-
-    def _how_to_read(self, dataset: str) -> str:
-        results = self.results
-        verdict = (
-            "Square brackets hold 95% intervals. A verdict is against"
-            f" {self.selectors.title(results.reference(dataset))}, and gives the number of seeds"
-            f" that both finished; it needs {MIN_SEEDS}."
-        )
-        parts = [verdict, notes.dataset_note(results, dataset), notes.shortfall(results, dataset)]
-        return labels.sentences(parts)
-
-    def _performance(self, dataset: str, rows: pd.DataFrame) -> tuple[str, pd.DataFrame]:
-        results = self.results
-        metric = f"Test {notes.metric_title(results, dataset)}"
-        cells = pd.DataFrame({metric: _estimates(rows, "accuracy", 3)})
-        cells["Verdict"] = _verdicts(rows, "accuracy").where(rows["seeds"] > 0, rows["status"])
-        said = ("accuracy", results.metric(dataset))
-        for measure in (m for m in measures_of("real") if m.leaderboard and m.name not in said):
-            name, title = measure.name, labels.capital(measure.title)
-            if measure.verdict:
-                cells[title] = _estimates(rows, name, 3)
-                cells[f"{title} verdict"] = _verdicts(rows, name)
-            else:
-                cells[title] = rows[name].map(number, decimals=1 if name == "n_selected" else 3)
-        if (rows["variant"] != "original").all():
-            signed = partial(number, signed=True)
-            cells["Change from original"] = rows["accuracy_change"].map(signed, decimals=3)
-            cells["Change in size"] = rows["size_change"].map(signed, decimals=1)
-        cells["Stability"] = rows["stability"].map(number)
-        cells["Converged"] = [f"{share:.0%}" if share < 1 else "" for share in rows["converged"]]
-        cells["Failed seeds"] = [str(n or "") for n in rows["failed"]]
-        cells["Seconds"] = rows["seconds"].map(number, decimals=3)
-        if floor := number(rows["accuracy_constant"].mean(), 3):
-            name = labels.capital(TASKS[results.task(dataset)].constant_title)
-            cells = pd.concat([cells, pd.DataFrame({metric: floor}, [name])])
-        return f". {notes.scored_with(results, dataset)} {self._how_to_read(dataset)}", cells
-
-    def _redundancy(self, dataset: str, rows: pd.DataFrame) -> tuple[str, pd.DataFrame]:
-        def beside_random(measure: str, decimals: int) -> list[str]:
-            both = rows[[measure, f"{measure}_random"]].map(number, decimals=decimals)
-            return [ours and f"{ours} ({random})" for ours, random in both.to_numpy()]
-
-        cells = {
-            "Surplus": beside_random("surplus", 1),
-            "Surplus avoided": _estimates(rows, "surplus_avoided", 1),
-            "Surplus verdict": _verdicts(rows, "surplus_avoided"),
-            "Recovery": beside_random("recovery", 2),
-            "Recovery gain": _estimates(rows, "recovery_gain", 2),
-            "Recovery verdict": _verdicts(rows, "recovery_gain"),
-            "Created share": beside_random("created_share", 2),
-        }
-        about = (
-            ": surplus and recovery, with those of random subsets of the same size in round"
-            f" brackets. {self._how_to_read(dataset)}"
-        )
-        return about, pd.DataFrame(cells)
-
-    def _tests(self, dataset: str, rows: pd.DataFrame) -> tuple[str, pd.DataFrame]:
-        measures = splits.tested_measures(self.results.metric(dataset))
-        cells = {
-            "Measure": [labels.capital(measures[name].title) for name in rows["measure"]],
-            "Paired seeds": rows["pairs"],
-            "Difference": _estimates(rows, "difference", 3, signed=True),
-            "p": rows["p"].map(p_value),
-            "Adjusted p": rows["p_adjusted"].map(p_value),
-            "Verdict": rows["verdict"],
-            "Note": rows["note"],
-        }
-        about = (
-            f": each selector less {self.selectors.title(rows['reference'].iloc[0])}, with a 95%"
-            " interval. The test is Nadeau and Bengio's corrected t, and Holm's method adjusts p"
-            f" for the number of selectors. {notes.shortfall(self.results, dataset)}"
-        )
-        return about, pd.DataFrame(cells)
 
 
 def friedman_clause(test: Friedman) -> str:
     """Return a test's size and result."""
     return f"{len(test.ranks)} datasets, p {'< 0.001' if test.p < 0.001 else f'= {test.p:.3f}'}"
+
+
+def _direction(dataset: DatasetResults) -> int:
+    return 1 if dataset.metric.better == "higher" else -1
+
+
+def _best_first(rows: pd.DataFrame, column: str, dataset: DatasetResults) -> pd.DataFrame:
+    loss = -_direction(dataset) * rows[column].astype(float).round(12)
+    order = pd.DataFrame({"baseline": rows["role"] == "baseline", "loss": loss})
+    return rows.loc[order.sort_values(list(order)).index]
+
+
+def _standings(dataset: DatasetResults, means: list[str]) -> Iterator[dict[str, object]]:
+    for variant in dataset.variants:
+        scores = dataset.rows("scores", variant)
+        n_groups = dataset.rows("columns", variant)["group"].nunique()
+        chosen = dict(list(dataset.rows("selections", variant).groupby("selector")))
+        for selector, role in dataset.selectors.roles.items():
+            rows = scores[scores["selector"] == selector]
+            done = rows[rows["status"] == "ok"]
+            failed = int((~rows["status"].isin(["ok", "skipped"])).sum())
+            absent = "skipped" if selector in dataset.skipped else "no result"
+            stability = math.nan
+            if selector in chosen:
+                stability = splits.group_stability(chosen[selector], done["seed"], n_groups)
+            yield {
+                "dataset": dataset.name,
+                "variant": variant,
+                "selector": selector,
+                "role": role,
+                "reference": dataset.reference,
+                "status": "ok" if len(done) else "failed" if failed else absent,
+                "seeds": len(done),
+                "failed": failed,
+                "stability": stability,
+                **done[means].mean(),
+            }
+
+
+def _how_to_read(dataset: DatasetResults) -> str:
+    verdict = (
+        "Square brackets hold 95% intervals. A verdict is against"
+        f" {dataset.selectors.title(dataset.reference)}, and gives the number of seeds"
+        f" that both finished; it needs {MIN_SEEDS}."
+    )
+    return labels.sentences([verdict, dataset.note, notes.shortfall(dataset)])
+
+
+def _performance(dataset: DatasetResults, rows: pd.DataFrame) -> tuple[str, pd.DataFrame]:
+    metric = f"Test {dataset.metric.title}"
+    cells = pd.DataFrame({metric: _estimates(rows, "accuracy", 3)})
+    cells["Verdict"] = _verdicts(rows, "accuracy").where(rows["seeds"] > 0, rows["status"])
+    said = ("accuracy", dataset.metric.name)
+    for measure in (m for m in measures_of("real") if m.leaderboard and m.name not in said):
+        name, title = measure.name, labels.capital(measure.title)
+        if measure.verdict:
+            cells[title] = _estimates(rows, name, 3)
+            cells[f"{title} verdict"] = _verdicts(rows, name)
+        else:
+            cells[title] = rows[name].map(number, decimals=1 if name == "n_selected" else 3)
+    if (rows["variant"] != "original").all():
+        signed = partial(number, signed=True)
+        cells["Change from original"] = rows["accuracy_change"].map(signed, decimals=3)
+        cells["Change in size"] = rows["size_change"].map(signed, decimals=1)
+    cells["Stability"] = rows["stability"].map(number)
+    cells["Converged"] = [f"{share:.0%}" if share < 1 else "" for share in rows["converged"]]
+    cells["Failed seeds"] = [str(n or "") for n in rows["failed"]]
+    cells["Seconds"] = rows["seconds"].map(number, decimals=3)
+    if floor := number(rows["accuracy_constant"].mean(), 3):
+        name = labels.capital(dataset.task.constant_title)
+        cells = pd.concat([cells, pd.DataFrame({metric: floor}, [name])])
+    return f". {notes.scored_with(dataset)} {_how_to_read(dataset)}", cells
+
+
+def _redundancy(dataset: DatasetResults, rows: pd.DataFrame) -> tuple[str, pd.DataFrame]:
+    def beside_random(measure: str, decimals: int) -> list[str]:
+        both = rows[[measure, f"{measure}_random"]].map(number, decimals=decimals)
+        return [ours and f"{ours} ({random})" for ours, random in both.to_numpy()]
+
+    cells = {
+        "Surplus": beside_random("surplus", 1),
+        "Surplus avoided": _estimates(rows, "surplus_avoided", 1),
+        "Surplus verdict": _verdicts(rows, "surplus_avoided"),
+        "Recovery": beside_random("recovery", 2),
+        "Recovery gain": _estimates(rows, "recovery_gain", 2),
+        "Recovery verdict": _verdicts(rows, "recovery_gain"),
+        "Created share": beside_random("created_share", 2),
+    }
+    about = (
+        ": surplus and recovery, with those of random subsets of the same size in round"
+        f" brackets. {_how_to_read(dataset)}"
+    )
+    return about, pd.DataFrame(cells)
+
+
+def _tests(dataset: DatasetResults, rows: pd.DataFrame) -> tuple[str, pd.DataFrame]:
+    measures = splits.tested_measures(dataset.metric.name)
+    cells = {
+        "Measure": [labels.capital(measures[name].title) for name in rows["measure"]],
+        "Paired seeds": rows["pairs"],
+        "Difference": _estimates(rows, "difference", 3, signed=True),
+        "p": rows["p"].map(p_value),
+        "Adjusted p": rows["p_adjusted"].map(p_value),
+        "Verdict": rows["verdict"],
+        "Note": rows["note"],
+    }
+    about = (
+        f": each selector less {dataset.selectors.title(dataset.reference)}, with a 95%"
+        " interval. The test is Nadeau and Bengio's corrected t, and Holm's method adjusts p"
+        f" for the number of selectors. {notes.shortfall(dataset)}"
+    )
+    return about, pd.DataFrame(cells)
 
 
 def _estimates(rows: pd.DataFrame, name: str, decimals: int, *, signed: bool = False) -> pd.Series:

@@ -81,6 +81,10 @@ class Output(NamedTuple):
     frame: pd.DataFrame
     shown: Sequence[ShownTable]
 
+    def at(self, stem: str) -> "Output":
+        """Link each table that is shown to the files of this stem."""
+        return Output(self.frame, [table._replace(stem=stem) for table in self.shown])
+
 
 def number(value: float, decimals: int = 2, *, signed: bool = False) -> str:
     """Format a number with a true minus sign, and a missing one as nothing."""

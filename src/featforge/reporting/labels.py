@@ -9,7 +9,6 @@ from featforge._errors import list_names
 from featforge.augment.catalogue import VARIANTS
 from featforge.evaluation.verdicts.comparisons import tells_k
 from featforge.reporting.formats import ShownTable
-from featforge.reporting.results import Results
 from featforge.rivals import RIVALS, Rival
 from featforge.selection.catalogue import BUILT_IN, BuiltIn
 
@@ -50,18 +49,11 @@ class Selectors:
         return cls(roles, always.index[always])
 
     @classmethod
-    def of(cls, results: Results, *datasets: str) -> "Selectors":
-        """Return the selectors of these datasets, or of all."""
-        if not results.run:
-            return cls.of_rows(results["scores"])
-        roles: dict[str, str] = {}
-        for dataset in datasets or results.datasets:
-            entries = results.record(dataset).get("entries", {})
-            for name in results.selectors(dataset):
-                own = any("class" in entries.get(each, ()) for each in (name, _plain(name)))
-                if (role := "user" if own else _role(name)) == "user" or name not in roles:
-                    roles[name] = role
-        return cls(roles)
+    def joined(cls, several: Sequence["Selectors"]) -> "Selectors":
+        """Return the selectors of several datasets. One that is the user's on any is the user's."""
+        roles = {name: role for each in several for name, role in each.roles.items()}
+        users = {name: "user" for each in several for name in each.having("user")}
+        return cls(roles | users, (name for each in several for name in each.own_size))
 
     def among(self, names: Iterable[str]) -> "Selectors":
         """Return these selectors, in this order."""
@@ -91,20 +83,13 @@ class Selectors:
         # In the name, so that no verdict is ever printed without it.
         own_size = OWN_SIZE if name in self.own_size else ""
         if self.roles.get(name) == "user":
-            taken = {
-                text.casefold() for own in _declared().values() for text in (own.name, own.title)
-            }
-            return name, (YOURS if name.casefold() in taken else "") + own_size
+            ours = (text for own in _declared().values() for text in (own.name, own.title))
+            return name, (YOURS if name.casefold() in map(str.casefold, ours) else "") + own_size
         plain = _plain(name)
         return selector_title(plain) + name.removeprefix(plain).removesuffix(_DISPLACED), own_size
 
     def table(
-        self,
-        caption: str,
-        cells: pd.DataFrame,
-        stem: str,
-        shades: pd.DataFrame | None = None,
-        badges: Collection[str] = (),
+        self, caption: str, cells: pd.DataFrame, shades: pd.DataFrame | None = None
     ) -> ShownTable:
         """Lay out a frame whose index is selectors. `shades` is a frame of the same shape."""
         shown = cells.reset_index(drop=True)
@@ -112,7 +97,7 @@ class Selectors:
         shown.insert(0, heading, cells.index.map(self.title), allow_duplicates=True)
         roles = [self.roles[name] for name in cells.index]
         classes = () if shades is None else shades.fillna("").to_numpy().tolist()
-        return ShownTable(caption, shown, stem=stem, roles=roles, shades=classes, badges=badges)
+        return ShownTable(caption, shown, roles=roles, shades=classes)
 
     def matrix(self, rows: pd.DataFrame, by: str | list[str], values: str) -> pd.DataFrame:
         """Spread tidy rows into a row for each selector, in order, and a column for each `by`."""
@@ -126,9 +111,8 @@ class Selectors:
 
     def notes(self) -> list[str]:
         """Return what a reader of the built-ins' scores should know."""
-        return [
-            BUILT_IN[name].note for name in self.ours() if name in BUILT_IN and BUILT_IN[name].note
-        ]
+        said = (BUILT_IN[name].note for name in self.ours() if name in BUILT_IN)
+        return list(filter(None, said))
 
     def meanings(self) -> dict[str, str]:
         """Return what each built-in and rival is, by title."""
@@ -159,7 +143,10 @@ def _plain(name: str) -> str:
     return name.partition(" (")[0]
 
 
-def _role(name: str) -> str:
+def role_of(name: str, entries: Mapping[str, Collection[str]]) -> str:
+    """Return the role of a selector in a run, given its config's `entries`."""
+    if any("class" in entries.get(each, ()) for each in (name, _plain(name))):
+        return "user"
     if declared := BUILT_IN.get(_plain(name)):
         return "baseline" if declared.baseline else "built-in"
     return "rival" if _plain(name) in RIVALS else "user"

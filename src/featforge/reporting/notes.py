@@ -5,17 +5,17 @@ from collections.abc import Iterable, Sequence
 
 import pandas as pd
 
-from featforge.augment.catalogue import VARIANTS
+from featforge.augment.catalogue import VARIANTS, Variant
 from featforge.augment.parameters import METHODS
 from featforge.evaluation.verdicts.comparisons import Kind, kind_of
 from featforge.evaluation.verdicts.statistics import MIN_SEEDS
 from featforge.problems.frozen import SUITES, Place
-from featforge.problems.tasks import METRICS, MODEL_TITLES, TASKS
+from featforge.problems.tasks import MODEL_TITLES
 from featforge.reporting import labels
 from featforge.reporting.blocks import Note
 from featforge.reporting.formats import number
 from featforge.reporting.labels import Selectors
-from featforge.reporting.results import Results
+from featforge.reporting.results import DatasetResults, Results
 from featforge.selection.catalogue import BUILT_IN
 
 PAPER_REPEATS = 30
@@ -81,14 +81,9 @@ def of_kind(notes: Iterable[Note], kind: str) -> str:
     return labels.sentences(dict.fromkeys(note.text for note in notes if note.kind == kind))
 
 
-def metric_title(results: Results, dataset: str) -> str:
-    """Return the name of what a dataset's `accuracy` column holds."""
-    return METRICS[results.metric(dataset)].title
-
-
 def metric_titles(results: Results) -> str:
     """Name the metrics of all the datasets."""
-    return " or ".join(dict.fromkeys(metric_title(results, name) for name in results.datasets))
+    return " or ".join(dict.fromkeys(each.metric.title for each in results.datasets.values()))
 
 
 def seed_count(scores: pd.DataFrame) -> str:
@@ -96,33 +91,25 @@ def seed_count(scores: pd.DataFrame) -> str:
     return labels.count(scores.loc[scores["status"] == "ok", "seed"].nunique(), "seed")
 
 
-def dataset_note(results: Results, dataset: str) -> str:
-    """Say what a bundled dataset is, if it could be taken for another."""
-    return found.note if (found := results.bundled(dataset)) else ""
-
-
-def constant(results: Results, *datasets: str) -> str:
+def constant(*datasets: DatasetResults) -> str:
     """Say what a prediction that reads no column scores, if that was stored."""
-    floors = [results.rows("scores", name)["accuracy_constant"].mean() for name in datasets]
+    floors = [dataset.scores["accuracy_constant"].mean() for dataset in datasets]
     value = number(sum(floors) / len(floors), 3)
-    return value and f"Predicting {TASKS[results.task(datasets[0])].constant_title} scores {value}."
+    return value and f"Predicting {datasets[0].task.constant_title} scores {value}."
 
 
-def scored_with(results: Results, *datasets: str) -> str:
+def scored_with(*datasets: DatasetResults) -> str:
     """Name the model behind the scores, and any selector that is its own model."""
-    models: dict[str, None] = {}
-    trees = False
+    models, own = [], ""
     for dataset in datasets:
-        rows = results.rows("scores", dataset)
-        stated = next(iter(rows.get("classifier", ())), "knn")
-        model = results.settings(dataset).get("classifier", stated)
+        model = dataset.stated("classifier") or "knn"
         name = model if isinstance(model, str) else model["class"]
-        models[MODEL_TITLES.get(name, name)] = None
-        entry = results.record(dataset).get("entries", {}).get("tree", {})
-        told = entry.get("k") or ("k" in rows and rows["k"].notna().any())
-        trees |= Selectors.of(results, dataset).roles.get("tree") == "built-in" and not told
-    own = f", except that {labels.selector_title('tree')} is scored by its own predictions"
-    return f"Scored with {' or '.join(models)} on the test rows{own if trees else ''}."
+        models.append(MODEL_TITLES.get(name, name))
+        entry = dataset.record.get("entries", {}).get("tree", {})
+        told = entry.get("k") or ("k" in dataset.scores and dataset.scores["k"].notna().any())
+        if dataset.selectors.roles.get("tree") == "built-in" and not told:
+            own = f", except that {labels.selector_title('tree')} is scored by its own predictions"
+    return f"Scored with {' or '.join(dict.fromkeys(models))} on the test rows{own}."
 
 
 def of_variants(variants: Iterable[str]) -> str:
@@ -131,19 +118,16 @@ def of_variants(variants: Iterable[str]) -> str:
     return labels.sentences(f"{title}: {meaning}" for title, meaning in meanings.items())
 
 
-def of_means(results: Results, *datasets: str) -> str:
+def of_means(*datasets: DatasetResults) -> str:
     """Say what must go with means over these datasets."""
-    about = [dataset_note(results, name) for name in datasets]
-    return labels.sentences([*about, scored_with(results, *datasets), constant(results, *datasets)])
+    about = [dataset.note for dataset in datasets]
+    return labels.sentences([*about, scored_with(*datasets), constant(*datasets)])
 
 
-def evolution(results: Results, dataset: str) -> str:
+def evolution(dataset: DatasetResults) -> str:
     """Name the settings that made a dataset's created columns."""
-    settings = results.settings(dataset)
-    variants = [VARIANTS[name] for name in results.variants(dataset) if name in VARIANTS]
-    evolved = [variant for variant in variants if variant.evolves]
-    parts = []
-    if evolved and "generations" in settings:
+    settings, parts = dataset.settings, []
+    if evolved := _evolved(dataset):
         rows = "all" if settings["fit_rows"] == "all" else "the training"
         apart = [v.title for v in evolved if v.reads_labels and rows == "all"]
         parts = [
@@ -157,13 +141,11 @@ def evolution(results: Results, dataset: str) -> str:
     return labels.capital("; ".join(parts)) + "." if parts else ""
 
 
-def shortfall(results: Results, dataset: str) -> str:
+def shortfall(dataset: DatasetResults) -> str:
     """Say where a dataset's scores were made below the paper's budget, or return nothing."""
-    settings = results.settings(dataset)
-    variants = [VARIANTS[name] for name in results.variants(dataset) if name in VARIANTS]
-    parts = []
+    settings, parts = dataset.settings, []
     for name, method in METHODS.items():
-        if "generations" in settings and any(v.evolves and v.method == name for v in variants):
+        if any(variant.method == name for variant in _evolved(dataset)):
             size, generations = settings["population_size"], settings["generations"][name]
             if size < method.population_size:
                 parts.append(f"population {size:,} of {method.population_size:,}")
@@ -174,30 +156,24 @@ def shortfall(results: Results, dataset: str) -> str:
                 parts.append(f"at most {labels.count(groups, 'group')} evolved")
     if columns := settings.get("max_features"):
         parts.append(f"rankings and forward searches stopped at {labels.count(columns, 'column')}")
-    built_in = Selectors.of(results, dataset).having("built-in")
+    built_in = dataset.selectors.having("built-in")
     repeated = any(BUILT_IN[name].stochastic for name in built_in if name in BUILT_IN)
     if repeated and settings.get("repeats", PAPER_REPEATS) < PAPER_REPEATS:
         parts.append(f"{settings['repeats']} of {PAPER_REPEATS} repeats")
     return f"Below the paper's budget: {', '.join(dict.fromkeys(parts))}." if parts else ""
 
 
-def footer(results: Results, dataset: str) -> list[str]:
+def _evolved(dataset: DatasetResults) -> list[Variant]:
+    """Return the variants that were evolved, with settings that the run recorded."""
+    variants = [VARIANTS[name] for name in dataset.variants if name in VARIANTS]
+    return [each for each in variants if each.evolves and "generations" in dataset.settings]
+
+
+def footer(dataset: DatasetResults) -> list[str]:
     """Return the notes under a dataset's figures."""
-    return [
-        dataset_note(results, dataset),
-        shortfall(results, dataset),
-        labels.sentences([gaps(results, dataset), unconverged(results, dataset)]),
-        labels.sentences([scored_with(results, dataset), constant(results, dataset)]),
-        evolution(results, dataset),
-    ]
-
-
-def skipped(results: Results, dataset: str) -> list[str]:
-    """Return the selectors that were skipped on a dataset, for any variant or seed."""
-    scores = results.rows("scores", dataset)
-    names = {*results.settings(dataset).get("skipped", ())}
-    names.update(scores.loc[scores["status"] == "skipped", "selector"])
-    return [name for name in results.selectors(dataset) if name in names]
+    trouble = labels.sentences([gaps(dataset), unconverged(dataset)])
+    scoring = labels.sentences([scored_with(dataset), constant(dataset)])
+    return [dataset.note, shortfall(dataset), trouble, scoring, evolution(dataset)]
 
 
 def failures(scores: pd.DataFrame, unit: str = "run") -> str:
@@ -209,10 +185,9 @@ def failures(scores: pd.DataFrame, unit: str = "run") -> str:
     )
 
 
-def gaps(results: Results, dataset: str) -> str:
+def gaps(dataset: DatasetResults) -> str:
     """Say which selectors were skipped or failed on a dataset, or return nothing."""
-    rows, selectors = results.rows("scores", dataset), Selectors.of(results, dataset)
-    return labels.sentences([_skipped(results, dataset), failed(rows, selectors)])
+    return labels.sentences([_skipped(dataset), failed(dataset.scores, dataset.selectors)])
 
 
 def failed(rows: pd.DataFrame, selectors: Selectors) -> str:
@@ -232,26 +207,24 @@ def failed(rows: pd.DataFrame, selectors: Selectors) -> str:
     return f"Failed: {'; '.join(found)}." if found else ""
 
 
-def _skipped(results: Results, dataset: str) -> str:
-    names = ", ".join(map(Selectors.of(results, dataset).title, skipped(results, dataset)))
+def _skipped(dataset: DatasetResults) -> str:
+    names = ", ".join(map(dataset.selectors.title, dataset.skipped))
     return names and f"Skipped: {names}."
 
 
-def unconverged(results: Results, dataset: str) -> str:
+def unconverged(dataset: DatasetResults) -> str:
     """Say on which variants most of a selector's fits didn't converge, or return nothing."""
-    title = Selectors.of(results, dataset).title
-    scores = results.rows("scores", dataset)
-    shares = scores.groupby(["selector", "variant"], sort=False)["converged"].mean()
+    shares = dataset.scores.groupby(["selector", "variant"], sort=False)["converged"].mean()
     return labels.sentences(
-        f"Most fits of {title(name)} didn't converge on"
+        f"Most fits of {dataset.selectors.title(name)} didn't converge on"
         f" {labels.listed(map(labels.variant_title, own.index.get_level_values('variant')))}."
         for name, own in shares[shares < MOSTLY].groupby("selector", sort=False)
     )
 
 
-def mostly_missing(results: Results, dataset: str) -> str:
+def mostly_missing(dataset: DatasetResults) -> str:
     """Say which created columns have no value in most rows, or return nothing."""
-    columns = results.rows("columns", dataset)
+    columns = dataset.rows("columns")
     found = columns[(columns["kind"] == "created") & (columns["missing"] > MOSTLY)]
     if found.empty:
         return ""
@@ -265,18 +238,9 @@ def mostly_missing(results: Results, dataset: str) -> str:
     )
 
 
-def few_seeds(results: Results, dataset: str) -> str:
-    """Say that a dataset has too few seeds for a verdict, and where it counts all the same."""
-    seeds = results.rows("scores", dataset)["seed"].nunique()
-    note = f"Only {labels.count(seeds, 'seed')}, and a verdict needs {MIN_SEEDS}."
-    if len(results.datasets) > 1:
-        note += " Means and ranks across datasets rest on no more."
-    return note if seeds < MIN_SEEDS else ""
-
-
-def earlier_rules(results: Results, dataset: str) -> str:
+def earlier_rules(dataset: DatasetResults) -> str:
     """Say how a stored run was split and scored, if its versions are from before both were set."""
-    if results.record(dataset).get("versions", {}).get("scores", _TIES_VOTE) >= _TIES_VOTE:
+    if dataset.record.get("versions", {}).get("scores", _TIES_VOTE) >= _TIES_VOTE:
         return ""
     return (
         "These scores use the first paper's plain random split, which takes all rows as"
@@ -288,13 +252,16 @@ def earlier_rules(results: Results, dataset: str) -> str:
 def of_datasets(results: Results) -> list[Note]:
     """Return what a reader should know of each dataset's scores."""
     found = []
-    for name in results.datasets:
-        title = results.title(name)
-        warnings = [shortfall(results, name), few_seeds(results, name)]
-        details = [check(results, name) for check in (unconverged, mostly_missing, earlier_rules)]
-        details += [_skipped(results, name), *results.record(name).get("notes", ())]
-        found += [Note(text, "warning", table=title) for text in warnings if text]
-        found += [Note(text, table=title) for text in details if text]
+    across = (
+        " Means and ranks across datasets rest on no more." if len(results.datasets) > 1 else ""
+    )
+    for dataset in results.datasets.values():
+        few = f"Only {labels.count(dataset.seeds, 'seed')}, and a verdict needs {MIN_SEEDS}."
+        warnings = [shortfall(dataset), few + across if dataset.seeds < MIN_SEEDS else ""]
+        checks = unconverged, mostly_missing, earlier_rules, _skipped
+        details = [*(check(dataset) for check in checks), *dataset.record.get("notes", ())]
+        found += [Note(text, "warning", table=dataset.title) for text in warnings if text]
+        found += [Note(text, table=dataset.title) for text in details if text]
     return found
 
 

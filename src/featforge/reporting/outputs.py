@@ -3,7 +3,8 @@
 Paths are relative to the results folder. Nothing heavy is imported here.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 TABLE_FORMATS = ("csv", "md", "tex")
 REAL_TABLES = (
@@ -20,24 +21,19 @@ MAPPINGS = "figures/figure1_mappings"
 REPORT = "report.html"
 
 
-def panel_stems(dataset: str) -> tuple[str, str]:
-    """Return a dataset's figure in the first paper's layout and its supplement, as stems."""
-    return f"figures/{dataset}", f"figures/{dataset}_supplement"
+class DatasetStems(NamedTuple):
+    """A dataset's figures, without their suffixes."""
+
+    paper: str  # in the first paper's layout
+    supplement: str
+    curves: str  # of the metric against subset size
+    columns: str  # the created ones
 
 
-def curves_stem(dataset: str) -> str:
-    """Return a dataset's figure of the metric against subset size, without a suffix."""
-    return f"figures/curves/{dataset}"
-
-
-def columns_stem(dataset: str) -> str:
-    """Return the figure of a dataset's created columns, without a suffix."""
-    return f"figures/columns/{dataset}"
-
-
-def dataset_stems(dataset: str) -> list[str]:
-    """Return all of a dataset's figures, without suffixes."""
-    return [*panel_stems(dataset), curves_stem(dataset), columns_stem(dataset)]
+def dataset_stems(dataset: str) -> DatasetStems:
+    """Return the stems of a dataset's figures."""
+    names = dataset, f"{dataset}_supplement", f"curves/{dataset}", f"columns/{dataset}"
+    return DatasetStems(*(f"figures/{name}" for name in names))
 
 
 def dataset_files(dataset: str, formats: Iterable[str]) -> list[str]:
@@ -66,7 +62,7 @@ def table_files(*, real: bool = True, planted: bool = False) -> list[str]:
     return files([f"tables/{name}" for name in names], TABLE_FORMATS)
 
 
-def files(stems: list[str], formats: Iterable[str]) -> list[str]:
+def files(stems: Sequence[str], formats: Iterable[str]) -> list[str]:
     """Return each stem in each format."""
     return [f"{stem}.{suffix}" for suffix in formats for stem in stems]
 
@@ -74,5 +70,5 @@ def files(stems: list[str], formats: Iterable[str]) -> list[str]:
 def clashing_datasets(datasets: Iterable[str]) -> list[str]:
     """Return the datasets whose figure would overwrite another figure."""
     names = list(datasets)
-    taken = {MAPPINGS, *(panel_stems(name)[1] for name in names)}
-    return [name for name in names if panel_stems(name)[0] in taken]
+    taken = {MAPPINGS, *(dataset_stems(name).supplement for name in names)}
+    return [name for name in names if dataset_stems(name).paper in taken]

@@ -111,7 +111,8 @@ def problem_sets(rows: pd.DataFrame) -> list[tuple[str, pd.DataFrame]]:
         tables = f"the problems modelled on {labels.listed(own['table'].unique(), 3)}"
         named = f"suite {suite}, {track} track{f', draw {draw}' if draw else ''}"
         sets.append((named if suite else tables, own))
-    return sorted(sets, key=lambda each: -each[1]["problem"].nunique())
+    # Of two as large, the one with a k is the more usual.
+    return sorted(sets, key=lambda s: (-s[1]["problem"].nunique(), not comparisons.tells_k(s[1])))
 
 
 def tables_of(standings: Standings) -> dict[str, Output]:
@@ -122,7 +123,8 @@ def tables_of(standings: Standings) -> dict[str, Output]:
     taken = standings.taken.loc[:, (standings.taken > 0).any()].rename(columns=_TAKEN)
     of_profile = "The mean score on each challenge, where darker is higher. All is their mean."
     of_taken = "The shares of each selector's chosen columns, which sum to 1."
-    return {
+    heat_table = standings.heat_table
+    tables = {
         "leaderboard": _leaderboard(standings),
         "grid": _grid(standings),
         "redundancy": _costs(standings),
@@ -130,13 +132,10 @@ def tables_of(standings: Standings) -> dict[str, Output]:
         "own_verdicts": standings.own_verdicts_table(),
         "failures": _failures(standings),
         "learners": _learners(standings),
-        "profile": Output(
-            standings.profile.reset_index(), standings.heat_table(of_profile, profile, "profile")
-        ),
-        "taken": Output(
-            standings.taken.reset_index(), standings.heat_table(of_taken, taken, "taken")
-        ),
+        "profile": Output(standings.profile.reset_index(), heat_table(of_profile, profile)),
+        "taken": Output(standings.taken.reset_index(), heat_table(of_taken, taken)),
     }
+    return {name: table.at(f"tables/{standings.prefix}{name}") for name, table in tables.items()}
 
 
 def redundancy_figure(standings: Standings, style: Style) -> Figure:
@@ -145,8 +144,7 @@ def redundancy_figure(standings: Standings, style: Style) -> Figure:
     rows = rows.loc[[name for name in standings.ranked if name in rows.index]]
     if rows.empty:
         return blank(style, "The cost of redundancy", _NO_TWINS)
-    with style.applied():
-        figure, body = sheet(style, style.line * (1.25 * len(rows) + 6.5), "")
+    with sheet(style, style.line * (1.25 * len(rows) + 6.5)) as body:
         axes = body.subplots()
         for place, (name, row) in enumerate(rows.iterrows()):
             colour = standings.selectors.colour(name)
@@ -163,7 +161,7 @@ def redundancy_figure(standings: Standings, style: Style) -> Figure:
             for name, face in ends.items()
         ]
         add_key(body, labels.key(standings.selectors.roles[name] for name in rows.index), *keys)
-    return figure
+    return body.figure
 
 
 def time_figure(standings: Standings, style: Style) -> Figure:
@@ -299,7 +297,7 @@ def _leaderboard(standings: Standings) -> Output:
         cells["Seconds"] = cells["Seconds"].mask(away)
     if board["failed"].any():
         caption += " A failed problem counts as 0 in the score, and is left out of the other means."
-    shown = standings.table(caption, without_empty_columns(cells), "leaderboard")
+    shown = standings.selectors.table(caption, without_empty_columns(cells))
     frame = board.assign(machine=standings.machines) if standings.elsewhere else board
     return Output(frame.reset_index(), [shown])
 
@@ -330,7 +328,7 @@ def _grid(standings: Standings) -> Output:
         " whole.",
         *(found.note for name in rows["table"].unique() if (found := titled(name))),
     ]
-    return Output(frame, standings.heat_table(labels.sentences(caption), wide, "grid"))
+    return Output(frame, standings.heat_table(labels.sentences(caption), wide))
 
 
 def _costs(standings: Standings) -> Output:
@@ -357,7 +355,7 @@ def _costs(standings: Standings) -> Output:
             " difference with its 95% interval."
         )
         shown = shown.loc[[name for name in standings.board.index if name in shown.index]]
-        tables.append(standings.table(caption, shown, "redundancy"))
+        tables.append(standings.selectors.table(caption, shown))
     names = ["selector", "variant", "problems", "twin_score", "score", "cost", "low", "high"]
     frame = pd.concat(found, names=["variant"]).reset_index() if found else pd.DataFrame()
     return Output(frame.reindex(columns=names), tables)
@@ -379,7 +377,7 @@ def _learners(standings: Standings) -> Output:
         " here for keeping more than k columns. A failed problem counts as 0."
     )
     frame = pd.concat(boards, names=["learner"]).reset_index()
-    return Output(frame, [standings.table(caption, pd.DataFrame(shown, order), "learners")])
+    return Output(frame, [standings.selectors.table(caption, pd.DataFrame(shown, order))])
 
 
 def _failures(standings: Standings) -> Output:
@@ -399,5 +397,5 @@ def _failures(standings: Standings) -> Output:
     caption = "A problem on which a selector failed counts as 0 in its score."
     if len(first) < len(frame):
         caption += f" These are each selector's first {_MESSAGES} messages, and the data has all."
-    shown = standings.table(caption, without_empty_columns(pd.DataFrame(cells)), "failures")
+    shown = standings.selectors.table(caption, without_empty_columns(pd.DataFrame(cells)))
     return Output(frame, [shown._replace(badges=["Status"])])

@@ -14,22 +14,12 @@ from featforge.evaluation.verdicts.statistics import ALPHA, MIN_SEEDS, Friedman
 from featforge.problems.measures import measures_of
 from featforge.reporting import audit, labels, notes, outputs
 from featforge.reporting.answers import answer, run_answer
-from featforge.reporting.blocks import (
-    Block,
-    Chapter,
-    Chart,
-    Draw,
-    Glossary,
-    Part,
-    Picture,
-    Section,
-    Trend,
-)
+from featforge.reporting.blocks import Block, Chapter, Glossary, Part, Picture, Section, Trend
 from featforge.reporting.chart import add_key, chart_figure, trends_figure
 from featforge.reporting.datasets import Datasets, friedman_clause
 from featforge.reporting.formats import Output, ShownTable, flat, without_empty_columns
 from featforge.reporting.labels import Selectors
-from featforge.reporting.results import Results
+from featforge.reporting.results import DatasetResults, Results
 from featforge.reporting.standings import Exhibit, Standings
 from featforge.reporting.style import Style, blank, sheet
 
@@ -98,18 +88,18 @@ def real_parts(results: Results) -> Iterator[Part]:
     swept = "sizes" in exhibits
     datasets = Datasets(Results.of_rows(over_sizes(results["scores"])) if swept else results)
 
-    def chart() -> Chart:
-        if standings:
-            return standings.chart(notes.of_means(results, *results.datasets))
-        return datasets.chart()
+    means = notes.of_means(*datasets.all)
+    chart = cache(partial(standings.chart, means) if standings else datasets.chart)
 
     @cache
     def tables() -> dict[str, Output]:
         found = _tables(datasets) | {name: exhibit.table for name, exhibit in exhibits.items()}
-        if not standings:
-            return found | {"overview": Output(datasets.means, [chart().table()])}
-        found["standings"] = Output(standings.board.reset_index(), [chart().table()])
-        return found | _all_pairs(standings)
+        if standings:
+            found["standings"] = Output(standings.board.reset_index(), [chart().table()])
+            found |= _all_pairs(standings)
+        else:
+            found["overview"] = Output(datasets.means, [chart().table()])
+        return {name: table.at(f"tables/{name}") for name, table in found.items()}
 
     def chapter() -> Chapter:
         sections = _benchmark_sections(results, tables(), exhibits) if standings else []
@@ -124,14 +114,15 @@ def real_parts(results: Results) -> Iterator[Part]:
         return {f"tables/{name}": own for name, own in tables().items() if own.shown or results.run}
 
     stem = "figures/leaderboard" if standings else outputs.OVERVIEW
-    figures: dict[str, Draw] = {stem: lambda style: chart_figure(chart(), style)}
+    figures = {stem: lambda style: chart_figure(chart(), style)}
     figures |= {each.picture.stem: each.picture.build for each in exhibits.values()}
     if results.run or len(results.datasets) > 1:
         figures[outputs.CRITICAL_DIFFERENCE] = partial(critical_difference_figure, datasets)
-    for name in [] if swept else results.datasets:
-        figures[outputs.curves_stem(name)] = partial(curves_figure, results, name)
+    for name, dataset in () if swept else results.datasets.items():
+        stems = outputs.dataset_stems(name)
+        figures[stems.curves] = partial(curves_figure, dataset)
         if results.run:
-            figures[outputs.columns_stem(name)] = partial(audit.columns_figure, results, name)
+            figures[stems.columns] = partial(audit.columns_figure, dataset)
     yield Part(chapter, files, figures)
 
 
@@ -143,14 +134,14 @@ def over_sizes(rows: pd.DataFrame) -> pd.DataFrame:
     return failed_first.assign(**means).drop_duplicates(_SPLIT).sort_index()
 
 
-def curves_figure(results: Results, dataset: str, style: Style) -> Figure:
+def curves_figure(dataset: DatasetResults, style: Style) -> Figure:
     """Draw the metric against subset size, with a panel for each variant."""
-    scores = results.rows("scores", dataset).query("status == 'ok'")
-    curves = results.rows("curves", dataset).query("classifier == 'knn'")
-    title, trends = f"{results.title(dataset)}: {notes.seed_count(scores)}", []
+    scores = dataset.scores.query("status == 'ok'")
+    curves = dataset.rows("curves").query("classifier == 'knn'")
+    title, trends = f"{dataset.title}: {notes.seed_count(scores)}", []
     if scores.empty:
         return blank(style, title, "No selector has a result.")
-    for variant in results.variants(dataset):
+    for variant in dataset.variants:
         choices = scores.query("variant == @variant").groupby("selector", sort=False)
         choices = choices.agg(x=("n_selected", "mean"), score=("accuracy", "mean")).reset_index()
         lines = curves.query("variant == @variant").groupby(["selector", "n"], sort=False)
@@ -158,10 +149,9 @@ def curves_figure(results: Results, dataset: str, style: Style) -> Figure:
         whole = lines["seeds"] == lines.groupby("selector")["seeds"].transform("max")
         lines, name = lines[whole].rename(columns={"n": "x"}), labels.variant_title(variant)
         trends.append(Trend("size", name, lines, "Columns chosen", choices=choices))
-    selectors = Selectors.of(results, dataset)
-    selectors = selectors.among(n for n in selectors.roles if n in set(scores["selector"]))
-    axis = f"Test {notes.metric_title(results, dataset)}"
-    said = [notes.of_variants(results.variants(dataset)), notes.shortfall(results, dataset)]
+    finished = (name for name in dataset.selectors.roles if name in set(scores["selector"]))
+    selectors, axis = dataset.selectors.among(finished), f"Test {dataset.metric.title}"
+    said = [notes.of_variants(dataset.variants), notes.shortfall(dataset)]
     return trends_figure(trends, selectors, axis, style, title=title, notes=said)
 
 
@@ -171,10 +161,8 @@ def critical_difference_figure(datasets: Datasets, style: Style) -> Figure:
     if not tests:
         return blank(style, "Mean rank across datasets", _TOO_FEW)
     heights = [6 + 0.8 * test.ranks.shape[1] for test in tests.values()]
-    with style.applied():
-        title = f"Mean rank on {notes.metric_titles(datasets.results)} across datasets"
-        said = [notes.of_variants(tests)]
-        figure, body = sheet(style, style.line * (sum(heights) + 2), title, said)
+    title = f"Mean rank on {notes.metric_titles(datasets.results)} across datasets"
+    with sheet(style, style.line * (sum(heights) + 2), title, [notes.of_variants(tests)]) as body:
         panels = body.subplots(len(tests), 1, squeeze=False, height_ratios=heights)[:, 0]
         ranked = {name for test in tests.values() for name in test.ranks}
         add_key(body, labels.key(datasets.selectors.roles[name] for name in ranked))
@@ -184,7 +172,7 @@ def critical_difference_figure(datasets: Datasets, style: Style) -> Figure:
                 f"{labels.variant_title(variant)}. Friedman's test: {friedman_clause(test)}."
                 f" Critical difference: {test.critical_difference():.1f}"
             )
-    return figure
+    return body.figure
 
 
 def _diagram(axes: Axes, test: Friedman, selectors: Selectors) -> None:
@@ -216,7 +204,6 @@ def _diagram(axes: Axes, test: Friedman, selectors: Selectors) -> None:
 
 
 def _tables(datasets: Datasets) -> dict[str, Output]:
-    results = datasets.results
     leaderboards = [*datasets.leaderboards.values(), *datasets.redundancies.values()]
     return {
         "leaderboard": Output(datasets.board, leaderboards),
@@ -225,20 +212,17 @@ def _tables(datasets: Datasets) -> dict[str, Output]:
         "summary": datasets.summary_table(),
         "ranks": datasets.ranks_table(),
         "wins": datasets.wins_table(),
-        "datasets": _datasets_table(results),
+        "datasets": _datasets_table(datasets.results),
         "failures": _failures_table(datasets),
-        "audit": audit.summary_table(results),
-        "audit_columns": audit.columns_table(results),
-        "formulas": audit.formulas_table(results),
-        "settings": _settings_table(results),
+        "settings": _settings_table(datasets.results),
+        **audit.tables(*datasets.all),
     }
 
 
 def _all_pairs(standings: Standings) -> dict[str, Output]:
     """Return the tables that only a benchmark has."""
-    stability = standings.curves.dropna(subset="stability")[
-        ["dataset", "selector", "k", "stability"]
-    ]
+    stability = standings.curves[["dataset", "selector", "k", "stability"]]
+    stability = stability.dropna(subset="stability")
     means = stability.groupby(["dataset", "selector"], sort=False)["stability"].mean().reset_index()
     caption = (
         "Nogueira's stability: 1 if every split gives the same columns, and about 0 for random"
@@ -248,10 +232,10 @@ def _all_pairs(standings: Standings) -> dict[str, Output]:
     many = standings.rows["dataset"].nunique() >= _FEWEST_TABLES and len(standings.ranked) > 1
     wider = comparisons.across(standings.rows).pairs if many else pd.DataFrame()
     return {
-        "stability": Output(stability, standings.heat_table(caption, shares, "stability")),
+        "stability": Output(stability, standings.heat_table(caption, shares)),
         "own_verdicts": standings.own_verdicts_table(),
         "pairs": standings.pairs_table(),
-        "across": standings.pairs_table(wider, "across"),
+        "across": standings.pairs_table(wider),
     }
 
 
@@ -282,12 +266,11 @@ def _sections(datasets: Datasets, tables: Mapping[str, Output], *, curves: bool)
         return Section.of(title, parts if len(parts) > 1 else table.shown)
 
     sections, pictures = [_leaderboards(datasets, tables)], []
-    for name in results.datasets if curves else ():
-        caption = labels.sentences(
-            [f"{results.title(name)}.", _CURVES, *notes.footer(results, name)]
-        )
-        picture = Picture(caption, partial(curves_figure, results, name), outputs.curves_stem(name))
-        pictures.append(Section(results.title(name), [picture], folded=name != shown[0]))
+    for dataset in datasets.all if curves else ():
+        caption = labels.sentences([f"{dataset.title}.", _CURVES, *notes.footer(dataset)])
+        stem = outputs.dataset_stems(dataset.name).curves
+        picture = Picture(caption, partial(curves_figure, dataset), stem)
+        pictures.append(Section(dataset.title, [picture], folded=dataset is not shown[0]))
     sections += Section.of(f"{labels.capital(notes.metric_titles(results))} against size", pictures)
     if len(results.datasets) == 1:
         return sections
@@ -307,9 +290,9 @@ def _sections(datasets: Datasets, tables: Mapping[str, Output], *, curves: bool)
 def _leaderboards(datasets: Datasets, tables: Mapping[str, Output]) -> Section:
     results, selectors, (lead, shown) = datasets.results, datasets.selectors, datasets.focus
     declared = {
-        labels.capital(m.under(results.metric(dataset)).title): m.meaning
-        for dataset in results.datasets
-        for m in measures_of("real", results.task(dataset))
+        labels.capital(m.under(dataset.metric.name).title): m.meaning
+        for dataset in datasets.all
+        for m in measures_of("real", dataset.task.name)
         if m.leaderboard
     }
     terms = Glossary.of(_TERMS, datasets.leaderboards.values())
@@ -321,28 +304,29 @@ def _leaderboards(datasets: Datasets, tables: Mapping[str, Output]) -> Section:
         Section("The columns", [Glossary({**declared, **terms.meanings})]),
     ]
     summaries = tables["summary"]
-    for dataset, summary in zip(summaries.frame["dataset"].unique(), summaries.shown, strict=True):
+    for name, summary in zip(summaries.frame["dataset"].unique(), summaries.shown, strict=True):
+        dataset = results.datasets[name]
         parts: list[Block] = [summary]
-        for variant in results.variants(dataset):
-            own: list[Block] = [datasets.leaderboards[dataset, variant]]
-            if tests := datasets.tests.get((dataset, variant)):
+        for variant in dataset.variants:
+            own: list[Block] = [datasets.leaderboards[name, variant]]
+            if tests := datasets.tests.get((name, variant)):
                 own.append(Section("Differences and p-values", [tests], folded=True))
             parts.append(Section(labels.variant_title(variant), own, folded=variant != lead))
-        blocks.append(Section(results.title(dataset), parts, folded=dataset != shown[0]))
+        blocks.append(Section(dataset.title, parts, folded=dataset is not shown[0]))
     return Section("Leaderboards by dataset", blocks)
 
 
 def _appendix(datasets: Datasets, tables: Mapping[str, Output]) -> list[Section]:
-    results, redundancy, settings = datasets.results, [], []
-    for name in results.datasets:
-        own = [table for (dataset, _), table in datasets.redundancies.items() if dataset == name]
-        redundancy += Section.of(results.title(name), own, folded=True)
-    for name, table in zip(results.datasets, tables["settings"].shown, strict=False):
-        about = filter(None, [notes.evolution(results, name)])
-        settings += Section.of(results.title(name), [table], *about, folded=True)
+    redundancy, settings = [], []
+    for dataset in datasets.all:
+        own = [table for (name, _), table in datasets.redundancies.items() if name == dataset.name]
+        redundancy += Section.of(dataset.title, own, folded=True)
+    for dataset, table in zip(datasets.all, tables["settings"].shown, strict=False):
+        about = filter(None, [notes.evolution(dataset)])
+        settings += Section.of(dataset.title, [table], *about, folded=True)
     return [
         *Section.of("Surplus and recovery", redundancy, _CAVEAT, Glossary(_REDUNDANCY_TERMS)),
-        *audit.sections(results),
+        *audit.sections(datasets.results),
         *Section.of("Failures", tables["failures"].shown),
         *Section.of("Settings", settings),
     ]
@@ -351,83 +335,63 @@ def _appendix(datasets: Datasets, tables: Mapping[str, Output]) -> list[Section]
 def _datasets_table(results: Results) -> Output:
     """Return each dataset's size, and what a reader should know of it."""
     found = []
-    for name in results.datasets:
-        scores = results.rows("scores", name)
+    for name, dataset in results.datasets.items():
         # A record with notes has said this at the top of the page, if it applies.
-        source = results.bundled(name) if results.run else None
-        leak = source.leak if source and "notes" not in results.record(name) else None
-        said = [
-            notes.dataset_note(results, name),
-            f"A random split may flatter a model: {leak}." if leak else "",
-        ]
-        found.append(
-            {
-                "dataset": name,
-                "task": results.task(name),
-                "rows": results.rows("splits", name)["row"].nunique() or None,
-                "columns": scores.loc[scores["variant"] == "original", "n_columns"].max(),
-                "seeds": scores["seed"].nunique(),
-                "note": labels.sentences(said),
-            }
+        source = dataset.bundled if results.run and "notes" not in dataset.record else None
+        leak = (
+            f"A random split may flatter a model: {source.leak}." if source and source.leak else ""
         )
-    frame = pd.DataFrame(found).astype({"rows": "Int64", "columns": "Int64"})
+        rows = dataset.rows("splits")["row"].nunique() or None
+        columns = dataset.rows("scores", "original")["n_columns"].max()
+        note = labels.sentences([dataset.note, leak])
+        found.append((name, dataset.task.name, rows, columns, dataset.seeds, note))
+    frame = pd.DataFrame(found, columns=["dataset", "task", "rows", "columns", "seeds", "note"])
+    frame = frame.astype({"rows": "Int64", "columns": "Int64"})
     shown = frame.assign(dataset=frame["dataset"].map(results.title)).rename(columns=labels.capital)
     caption = "The datasets, before any column was created."
-    return Output(
-        frame, [ShownTable(caption, without_empty_columns(shown), stem="tables/datasets")]
-    )
+    return Output(frame, [ShownTable(caption, without_empty_columns(shown))])
 
 
 def _failures_table(datasets: Datasets) -> Output:
     """Return the runs that failed or were skipped, and the fits that didn't converge."""
-    results = datasets.results
-    found = [row for dataset in results.datasets for row in _problems(results, dataset)]
+    found = [row for dataset in datasets.all for row in _problems(dataset)]
     names = ["selector", "dataset", "status", "variants", "seeds", "message"]
     frame = pd.DataFrame(found, columns=names)
     if frame.empty:
         return Output(frame, [])
     cells = frame.assign(
-        dataset=frame["dataset"].map(results.title),
+        dataset=frame["dataset"].map(datasets.results.title),
         message=[labels.shortened(message, 400) for message in frame["message"]],
     )
     cells = without_empty_columns(cells.set_index("selector").rename(columns=labels.capital))
     caption = "Runs with no result, and fits that were scored as they stood when they stopped."
-    shown = datasets.selectors.table(caption, cells, "tables/failures", badges=["Status"])
-    return Output(frame, [shown])
+    return Output(frame, [datasets.selectors.table(caption, cells)._replace(badges=["Status"])])
 
 
-def _problems(results: Results, dataset: str) -> Iterator[tuple[str, ...]]:
-    scores = results.rows("scores", dataset)
+def _problems(dataset: DatasetResults) -> Iterator[tuple[str, ...]]:
+    scores = dataset.scores
     unfinished = scores[scores["status"] != "ok"]
     kinds = unfinished.groupby(["selector", "status", "message"], sort=False)
     for (selector, status, message), rows in kinds:
         variants = ", ".join(map(labels.variant_title, rows["variant"].unique()))
         seeds = ", ".join(map(str, sorted(rows["seed"].unique())))
-        yield selector, dataset, status, variants, seeds, message
-    for selector in notes.skipped(results, dataset):
+        yield selector, dataset.name, status, variants, seeds, message
+    for selector in dataset.skipped:
         if selector not in set(unfinished["selector"]):
-            yield selector, dataset, "skipped", "", "", ""
+            yield selector, dataset.name, "skipped", "", "", ""
     shares = 1 - scores.groupby(["selector", "variant"], sort=False)["converged"].mean()
     for (selector, variant), share in shares[shares > 0].items():
         message = f"{share:.1%} of its fits didn't converge."
-        yield selector, dataset, "unconverged", labels.variant_title(variant), "", message
+        yield selector, dataset.name, "unconverged", labels.variant_title(variant), "", message
 
 
 def _settings_table(results: Results) -> Output:
     """Return the settings that made each dataset's stored scores, and then the versions."""
-    found = []
-    for dataset, entry in results.run.get("datasets", {}).items():
-        record = {
-            key: value for key, value in entry.items() if key not in ("title", "settings", "notes")
-        }
-        found += [(dataset, *pair) for pair in flat(record | entry["settings"])]
-    frame = pd.DataFrame(found, columns=["dataset", "setting", "value"])
-    tables = [
-        ShownTable(
-            f"The settings and versions of {results.title(dataset)}.",
-            rows[["setting", "value"]].rename(columns=labels.capital),
-            stem="tables/settings",
-        )
-        for dataset, rows in frame.groupby("dataset", sort=False)
-    ]
-    return Output(frame, tables)
+    found, tables = [], []
+    for name, record in results.run.get("datasets", {}).items():
+        facts = {key: record[key] for key in record if key not in ("title", "settings", "notes")}
+        pairs = list(flat(facts | record["settings"]))
+        found += [(name, *pair) for pair in pairs]
+        caption = f"The settings and versions of {results.title(name)}."
+        tables.append(ShownTable(caption, pd.DataFrame(pairs, columns=["Setting", "Value"])))
+    return Output(pd.DataFrame(found, columns=["dataset", "setting", "value"]), tables)

@@ -9,10 +9,10 @@ from typing import Any
 import pandas as pd
 
 from featforge.reporting import labels, notes, outputs
-from featforge.reporting.blocks import Answer, Note, Part, Record, Section
+from featforge.reporting.blocks import Answer, Note, Part, Section
 from featforge.reporting.export import write_table
 from featforge.reporting.labels import Selectors
-from featforge.reporting.page import write_page
+from featforge.reporting.page import Page, Record, write_page
 from featforge.reporting.planted import planted_parts
 from featforge.reporting.real_labels import real_parts
 from featforge.reporting.results import Results
@@ -37,7 +37,7 @@ class Report:
     ) -> None:
         self.results, self.title, self.record = results, title, record or results.run
         self.notes = [*said, *map(Note, results.run.get("notes", ()))]
-        for selectors in (Selectors.of_rows(results["planted"]), Selectors.of(results)):
+        for selectors in (Selectors.of_rows(results["planted"]), results.selectors):
             self.notes += notes.disclosures(selectors)
         self.parts = [*planted_parts(results), *real_parts(results), *more]
         caveats = [notes.of_kind(self.notes, "caveat"), *(part.caveat for part in self.parts)]
@@ -80,20 +80,10 @@ class Report:
         record = self._record(Path(folder))
         if record.failures:
             said.append(Note(record.failures, "warning"))
-        write_page(
-            folder,
-            self.title,
-            answer,
-            sections,
-            record=record,
-            notes=notes.merged(said, self._tables()),
-            style=replace(style, caveat=self.caveat),
-            drawn=drawn,
-        )
-
-    def _tables(self) -> list[str]:
         planted = self.results["planted"]["table"].unique()
-        return list(dict.fromkeys([*map(self.results.title, self.results.datasets), *planted]))
+        said = notes.merged(said, [*map(self.results.title, self.results.datasets), *planted])
+        page = Page(self.title, answer, sections, said, record)
+        write_page(page, Path(folder), replace(style, caveat=self.caveat), drawn=drawn)
 
     def _record(self, folder: Path) -> Record:
         results, record = self.results, self.record
@@ -105,7 +95,7 @@ class Report:
             failures.append(notes.failed(planted, Selectors.of_rows(planted)))
         if len(scores):
             inputs.append(labels.listed(map(results.title, results.datasets), 30))
-            failures.append(notes.failed(scores, Selectors.of(results)))
+            failures.append(notes.failed(scores, results.selectors))
         if not results.run:
             more = _of_benchmark(planted if len(planted) else scores, record)
         names = ["scores.csv", "planted.csv", "run.json", "config.yaml", "benchmark.json"]
@@ -121,12 +111,7 @@ class Report:
 
 
 def write_benchmark(
-    scores: pd.DataFrame,
-    folder: Folder,
-    *,
-    title: str = "featforge benchmark",
-    notes: Iterable[Note] = (),
-    record: Mapping[str, Any] | None = None,
+    scores: pd.DataFrame, folder: Folder, title: str, notes: Iterable[Note], record: dict[str, Any]
 ) -> None:
     """Write report.html, and the tables and figures that it links to.
 

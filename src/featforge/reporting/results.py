@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Mapping
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,8 @@ from featforge.evaluation.upgrades import upgraded
 from featforge.evaluation.verdicts.comparisons import Kind, kind_of
 from featforge.evaluation.verdicts.statistics import TEST_RATIO
 from featforge.problems.measures import measures_of
-from featforge.problems.tasks import TASKS
+from featforge.problems.tasks import METRICS, TASKS
+from featforge.reporting.labels import Selectors, role_of
 
 FORMAT = 1
 
@@ -25,7 +27,6 @@ _COLUMNS = {
         "dataset variant seed selector status",
         "message role task metric {real} repeats seconds",
     ),
-    "repeats": ("dataset variant seed selector repeat", "{real}"),
     "curves": ("dataset variant seed selector classifier n", "accuracy"),
     "selections": ("dataset variant seed selector repeat column", "group"),
     "columns": ("dataset variant seed column", "kind group reads formula missing"),
@@ -73,7 +74,6 @@ class Results:
         self.run = run
         self.folder = folder
         self._frames = {name: self._complete(name, frame) for name, frame in frames.items()}
-        self._rows: dict[tuple[str, str], pd.DataFrame] = {}
 
     @classmethod
     def of_rows(cls, rows: pd.DataFrame) -> "Results":
@@ -104,73 +104,20 @@ class Results:
             self._frames[name] = self._complete(name, self._read(name))
         return self._frames[name]
 
-    @property
-    def datasets(self) -> list[str]:
-        """The datasets' names, in the run's order."""
-        return list(self.run["datasets"] if self.run else self["scores"]["dataset"].unique())
+    @cached_property
+    def datasets(self) -> dict[str, "DatasetResults"]:
+        """The datasets by name, in the run's order."""
+        names = self.run["datasets"] if self.run else self["scores"]["dataset"].unique()
+        return {name: DatasetResults(self, name) for name in names}
 
-    def rows(self, name: str, dataset: str) -> pd.DataFrame:
-        """Return one dataset's rows of a tidy table."""
-        if (name, dataset) not in self._rows:
-            self._rows[name, dataset] = self[name][self[name]["dataset"] == dataset]
-        return self._rows[name, dataset]
-
-    def record(self, dataset: str) -> Mapping[str, Any]:
-        """Return what the run recorded of a dataset."""
-        return self.run["datasets"][dataset] if self.run else {}
+    @cached_property
+    def selectors(self) -> Selectors:
+        """The selectors of all the datasets."""
+        return Selectors.joined([dataset.selectors for dataset in self.datasets.values()])
 
     def title(self, dataset: str) -> str:
         """Return a dataset's name for print."""
-        return self.record(dataset).get("title") or dataset
-
-    def bundled(self, dataset: str) -> catalogue.Dataset | None:
-        """Return the bundled dataset that this is, and not a user's table of the same name."""
-        if not self.run:
-            return titled(dataset)
-        return (
-            catalogue.DATASETS.get(dataset) if self.record(dataset).get("bundled", True) else None
-        )
-
-    def settings(self, dataset: str) -> Mapping[str, Any]:
-        """Return the settings that made a dataset's stored scores."""
-        return self.record(dataset).get("settings", {})
-
-    def task(self, dataset: str) -> str:
-        """Return a dataset's task, which the earliest stores don't name."""
-        return self._stated(dataset, "task") or "classification"
-
-    def metric(self, dataset: str) -> str:
-        """Return the metric that a dataset's `accuracy` columns hold."""
-        return self._stated(dataset, "metric") or TASKS[self.task(dataset)].default_metric
-
-    def reference(self, dataset: str) -> str:
-        """Return the selector that the others are compared with: the config's, or the first."""
-        rows = self.rows("scores", dataset)
-        named = self.settings(dataset).get("reference")
-        return named or rows.at[(rows["role"] == "baseline").idxmin(), "selector"]
-
-    def variants(self, dataset: str) -> list[str]:
-        """Return a dataset's variants that have scores, the original first."""
-        scored = list(self.rows("scores", dataset)["variant"].unique())
-        order = dict.fromkeys(["original", *self.settings(dataset).get("variants", ()), *scored])
-        return [variant for variant in order if variant in scored]
-
-    def selectors(self, dataset: str) -> list[str]:
-        """Return a dataset's selectors in the config's order, skipped and failed ones too."""
-        settings = self.settings(dataset)
-        scored = self.rows("scores", dataset)["selector"].unique()
-        listed = [*settings.get("selectors", ()), *settings.get("skipped", ())]
-        return list(dict.fromkeys([*listed, *scored]))
-
-    def test_ratio(self, dataset: str) -> float:
-        """Return a dataset's test rows over its training rows, which the corrected t needs."""
-        parts = self.rows("splits", dataset)["part"].value_counts()
-        return parts["test"] / parts["train"] if len(parts) == 2 else TEST_RATIO
-
-    def _stated(self, dataset: str, name: str) -> str:
-        return self.settings(dataset).get(name) or next(
-            iter(self.rows("scores", dataset)[name]), ""
-        )
+        return self.datasets[dataset].title
 
     def _read(self, name: str) -> pd.DataFrame:
         if self.folder is None or not (path := self.folder / f"{name}.csv").is_file():
@@ -189,7 +136,7 @@ class Results:
         if missing := [column for column in keys if column not in frame]:
             raise InputError(f"{name}.csv has no column {missing[0]!r}.")
         if "dataset" in keys and self.run:
-            frame = frame[frame["dataset"].isin(self.datasets)]
+            frame = frame[frame["dataset"].isin(list(self.run["datasets"]))]
         frame = frame.reindex(columns=[*dict.fromkeys([*keys, *others, *frame])])
         frame = frame.reset_index(drop=True)
         for column in keys + others:
@@ -198,6 +145,66 @@ class Results:
             except ValueError as error:
                 raise InputError(f"{name}.csv is damaged in column {column!r}: {error}") from error
         return upgraded(frame) if name == "planted" and len(frame) else frame
+
+
+class DatasetResults:
+    """One dataset's rows, with what the run recorded of it. A benchmark recorded nothing."""
+
+    def __init__(self, results: Results, name: str) -> None:
+        self.name, self._results = name, results
+        self._rows: dict[str, pd.DataFrame] = {}
+        self.record: Mapping[str, Any] = results.run["datasets"][name] if results.run else {}
+        self.title: str = self.record.get("title") or name
+        #: Those that made its stored scores.
+        self.settings: Mapping[str, Any] = self.record.get("settings", {})
+        #: The bundled dataset that this is, and not a user's table of the same name.
+        self.bundled = catalogue.DATASETS.get(name) if self.record.get("bundled", True) else None
+        if not results.run:
+            self.bundled = titled(name)
+        #: What it is, if it could be taken for another.
+        self.note = self.bundled.note if self.bundled else ""
+        self.scores = scores = self.rows("scores")
+        self.seeds = scores["seed"].nunique()
+        # The earliest stores don't name a task.
+        self.task = TASKS[self.stated("task") or "classification"]
+        #: What its `accuracy` columns hold.
+        self.metric = METRICS[self.stated("metric") or self.task.default_metric]
+        scored = list(scores["variant"].unique())
+        order = dict.fromkeys(["original", *self.settings.get("variants", ()), *scored])
+        #: Those that have scores, the original first.
+        self.variants = [variant for variant in order if variant in scored]
+        skipped = self.settings.get("skipped", ())
+        names = [*self.settings.get("selectors", ()), *skipped, *scores["selector"].unique()]
+        #: In the config's order, skipped and failed ones too.
+        self.selectors = Selectors({n: role_of(n, self.record.get("entries", {})) for n in names})
+        if not results.run:
+            self.selectors = Selectors.of_rows(results["scores"])
+        skipped = {*skipped, *scores.loc[scores["status"] == "skipped", "selector"]}
+        #: The selectors that were skipped for any variant or seed.
+        self.skipped = [name for name in self.selectors.roles if name in skipped]
+
+    def rows(self, table: str, variant: str = "") -> pd.DataFrame:
+        """Return its rows of a tidy table, or only those of one variant."""
+        if table not in self._rows:
+            self._rows[table] = self._results[table].loc[lambda rows: rows["dataset"] == self.name]
+        rows = self._rows[table]
+        return rows[rows["variant"] == variant] if variant else rows
+
+    def stated(self, setting: str) -> Any:
+        """Return a setting, which a benchmark has in its rows."""
+        return self.settings.get(setting) or next(iter(self.scores.get(setting, ())), "")
+
+    @property
+    def reference(self) -> str:
+        """The selector that the others are compared with: the config's, or the first."""
+        rows, named = self.scores, self.settings.get("reference")
+        return named or rows.at[(rows["role"] == "baseline").idxmin(), "selector"]
+
+    @cached_property
+    def test_ratio(self) -> float:
+        """Its test rows over its training rows, which the corrected t needs."""
+        parts = self.rows("splits")["part"].value_counts()
+        return parts["test"] / parts["train"] if len(parts) == 2 else TEST_RATIO
 
 
 def titled(title: str) -> catalogue.Dataset | None:

@@ -209,18 +209,12 @@ class Standings:
         declared = self.challenges.get(name) or DATASETS.get(name)
         return declared.title if declared else name.replace("_", " ")
 
-    def table(
-        self, caption: str, cells: pd.DataFrame, name: str, shades: pd.DataFrame | None = None
-    ) -> ShownTable:
-        """Lay out a frame whose index is selectors, as the table of this `name`."""
-        return self.selectors.table(caption, cells, f"tables/{self.prefix}{name}", shades)
-
-    def heat_table(self, caption: str, shares: pd.DataFrame, name: str) -> list[ShownTable]:
+    def heat_table(self, caption: str, shares: pd.DataFrame) -> list[ShownTable]:
         """Lay out numbers from 0 to 1, shaded, unless there are none."""
         shades = shares.clip(lower=0).map(heat)
-        return [self.table(caption, shares, name, shades)] if shares.size else []
+        return [self.selectors.table(caption, shares, shades)] if shares.size else []
 
-    def pairs_table(self, pairs: pd.DataFrame | None = None, name: str = "pairs") -> Output:
+    def pairs_table(self, pairs: pd.DataFrame | None = None) -> Output:
         """Return every selector's verdict against every other, or those of another test."""
         pairs = self.pairs if pairs is None else pairs
         if pairs.empty:
@@ -237,7 +231,7 @@ class Standings:
             f" Holm's adjustment for all {labels.count(len(pairs) // 2, 'pair')}. The data has each"
             " difference and its p."
         )
-        return Output(pairs, [self.table(caption, shown, name, shades)])
+        return Output(pairs, [self.selectors.table(caption, shown, shades)])
 
     def own_verdicts_table(self) -> Output:
         """Return each of the user's selectors against each rival, in all and on each challenge."""
@@ -256,7 +250,7 @@ class Standings:
                 f" it is better or worse at 5%, with Holm's adjustment for its own"
                 f" {labels.count(len(own), 'comparison')}."
             )
-            shown = self.table(caption, pd.DataFrame(cells), "own_verdicts")
+            shown = self.selectors.table(caption, pd.DataFrame(cells))
             tables.append(shown._replace(badges=[verdict]))
             if self.whole and self.profile.shape[1] > 1:
                 frames.append(rows := self.compare(name, by_challenge=True))
@@ -269,7 +263,7 @@ class Standings:
                     f" undecided, at 5% with Holm's adjustment for these {len(rows)} comparisons."
                 )
                 signs, shades = verdicts.map(SIGNS.get), verdicts.map(SHADES.get)
-                tables.append(self.table(caption, signs, "own_verdicts", shades))
+                tables.append(self.selectors.table(caption, signs, shades))
         return Output(pd.concat(frames or [self.own_verdicts]), tables)
 
     def by_size(self) -> pd.DataFrame:
@@ -309,7 +303,6 @@ class Standings:
             self.decimals,
             f"figures/{self.prefix}leaderboard",
             f"tables/{self.prefix}{'standings' if splits else 'leaderboard'}",
-            labels.key(rows["role"]),
         )
 
     def levels(self) -> Iterator[Trend]:
@@ -382,7 +375,7 @@ class Standings:
             text = (
                 f"{trend.title}. {self.axis} with its 95% interval, by {trend.x_axis or 'level'}."
             )
-            tables.append(selectors.table(text, cells, f"tables/{self.prefix}{name}"))
+            tables.append(selectors.table(text, cells))
 
         def draw(style: "Style") -> "Figure":
             bounds = None if self.kind is Kind.SPLITS else self.metric.bounds
@@ -392,8 +385,9 @@ class Standings:
         if len(selectors.having(*labels.RANKED)) > MOST_LINES:
             caption += f" {MOST_LINES} selectors are named, the user's and then the best."
             caption += " The rest are grey."
-        picture = Picture(caption, draw, f"figures/{self.prefix}{name}")
-        return Exhibit(picture, Output(pd.concat(frames, ignore_index=True), tables))
+        table = Output(pd.concat(frames, ignore_index=True), tables)
+        stem = self.prefix + name
+        return Exhibit(Picture(caption, draw, f"figures/{stem}"), table.at(f"tables/{stem}"))
 
     def exhibits(self, **trends: Iterable[Trend]) -> dict[str, Exhibit]:
         """Return an exhibit for each name that has any trends."""

@@ -104,6 +104,11 @@ class Look(NamedTuple):
     # Evens out how large the markers appear.
     scale: float = 1.0
 
+    def marks(self, size: float, **changes: Any) -> dict[str, Any]:
+        """Return what makes `plot` draw its points, with no line."""
+        shape = {"marker": self.marker, "ms": size * self.scale, "mew": 0, "ls": "none"}
+        return {"color": self.colour, **shape, **changes}
+
 
 _LOOKS = {
     "original": Look("#E68A00", "o"),
@@ -125,21 +130,23 @@ def looks(variants: list[str]) -> dict[str, Look]:
     return {variant: _LOOKS.get(variant) or spare[variant] for variant in variants}
 
 
+@contextmanager
 def sheet(
-    style: Style, height: float, title: str, notes: Iterable[str] = ()
-) -> tuple[Figure, SubFigure]:
-    """Start a figure with a title above and notes below, and return it and the room between."""
+    style: Style, height: float, title: str = "", notes: Iterable[str] = ()
+) -> Iterator[SubFigure]:
+    """Build a figure in a style, in the room between a title above and notes below."""
     width = int(style.characters * 1.35)
     lines = [line for note in (*notes, style.caveat) for line in textwrap.wrap(note, width)]
     titles = textwrap.wrap(title, int(style.characters * 0.75), max_lines=2)
     height += style.line * (1.6 * len(titles) + 0.8 * len(lines))
-    figure = Figure((style.width, height), layout="constrained")
-    if titles:
-        figure.suptitle("\n".join(titles), x=0.008, ha="left")
-    if lines:
-        size = 0.75 * style.font_size
-        figure.supxlabel("\n".join(lines), x=0.008, ha="left", size=size, color="#444444")
-    return figure, figure.add_subfigure(figure.add_gridspec()[0])
+    with style.applied():
+        figure = Figure((style.width, height), layout="constrained")
+        if titles:
+            figure.suptitle("\n".join(titles), x=0.008, ha="left")
+        if lines:
+            size = 0.75 * style.font_size
+            figure.supxlabel("\n".join(lines), x=0.008, ha="left", size=size, color="#444444")
+        yield figure.add_subfigure(figure.add_gridspec()[0])
 
 
 def notice(axes: Axes, text: str, width: int = 70) -> None:
@@ -152,10 +159,9 @@ def notice(axes: Axes, text: str, width: int = 70) -> None:
 
 def blank(style: Style, title: str, reason: str) -> Figure:
     """Build the figure that stands in for one with no data."""
-    with style.applied():
-        figure, body = sheet(style, 5 * style.line, title)
+    with sheet(style, 5 * style.line, title) as body:
         notice(body.subplots(), reason, int(style.characters * 0.8))
-    return figure
+    return body.figure
 
 
 def lay_out(figure: Figure, style: Style) -> None:

@@ -57,7 +57,7 @@ def test_the_heat_map_shows_worths_and_kept_columns(folder):
 
 def test_the_report_has_a_section_only_with_results(folder):
     assert combined.chapter(folder).sections[0].title == "The second paper's tables"
-    assert combined.chapter(folder / "empty").sections == []
+    assert combined.chapter(folder / "empty").sections == ()
     combined.write_tables(folder / "empty")
     combined.draw_worths(folder / "empty", Style())
     assert not (folder / "empty").exists()

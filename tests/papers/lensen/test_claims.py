@@ -4,7 +4,7 @@ from scipy import stats
 from twins.tidy import make_results, make_run
 
 from featforge.papers.lensen.claims import PARTICULAR, lensen_claims, outcome
-from featforge.papers.report import all_claims, claim_lists, show_claims
+from featforge.papers.report import all_claims, claim_lists, claims_table
 from featforge.reporting.results import Results
 
 VARIANTS = ("original", "gpmvrfc", "gprfc", "trimmed", "linear")
@@ -117,7 +117,7 @@ def test_the_estimate_its_intervals_and_the_leftovers_part():
         "this very table's rows alone, the claim is supported. Dropping the leftover columns gives "
         "+1.5 points by itself."
     )
-    assert [TREE, "undecided", claim.details] in show_claims(all_claims(results))[0].cells()
+    assert [TREE, "undecided", claim.details] in claims_table(all_claims(results)).shown[0].cells()
 
 
 @pytest.mark.parametrize(

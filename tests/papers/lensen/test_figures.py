@@ -10,7 +10,7 @@ from matplotlib.text import Text
 from PIL import Image
 from twins.tidy import fail, make_results, make_run
 
-from featforge.papers.lensen.figures import RED, main_figure, mappings_figure, supplement_figure
+from featforge.papers.lensen.figures import RED, dataset_figure, mappings_figure
 from featforge.papers.report import run_report
 from featforge.reporting import outputs
 from featforge.reporting.results import Results
@@ -22,8 +22,9 @@ EVERY_VARIANT = (
 )
 
 
-def dataset_figures(*arguments):
-    return main_figure(*arguments), supplement_figure(*arguments)
+def dataset_figures(results, name, style):
+    dataset = results.datasets[name]
+    return dataset_figure(dataset, style), dataset_figure(dataset, style, supplement=True)
 
 
 def titles(figure):
@@ -163,9 +164,9 @@ def test_the_last_bits_of_the_layout_do_not_reach_the_file(tmp_path, monkeypatch
                 text.set_y(text.get_position()[1] + 1e-12)
 
     style = Style(formats=["pdf"])
-    save(main_figure(results, "d", style), tmp_path / "first", style)
+    save(dataset_figure(results.datasets["d"], style), tmp_path / "first", style)
     monkeypatch.setattr(ConstrainedLayoutEngine, "execute", solve_with_error)
-    save(main_figure(results, "d", style), tmp_path / "second", style)
+    save(dataset_figure(results.datasets["d"], style), tmp_path / "second", style)
     assert filecmp.cmp(tmp_path / "first.pdf", tmp_path / "second.pdf", shallow=False)
 
 

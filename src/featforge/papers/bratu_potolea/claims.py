@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from featforge.evaluation.verdicts.statistics import ALPHA, corrected_t, holm
 from featforge.papers.bratu_potolea import FOLDS, LEARNERS, SEARCHES
@@ -55,29 +54,16 @@ def against_all(margins: pd.DataFrame) -> tuple[str, Decision]:
     )
 
 
-def no_winner(accuracy: NDArray[np.float64], test_ratio: float) -> Decision:
+def no_winner(accuracy: np.ndarray, test_ratio: float) -> Decision:
     """Judge that no search is the best on every dataset, from accuracy by search, dataset, trial.
 
     A search can lead everywhere by luck, so only a lead beyond the noise contradicts the claim.
     """
-    n = accuracy.shape[1]
-    if not n:
-        return Decision(note=_needs(ALL_DATASETS, n))
-    means = np.nanmean(accuracy, axis=2)
-    wins = np.sum(means >= means.max(axis=0) - TIE, axis=1)
-    if wins.max() < n:
-        return Decision(float(wins.max()), n=n, outcome="supported")
-    leads = np.concatenate(accuracy[wins.argmax()] - accuracy)
-    certain = all(
-        np.nanmax(np.abs(lead)) < TIE or corrected_t(lead, test_ratio).p < STRICT for lead in leads
-    )
-    note = _too_few(accuracy[0])
-    outcome = outcome_of(supported=False, contradicted=certain and not note)
-    return Decision(float(n), n=n, outcome=outcome, note=note)
+    return _none_everywhere(accuracy[:, None] - accuracy, -TIE, test_ratio)
 
 
 def improved(
-    gains: NDArray[np.float64], test_ratio: float, needed: int = IMPROVED, best_of: int = 1
+    gains: np.ndarray, test_ratio: float, needed: int = IMPROVED, best_of: int = 1
 ) -> Decision:
     """Judge that `needed` datasets or more have a true gain, from gains by dataset and trial.
 
@@ -99,19 +85,28 @@ def improved(
     )
 
 
-def none_always_gains(gains: NDArray[np.float64], test_ratio: float) -> Decision:
+def none_always_gains(gains: np.ndarray, test_ratio: float) -> Decision:
     """Judge that no search gains on every dataset, from gains by search, dataset and trial."""
-    n = gains.shape[1]
+    return _none_everywhere(gains[:, None], TIE, test_ratio)
+
+
+def _none_everywhere(leads: np.ndarray, least: float, test_ratio: float) -> Decision:
+    """Judge that no search leads its rivals by over `least` on every dataset.
+
+    `leads` go by search, rival, dataset and trial.
+    """
+    n = leads.shape[2]
     if not n:
         return Decision(note=_needs(ALL_DATASETS, n))
-    counts = np.sum(np.nanmean(gains, axis=2) > TIE, axis=1)
+    counts = (np.nanmean(leads, axis=3) > least).all(axis=1).sum(axis=1)
     if counts.max() < n:
         return Decision(float(counts.max()), n=n, outcome="supported")
-    certain = any(
-        all(corrected_t(trials, test_ratio).p < STRICT for trials in search)
-        for search in gains[counts == n]
-    )
-    note = _too_few(gains[0])
+
+    def sure(lead: np.ndarray) -> bool:
+        return np.nanmax(np.abs(lead)) < TIE or corrected_t(lead, test_ratio).p < STRICT
+
+    certain = any(all(map(sure, np.concatenate(search))) for search in leads[counts == n])
+    note = _too_few(leads[0, 0])
     outcome = outcome_of(supported=False, contradicted=certain and not note)
     return Decision(float(n), n=n, outcome=outcome, note=note)
 
@@ -120,7 +115,7 @@ def _needs(datasets: int, n: int) -> str:
     return f"An outcome needs {datasets} datasets, and this run has {n}."
 
 
-def _too_few(trials: NDArray[np.float64]) -> str:
+def _too_few(trials: np.ndarray) -> str:
     if len(trials) < ALL_DATASETS:
         return _needs(ALL_DATASETS, len(trials))
     fewest = np.isfinite(trials).sum(axis=1).min()
@@ -141,19 +136,11 @@ _SEARCHES = {
 _RECONSTRUCTED = ("dst", "pane")
 
 
-def combined_claims(stored: CombinedResults | None) -> list[Claim]:
+def combined_claims(results: CombinedResults) -> list[Claim]:
     """Judge the claims under both protocols. One that lacks its results is undecided."""
-    results = stored or _nothing()
-    return [
-        *_searches(results, "paper"),
-        *_learners(results, "paper"),
-        *_combination(results, "paper"),
-        *_searches(results, "nested"),
-        *_learners(results, "nested"),
-        *_combination(results, "nested"),
-        _steadier(results),
-        _flattered(results),
-    ]
+    groups = _searches, _learners, _combination
+    both = [claim for protocol in _TOPICS for group in groups for claim in group(results, protocol)]
+    return [*both, _steadier(results), _flattered(results)]
 
 
 def _searches(results: CombinedResults, protocol: str) -> Iterator[Claim]:
@@ -162,13 +149,8 @@ def _searches(results: CombinedResults, protocol: str) -> Iterator[Claim]:
     trials = _gains(results.trials(protocol))
     gains = np.array([trials[search].unstack() for search in searches])
     best = trials[searches].groupby("dataset").mean().to_numpy().argmax(axis=1)
-    yield _count_claim(
-        protocol,
-        "the best of the four searches",
-        gains[best, np.arange(len(best))],
-        ALL_DATASETS - 1,
-        len(searches),
-    )
+    method, own = "the best of the four searches", gains[best, np.arange(len(best))]
+    yield _count_claim(protocol, method, own, ALL_DATASETS - 1, best_of=len(searches))
     found = none_always_gains(gains, TEST_RATIOS[protocol])
     yield _claim(
         protocol,
@@ -257,7 +239,7 @@ def _combination(results: CombinedResults, protocol: str) -> Iterator[Claim]:
 
 
 def _count_claim(
-    protocol: str, method: str, gains: NDArray[np.float64], needed: int, best_of: int = 1
+    protocol: str, method: str, gains: np.ndarray, needed: int, best_of: int = 1
 ) -> Claim:
     found = improved(gains, TEST_RATIOS[protocol], needed, best_of)
     trials = "t over its repeats" if protocol == "paper" else "corrected t over its folds"
@@ -320,29 +302,11 @@ def _claim(
     protocol: str, statement: str, rule: str, found: Decision, unit: str, evidence: str
 ) -> Claim:
     opening = "Under the paper's validation" if protocol == "paper" else _TOPICS[protocol]
-    return Claim(
-        paper=2,
-        topic=_TOPICS[protocol],
-        claim=f"{opening}, {statement}.",
-        rule=rule,
-        outcome=found.outcome,
-        estimate=found.estimate,
-        low=found.low,
-        high=found.high,
-        unit=unit,
-        seeds=min(found.n, 1),  # the experiment has one seed
-        note=found.note,
-        evidence=evidence if found.n else "",
-    )
+    fields = found._asdict()
+    seeds = min(fields.pop("n"), 1)  # the experiment has one seed
+    claim = Claim(2, _TOPICS[protocol], f"{opening}, {statement}.", rule, **fields)
+    return claim._replace(unit=unit, seeds=seeds, evidence=evidence if seeds else "")
 
 
 def _gains(accuracy: pd.DataFrame) -> pd.DataFrame:
     return accuracy.sub(accuracy["initial"], axis=0)
-
-
-def _nothing() -> CombinedResults:
-    keys = ["dataset", "protocol", "subset"]
-    selections = pd.DataFrame(columns=[*keys, "fold", "column", "worth", "selected"])
-    return CombinedResults(
-        selections, pd.DataFrame(columns=[*keys, "learner", "trial", "accuracy"]), {}
-    )

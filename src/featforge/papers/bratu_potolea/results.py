@@ -37,11 +37,9 @@ class CombinedResults:
     settings: dict[str, dict[str, Any]]
 
     @classmethod
-    def load(cls, folder: str | os.PathLike[str]) -> Self | None:
-        """Read a results folder, or return None if it has nothing of this experiment."""
-        records = sorted(Path(folder, "combined").glob("*/settings.json"))
-        if not records:
-            return None
+    def load(cls, folder: str | os.PathLike[str] | None) -> Self:
+        """Read a results folder. If it has nothing of this experiment, all are empty."""
+        records = sorted(Path(folder, "combined").glob("*/settings.json")) if folder else []
         settings = {path.parent.name: json.loads(path.read_bytes()) for path in records}
         for path, record in zip(records, settings.values(), strict=True):
             if record.get("format") != FORMAT:
@@ -49,12 +47,13 @@ class CombinedResults:
                     f"{path} is in a format that this version of featforge can't read."
                 )
 
-        def read(name: str) -> pd.DataFrame:
-            files = (path.with_name(name) for path in records)
-            parts = [pd.read_csv(file, keep_default_na=False) for file in files]
-            return pd.concat(parts, ignore_index=True)
+        def read(name: str, columns: str) -> pd.DataFrame:
+            parts = [pd.read_csv(path.with_name(name), keep_default_na=False) for path in records]
+            empty = pd.DataFrame(columns=["dataset", "protocol", "subset", *columns.split()])
+            return pd.concat(parts or [empty], ignore_index=True)
 
-        return cls(read("selections.csv"), read("accuracies.csv"), settings)
+        selections = read("selections.csv", "fold column worth selected")
+        return cls(selections, read("accuracies.csv", "learner trial accuracy"), settings)
 
     def trials(self, protocol: str, learner: str = "c45") -> pd.DataFrame:
         """Return percent accuracy, with a row per dataset and trial and a column per subset."""

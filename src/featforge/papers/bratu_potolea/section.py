@@ -2,25 +2,20 @@
 
 import os
 from functools import partial
+from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from matplotlib.cm import ScalarMappable
 from matplotlib.figure import Figure
 
 from featforge.data.catalogue import DATASETS
 from featforge.evaluation.verdicts.statistics import corrected_t
-from featforge.papers.bratu_potolea import (
-    FOLDS,
-    LEARNERS,
-    METHODS,
-    SEARCHES,
-    WORTHS,
-    combined_table_files,
-)
+from featforge.papers import bratu_potolea
+from featforge.papers.bratu_potolea import FOLDS, LEARNERS, METHODS, SEARCHES, WORTHS
 from featforge.papers.bratu_potolea.results import CombinedResults, paper_values
-from featforge.reporting.blocks import Chapter, Picture, Section
+from featforge.reporting.blocks import Block, Chapter, Picture, Section
 from featforge.reporting.export import write_table
 from featforge.reporting.formats import Output, ShownTable, number, with_interval
 from featforge.reporting.style import Style, save
@@ -31,50 +26,42 @@ Folder = str | os.PathLike[str]
 def write_tables(folder: Folder) -> None:
     """Write `tables/combined_*`, if the folder has results for them."""
     results = CombinedResults.load(folder)
-    if results is None:
+    if not results.settings:
         return
     tables = combined_tables(results)
     for name, table in tables.items():
         write_table(table, Path(folder, "tables", name))
     # A learner or the nested estimate may have left the config since these were written.
-    for path in map(Path, combined_table_files(LEARNERS, nested=True)):
+    for path in map(Path, bratu_potolea.combined_table_files(LEARNERS, nested=True)):
         if path.stem not in tables:
             Path(folder, path).unlink(missing_ok=True)
 
 
 def draw_worths(folder: Folder, style: Style) -> None:
     """Draw `figures/combined_worths.*`, if the folder has results for it."""
-    if results := CombinedResults.load(folder):
+    if (results := CombinedResults.load(folder)).settings:
         save(worths_figure(results, style), Path(folder, WORTHS), style)
 
 
 def chapter(folder: Folder | None) -> Chapter:
     """Return what the page says of this paper, if it was run. Its files have rules of their own."""
-    results = CombinedResults.load(folder) if folder else None
-    return Chapter(sections=[_section(results)] if results else [])
-
-
-def _section(results: CombinedResults) -> Section:
+    results = CombinedResults.load(folder)
+    if not results.settings:
+        return Chapter()
     tables = {name: table.shown for name, table in combined_tables(results).items()}
     first = [f"combined_{name}" for name in ("table6", "nested", "stability")]
     combination = [table for name in first for table in tables.pop(name, [])]
-    return Section(
-        "The second paper's tables",
-        [
-            "In Bratu and Potolea's method, four searches select columns for the decision tree "
-            "C4.5: greedy forward (gsf) and backward (gsb), and best-first forward (bfs) and in "
-            "both directions (bfs_bid). A column's worth is the share of folds in which a search "
-            "chose it. The combination averages the worths of the first three searches, and keeps "
-            "the columns above the mean.",
-            Picture("Each column's worth, by search.", partial(worths_figure, results), WORTHS),
-            Section("The combination", combination, folded=True),
-            Section(
-                "Each search with each learner",
-                [table for shown in tables.values() for table in shown],
-                folded=True,
-            ),
-        ],
-    )
+    blocks: list[Block] = [
+        "In Bratu and Potolea's method, four searches select columns for the decision tree "
+        "C4.5: greedy forward (gsf) and backward (gsb), and best-first forward (bfs) and in "
+        "both directions (bfs_bid). A column's worth is the share of folds in which a search "
+        "chose it. The combination averages the worths of the first three searches, and keeps "
+        "the columns above the mean.",
+        Picture("Each column's worth, by search.", partial(worths_figure, results), WORTHS),
+        Section("The combination", combination, folded=True),
+        Section("Each search with each learner", list(chain(*tables.values())), folded=True),
+    ]
+    return Chapter(sections=[Section("The second paper's tables", blocks)])
 
 
 # --- The tables, with the paper's values beside ours ---
@@ -90,10 +77,7 @@ def combined_tables(results: CombinedResults) -> dict[str, Output]:
     tables["combined_table6"] = _beside_paper(results, 6, "c45", ("combination",))
     if not results.accuracy("nested").empty:
         tables |= {"combined_nested": _nested(results), "combined_stability": _stability(results)}
-    return {
-        name: Output(frame, [table._replace(stem=f"tables/{name}") for table in shown])
-        for name, (frame, shown) in tables.items()
-    }
+    return {name: table.at(f"tables/{name}") for name, table in tables.items()}
 
 
 def stated(results: CombinedResults, setting: str) -> str:
@@ -140,28 +124,19 @@ def _nested(results: CombinedResults) -> Output:
         before = optimistic.loc[dataset]
         for subset in METHODS:
             gain = corrected_t(folds[subset] - folds["initial"], test_ratio=1 / (FOLDS - 1))
-            rows.append(
-                {
-                    "dataset": dataset,
-                    "subset": subset,
-                    "optimistic_accuracy": before[subset],
-                    "optimistic_gain": before[subset] - before["initial"],
-                    "nested_accuracy": folds[subset].mean(),
-                    "nested_gain": gain.mean,
-                    "nested_gain_low": gain.low,
-                    "nested_gain_high": gain.high,
-                }
-            )
-    frame = pd.DataFrame(rows)
+            flattered = before[subset], before[subset] - before["initial"]
+            rows.append((dataset, subset, *flattered, folds[subset].mean(), *gain[:3]))
+    nested = ["nested_gain", "nested_gain_low", "nested_gain_high"]
+    names = ["optimistic_accuracy", "optimistic_gain", "nested_accuracy", *nested]
+    frame = pd.DataFrame(rows, columns=["dataset", "subset", *names])
     ours = _with_mean(frame.query("subset == 'combination'").set_index("dataset").iloc[:, 1:])
-    ours.loc["Mean", ["nested_gain_low", "nested_gain_high"]] = float("nan")
-    intervals = ours[["nested_gain", "nested_gain_low", "nested_gain_high"]].to_numpy()
+    ours.loc["Mean", nested[1:]] = float("nan")
     combination = pd.DataFrame(
         {
             "Optimistic accuracy": ours["optimistic_accuracy"],
             "Nested accuracy": ours["nested_accuracy"],
             "Optimistic gain": ours["optimistic_gain"].map(number, signed=True),
-            "Nested gain": [with_interval(*row, signed=True) for row in intervals],
+            "Nested gain": [with_interval(*row, signed=True) for row in ours[nested].to_numpy()],
         }
     )
     gains = _with_mean(frame.pivot(index="dataset", columns="subset", values="nested_gain"))
@@ -204,8 +179,6 @@ def worths_figure(results: CombinedResults, style: Style) -> Figure:
     datasets = list(results.selections.query("protocol == 'paper'").groupby("dataset"))
     across = min(len(datasets), 3)
     down = -(-len(datasets) // across)
-    colours = ScalarMappable(cmap="Blues")
-    colours.set_clim(0, 1)
     with style.applied():
         height = style.font_size / 8 * (1.3 * down + 0.8)
         figure = Figure(figsize=(style.width, height), layout="constrained")
@@ -215,9 +188,7 @@ def worths_figure(results: CombinedResults, style: Style) -> Figure:
             worths = np.array([part["worth"] for part in by_method])
             kept = np.array([part["selected"] for part in by_method])
             edges = np.arange(worths.shape[1] + 1) + 0.5, np.arange(len(METHODS) + 1) - 0.5
-            panel.pcolormesh(
-                *edges, worths, cmap=colours.cmap, vmin=0, vmax=1, edgecolors="white", lw=0.3
-            )
+            mesh = panel.pcolormesh(*edges, worths, cmap="Blues", clim=(0, 1), ec="white", lw=0.3)
             method, column = kept.nonzero()
             panel.scatter(column + 1, method, s=9, c="white", edgecolors="black", linewidths=0.5)
             panel.axhline(len(METHODS) - 1.5, color="white", lw=2)
@@ -228,14 +199,10 @@ def worths_figure(results: CombinedResults, style: Style) -> Figure:
             panel.spines[:].set_visible(False)
             if place + across >= len(datasets):
                 panel.set_xlabel("Column, in the file's order")
-        figure.colorbar(
-            colours,
-            ax=panels,
-            location="bottom",
-            shrink=0.5,
-            aspect=40,
-            pad=0.08 / down,
-            label=f"Worth: the share of {FOLDS} folds that chose the column "
-            f"(seed {stated(results, 'seed')}). A dot marks a column that is kept.",
+        label = (
+            f"Worth: the share of {FOLDS} folds that chose the column "
+            f"(seed {stated(results, 'seed')}). A dot marks a column that is kept."
         )
+        size: dict[str, Any] = {"shrink": 0.5, "aspect": 40, "pad": 0.08 / down}
+        figure.colorbar(mesh, ax=panels, location="bottom", label=label, **size)
     return figure

@@ -3,7 +3,7 @@
 The rules follow the paper's wording. Don't tune them to a result.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -17,86 +17,69 @@ from featforge.evaluation.verdicts.statistics import ALPHA, MIN_SEEDS, corrected
 from featforge.papers.claims import ALLOWANCE, SHARE, STRICT, Claim, in_words, outcome_of
 from featforge.reporting import labels, notes
 from featforge.reporting.formats import number
-from featforge.reporting.results import Results
+from featforge.reporting.results import DatasetResults, Results
 
 # --- What the claims are about, each as one value for each seed of a run ---
 
-# Takes the results, a dataset and a variant, and returns one value per seed that has it.
-Quantity = Callable[[Results, str, str], pd.Series]
+# Takes a dataset and a variant, and returns one value per seed that has it.
+Quantity = Callable[[DatasetResults, str], pd.Series]
+Names = Sequence[str]
 
 
-def _of(results: Results, table: str, dataset: str, variant: str) -> pd.DataFrame:
-    rows = results.rows(table, dataset)
-    return rows[rows["variant"] == variant]
-
-
-def score(
-    measure: str, selectors: tuple[str, ...], results: Results, dataset: str, variant: str
-) -> pd.Series:
+def score(measure: str, selectors: Names, dataset: DatasetResults, variant: str) -> pd.Series:
     """Return a measure's mean over some selectors, with accuracy in percent."""
-    rows = _of(results, "scores", dataset, variant)
+    rows = dataset.rows("scores", variant)
     table = rows[rows["status"] == "ok"].pivot(index="seed", columns="selector", values=measure)
     scale = 100 if measure == "accuracy" else 1
     return scale * table.reindex(columns=list(selectors)).mean(axis=1, skipna=False)
 
 
-def share_selected(
-    selectors: tuple[str, ...], results: Results, dataset: str, variant: str
-) -> pd.Series:
+def share_selected(selectors: Names, dataset: DatasetResults, variant: str) -> pd.Series:
     """Return the percentage of the table's columns that some selectors keep on average."""
-    kept, width = (
-        score(measure, selectors, results, dataset, variant)
-        for measure in ("n_selected", "n_columns")
-    )
-    return 100 * kept / width
+    kept = score("n_selected", selectors, dataset, variant)
+    return 100 * kept / score("n_columns", selectors, dataset, variant)
 
 
-def size_less_others(selector: str, results: Results, dataset: str, variant: str) -> pd.Series:
+def size_less_others(selector: str, dataset: DatasetResults, variant: str) -> pd.Series:
     """Return a selector's size less the mean size of the others in the paper's figures."""
-    own, others = (
-        score("n_selected", names, results, dataset, variant)
-        for names in ((selector,), tuple(name for name in _FIGURE if name != selector))
-    )
-    return own - others
+    others = score("n_selected", [name for name in _FIGURE if name != selector], dataset, variant)
+    return score("n_selected", [selector], dataset, variant) - others
 
 
-def size_deviation(selector: str, results: Results, dataset: str, variant: str) -> pd.Series:
+def size_deviation(selector: str, dataset: DatasetResults, variant: str) -> pd.Series:
     """Return how far a selector's size is, either way, from its median on the original table."""
-    sizes, usual = (
-        score("n_selected", (selector,), results, dataset, name) for name in (variant, "original")
-    )
-    return (sizes - usual.median()).abs()
+    usual = score("n_selected", [selector], dataset, "original").median()
+    return (score("n_selected", [selector], dataset, variant) - usual).abs()
 
 
-def _curves(results: Results, dataset: str, variant: str) -> pd.DataFrame:
-    rows = _of(results, "curves", dataset, variant)
-    rows = rows[(rows["selector"] == "ranking") & (rows["classifier"] == "knn")]
+def _curves(dataset: DatasetResults, variant: str) -> pd.DataFrame:
+    rows = dataset.rows("curves", variant).query("selector == 'ranking' and classifier == 'knn'")
     return 100 * rows.pivot(index="seed", columns="n", values="accuracy")
 
 
-def top_accuracy(first: int, last: int, results: Results, dataset: str, variant: str) -> pd.Series:
+def top_accuracy(first: int, last: int, dataset: DatasetResults, variant: str) -> pd.Series:
     """Return KNN's accuracy on the ranking's top n columns, averaged over a range of n."""
-    curves = _curves(results, dataset, variant).reindex(columns=range(first, last + 1))
+    curves = _curves(dataset, variant).reindex(columns=range(first, last + 1))
     return curves.mean(axis=1, skipna=False)
 
 
-def tail_gain(top: float, results: Results, dataset: str, variant: str) -> pd.Series:
+def tail_gain(top: float, dataset: DatasetResults, variant: str) -> pd.Series:
     """Return what the rest of the ranking adds to KNN's accuracy on its `top` share."""
-    curves = _curves(results, dataset, variant)
+    curves = _curves(dataset, variant)
     if curves.empty:
         return pd.Series(dtype=float)
     width = curves.columns.max()
     return curves[width] - curves[round(top * width)]
 
 
-def audited(measure: str, results: Results, dataset: str, variant: str) -> pd.Series:
+def audited(measure: str, dataset: DatasetResults, variant: str) -> pd.Series:
     """Return the mean of one of the audit's measures over the created columns."""
-    return _of(results, "audit", dataset, variant).groupby("seed")[measure].mean()
+    return dataset.rows("audit", variant).groupby("seed")[measure].mean()
 
 
-def doublings(results: Results, dataset: str, variant: str) -> pd.Series:
+def doublings(dataset: DatasetResults, variant: str) -> pd.Series:
     """Return the base-2 logarithm of the seconds that making the table took."""
-    seconds = _of(results, "generation", dataset, variant).set_index("seed")["seconds"]
+    seconds = dataset.rows("generation", variant).set_index("seed")["seconds"]
     return np.log2(seconds[seconds > 0])
 
 
@@ -142,7 +125,7 @@ class Rule(NamedTuple):
     baseline: str | None
     side: int
     unit: str = "points"
-    selectors: tuple[str, ...] = ()
+    selectors: Names = ()
     threshold: float = 0.0
     baseline_quantity: Quantity | None = None
     needs_audit: bool = False
@@ -169,10 +152,8 @@ def _tail(claim: str, top: float, against: str) -> Rule:
     return Rule(claim, what, against, quantity, None, -1, selectors=("ranking",))
 
 
-def _compare(
-    measure: str, claim: str, selectors: tuple[str, ...], baseline: str, side: int
-) -> Rule:
-    """Return a rule on the "accuracy", "size" or "share" of some selectors' selections."""
+def _compare(measure: str, claim: str, selectors: Names, baseline: str, side: int) -> Rule:
+    """Return a rule on some selectors' "accuracy", "size" or "share". The claim gains a "than"."""
     quantity, unit, what = {
         "accuracy": (partial(score, "accuracy", selectors), "points", "accuracy"),
         "size": (partial(score, "n_selected", selectors), "columns", "number of columns"),
@@ -180,24 +161,25 @@ def _compare(
     }[measure]
     names = list_names([_FIGURE[name] for name in selectors], quote=False)
     what = f"the mean {what} of {names}" if len(selectors) > 1 else f"its {what}"
+    claim = f"{claim} {_THAN[baseline]}"
     return Rule(claim, what, _AGAINST[baseline], quantity, baseline, side, unit, selectors)
 
 
 def _accuracy(selector: str, side: int, baseline: str = "original") -> Rule:
-    claim = f"{_FIGURE[selector]} is {'more' if side > 0 else 'less'} accurate {_THAN[baseline]}"
+    claim = f"{_FIGURE[selector]} is {'more' if side > 0 else 'less'} accurate"
     return _compare("accuracy", claim, (selector,), baseline, side)
 
 
 def _size(selector: str, side: int, baseline: str = "original") -> Rule:
     amount = "more" if side > 0 else "fewer"
-    claim = f"{_FIGURE[selector]} selects {amount} columns {_THAN[baseline]}"
+    claim = f"{_FIGURE[selector]} selects {amount} columns"
     return _compare("size", claim, (selector,), baseline, side)
 
 
 def _similar(selector: str) -> Rule:
     claim = f"{_FIGURE[selector]} is about as accurate with GPMVRFC's columns as with GPRFC's"
-    rule = _compare("accuracy", claim, (selector,), "gprfc", 0)
-    return rule._replace(threshold=ALLOWANCE, choice=_ALLOWING)
+    rule = _accuracy(selector, 0, "gprfc")
+    return rule._replace(claim=claim, threshold=ALLOWANCE, choice=_ALLOWING)
 
 
 def _harder(claim: str, measure: str, what: str, baseline: str) -> Rule:
@@ -263,20 +245,14 @@ PARTICULAR = {
         _size("jmi", +1)._replace(
             claim="JMI selects more columns with GPRFC's columns than without them", variant="gprfc"
         ),
-        _compare(
-            "share",
-            f"selectors keep a larger share of the table {_THAN['gprfc']}",
-            _FIVE,
-            "gprfc",
-            +1,
-        ),
+        _compare("share", "selectors keep a larger share of the table", _FIVE, "gprfc", +1),
     ),
     "dermatology": (
         _ranking("more accurate with GPMVRFC's columns, up to about 15 columns", 15, +1),
         *(_accuracy(name, +1, "gprfc") for name in _FIVE[1:]),
         _compare(
             "accuracy",
-            f"the four selectors that KNN scores are more accurate on average {_THAN['original']}",
+            "the four selectors that KNN scores are more accurate on average",
             _FIVE[1:],
             "original",
             +1,
@@ -287,11 +263,7 @@ PARTICULAR = {
         ),
         _similar("tree"),
         _compare(
-            "share",
-            f"the decision tree uses a larger share of the table {_THAN['gprfc']}",
-            ("tree",),
-            "gprfc",
-            +1,
+            "share", "the decision tree uses a larger share of the table", ("tree",), "gprfc", +1
         ),
     ),
     "vehicle": (
@@ -304,7 +276,7 @@ PARTICULAR = {
         ),
         _compare(
             "accuracy",
-            f"the selectors other than ranking are more accurate on average {_THAN['original']}",
+            "the selectors other than ranking are more accurate on average",
             _FIVE,
             "original",
             +1,
@@ -314,7 +286,7 @@ PARTICULAR = {
         _size("l1svc", -1)._replace(choice='the mean, where the paper says "on occasion"'),
     ),
     "segmentation": (
-        _compare("accuracy", f"selectors are less accurate {_THAN['gprfc']}", _FIVE, "gprfc", -1),
+        _compare("accuracy", "selectors are less accurate", _FIVE, "gprfc", -1),
         _ranking("less accurate with GPMVRFC's columns", 16, -1),
         _tail(
             "accuracy falls when the second half of the ranking of GPMVRFC's table is added",
@@ -370,9 +342,9 @@ _OUR_SETTINGS = {
 def lensen_claims(results: Results) -> list[Claim]:
     """Decide every rule on each of the paper's datasets, whether or not the run has it."""
     return [
-        _decide(results, dataset, rule)
-        for dataset in DATASETS
-        for rule in (*PARTICULAR.get(dataset, ()), *GENERAL)
+        _decide(CATALOGUE[name].title, results.datasets.get(name), rule)
+        for name in DATASETS
+        for rule in (*PARTICULAR.get(name, ()), *GENERAL)
     ]
 
 
@@ -401,29 +373,24 @@ def _level(rule: Rule) -> float:
     return STRICT if rule.selectors else ALPHA
 
 
-def _decide(results: Results, dataset: str, rule: Rule) -> Claim:
-    title = CATALOGUE[dataset].title
-    claim = Claim(
-        paper=1,
-        topic=title,
-        claim=f"On {title}, {rule.claim}.",
-        rule=_wording(rule),
-        unit=rule.unit,
-        kind=rule.kind,
-    )
-    if reason := _lacking(results, dataset, rule):
+def _decide(title: str, dataset: DatasetResults | None, rule: Rule) -> Claim:
+    statement = f"On {title}, {rule.claim}."
+    claim = Claim(1, title, statement, _wording(rule), unit=rule.unit, kind=rule.kind)
+    if not (dataset and dataset.bundled):
+        return claim._replace(note="The run doesn't have this dataset.")
+    if reason := _lacking(dataset, rule):
         return claim._replace(note=reason)
 
     baseline_quantity = rule.baseline_quantity or rule.quantity
-    effect = rule.quantity(results, dataset, rule.variant)
+    effect = rule.quantity(dataset, rule.variant)
     if rule.baseline:
-        effect = effect - baseline_quantity(results, dataset, rule.baseline)
+        effect = effect - baseline_quantity(dataset, rule.baseline)
     effect = effect.dropna()
     if effect.empty:
         return claim._replace(note="No seed has all that the rule needs.")
 
     # Seeds' columns and times are independent; their splits share rows.
-    test_ratio = results.test_ratio(dataset) if rule.selectors else 0
+    test_ratio = dataset.test_ratio if rule.selectors else 0
     estimate = corrected_t(effect, test_ratio)
     claim = claim._replace(
         outcome=outcome(rule, effect, test_ratio),
@@ -432,8 +399,8 @@ def _decide(results: Results, dataset: str, rule: Rule) -> Claim:
         high=estimate.high,
         seeds=estimate.n,
         agreeing=int((_margins(rule, effect).round(9) > 0).all(axis=0).sum()),
-        note=labels.sentences(_notes(results, dataset, rule, estimate.n)),
-        choices=_choices(results, dataset, rule),
+        note=labels.sentences(_notes(dataset, rule, estimate.n)),
+        choices=_choices(dataset, rule),
     )
     if rule.selectors and estimate.n >= MIN_SEEDS:
         plain = corrected_t(effect, test_ratio=0)
@@ -442,11 +409,9 @@ def _decide(results: Results, dataset: str, rule: Rule) -> Claim:
             same_rows_low=plain.low,
             same_rows_high=plain.high,
         )
-    if _drops_leftovers(results, dataset, rule):
+    if _drops_leftovers(dataset, rule):
         # The original and GPRFC keep the leftovers, so against either this is what GPMVRFC lacks.
-        trimmed, original = (
-            baseline_quantity(results, dataset, v) for v in ("trimmed", "original")
-        )
+        trimmed, original = (baseline_quantity(dataset, v) for v in ("trimmed", "original"))
         part = corrected_t((trimmed - original).reindex(effect.index), test_ratio)
         claim = claim._replace(leftover=part.mean, leftover_low=part.low, leftover_high=part.high)
     return claim._replace(evidence=labels.sentences(_evidence(rule, claim)))
@@ -486,26 +451,22 @@ def _evidence(rule: Rule, claim: Claim) -> Iterator[str]:
         yield f"Dropping the leftover columns gives {part} {claim.unit} by itself."
 
 
-def _drops_leftovers(results: Results, dataset: str, rule: Rule) -> bool:
+def _drops_leftovers(dataset: DatasetResults, rule: Rule) -> bool:
     """Say whether the rule sets GPMVRFC's table against one that still has the leftovers."""
     # A share of the trimmed table is on another scale than a share of the wide one.
     compares = bool(rule.selectors and rule.baseline) and rule.unit != SHARE
-    return (
-        compares and rule.variant == "gpmvrfc" and results.settings(dataset)["leftover"] == "drop"
-    )
+    return compares and rule.variant == "gpmvrfc" and dataset.settings["leftover"] == "drop"
 
 
-def _lacking(results: Results, dataset: str, rule: Rule) -> str:
+def _lacking(dataset: DatasetResults, rule: Rule) -> str:
     """Say what the run lacks for a rule, or return nothing."""
-    if dataset not in results.datasets or not results.bundled(dataset):
-        return "The run doesn't have this dataset."
     # A variant may be made for the audit alone, and so have no scores.
-    held = set(results.rows("audit" if rule.needs_audit else "scores", dataset)["variant"])
+    held = set(dataset.rows("audit" if rule.needs_audit else "scores")["variant"])
     for variant in (rule.variant, rule.baseline):
         if variant and variant not in held:
             what = f"audit of the {variant}" if rule.needs_audit else variant
             return f"The run has no {what} variant."
-    scores, settings = results.rows("scores", dataset), results.settings(dataset)
+    scores, settings = dataset.scores, dataset.settings
     for selector in rule.selectors:
         if not ((scores["selector"] == selector) & (scores["status"] == "ok")).any():
             return f"The run has no result for {labels.selector_title(selector)}."
@@ -514,36 +475,33 @@ def _lacking(results: Results, dataset: str, rule: Rule) -> str:
     return ""
 
 
-def _notes(results: Results, dataset: str, rule: Rule, seeds: int) -> Iterator[str]:
+def _notes(dataset: DatasetResults, rule: Rule, seeds: int) -> Iterator[str]:
     """Say what weakens an outcome, and how the run departs from the paper."""
     if seeds < MIN_SEEDS and rule.kind != "cost":
         yield f"An outcome needs {MIN_SEEDS} seeds."
-    if _drops_leftovers(results, dataset, rule) and "trimmed" not in results.variants(dataset):
+    if _drops_leftovers(dataset, rule) and "trimmed" not in dataset.variants:
         yield "The effect of dropping the leftover columns needs the trimmed variant."
-    scores = results.rows("scores", dataset)
-    compared = scores[scores["variant"].isin([rule.variant, rule.baseline])]
+    compared = dataset.scores[dataset.scores["variant"].isin([rule.variant, rule.baseline])]
     for name in rule.selectors:
         stopped = 1 - compared.loc[compared["selector"] == name, "converged"].mean()
         if stopped >= 0.01:
             yield f"{labels.selector_title(name)} didn't converge in {stopped:.0%} of these fits."
-    yield notes.shortfall(results, dataset)
-    settings = results.settings(dataset)
-    changed = [
-        f"{key} is {settings[key]}" for key, v in _PAPER_SETTINGS.items() if settings[key] != v
-    ]
-    changed += [f"{name} has its own settings" for name in _configured(results, dataset, rule)]
+    yield notes.shortfall(dataset)
+    used = dataset.settings
+    changed = [f"{key} is {used[key]}" for key, v in _PAPER_SETTINGS.items() if used[key] != v]
+    changed += [f"{name} has its own settings" for name in _configured(dataset, rule)]
     if changed:
         yield f"Unlike in the paper, {' and '.join(changed)}."
 
 
-def _configured(results: Results, dataset: str, rule: Rule) -> list[str]:
+def _configured(dataset: DatasetResults, rule: Rule) -> list[str]:
     """Return the rule's selectors whose settings the config changed."""
-    entries = results.record(dataset).get("entries", {})
+    entries = dataset.record.get("entries", {})
     return [name for name in rule.selectors if set(entries.get(name, ())) - {"time_limit"}]
 
 
-def _choices(results: Results, dataset: str, rule: Rule) -> str:
-    configured = _configured(results, dataset, rule)
+def _choices(dataset: DatasetResults, rule: Rule) -> str:
+    configured = _configured(dataset, rule)
     settings = [_OUR_SETTINGS[name] for name in rule.selectors if name not in configured]
     chosen = "; ".join(dict.fromkeys(filter(None, [rule.choice, *settings])))
     return f"It rests on what we chose: {chosen}." if chosen else ""

@@ -16,8 +16,7 @@ from featforge._seeds import derive_seed
 from featforge.evaluation.verdicts.splits import finished
 from featforge.problems.tasks import MODEL_TITLES
 from featforge.reporting import labels, notes
-from featforge.reporting.labels import Selectors, shortened
-from featforge.reporting.results import Results
+from featforge.reporting.results import DatasetResults
 from featforge.reporting.style import Look, Style, blank, looks, notice, sheet
 
 
@@ -33,51 +32,68 @@ _METHODS = ("gpmvrfc", "gprfc")
 _ACROSS = 3
 
 
-def main_figure(results: Results, dataset: str, style: Style) -> Figure:
-    """Build a dataset's figure, in the paper's layout and with the paper's series."""
-    chosen, variants = choose_panels(results, dataset)[0], _main_variants(results, dataset)
-    return _figure(results, dataset, chosen, variants, style, supplement=False)
+def dataset_figure(dataset: DatasetResults, style: Style, supplement: bool = False) -> Figure:
+    """Build a dataset's figure, in the paper's layout and with the paper's series.
 
-
-def supplement_figure(results: Results, dataset: str, style: Style) -> Figure:
-    """Build the figure of a dataset's other panels and every selector's means, for all variants.
-
-    If the main figure leaves out a variant, its panels are drawn again here.
+    Its `supplement` has the other panels and every selector's means, for all variants. If the
+    figure leaves out a variant, its panels are drawn again there.
     """
-    main, rest = choose_panels(results, dataset)
-    variants = results.variants(dataset)
-    chosen = rest if variants == _main_variants(results, dataset) else main + rest
-    return _figure(results, dataset, chosen, variants, style, supplement=True)
+    (chosen, rest), shown = choose_panels(dataset), _main_variants(dataset)
+    if supplement:
+        chosen, shown = rest if shown == dataset.variants else chosen + rest, dataset.variants
+    variants = looks(shown)
+    name = labels.shortened(dataset.title, style.characters // 2)
+    seeds = notes.seed_count(dataset.scores)
+    title = f"{name}{', supplement' if supplement else ''}: {seeds}"
+    down = math.ceil(len(chosen) / _ACROSS)
+    heights = [down * (style.width * 0.2 + 4.5 * style.line)] if chosen else []
+    if has_overview := supplement and any(variant != "original" for variant in variants):
+        rows = len(dataset.selectors.roles) * max(1.1, 0.25 * len(variants))
+        heights.append(style.line * (5 + rows))
+    if not heights:
+        return blank(style, title, "This run has nothing more to show.")
+    entries = _legend(variants, chosen)
+    keys_across = max(1, min(len(entries), style.characters // 19))
+    keys_height = style.line * 1.5 * math.ceil(len(entries) / keys_across)
+    footer = [notes.of_variants([name]) for name in shown if name not in _METHODS]
+    with sheet(style, sum(heights) + keys_height, title, footer + notes.footer(dataset)) as body:
+        spacing = {"ncols": keys_across, "handletextpad": 0.3, "columnspacing": 1.2}
+        body.legend(list(entries.values()), list(entries), loc="outside upper left", **spacing)
+        parts = body.subfigures(len(heights), 1, height_ratios=heights, squeeze=False)[:, 0]
+        grid = parts[0].add_gridspec(max(down, 1), _ACROSS)
+        for i, panel in enumerate(chosen):
+            axes = parts[0].add_subplot(grid[i])
+            words = _draw_panel(axes, dataset, panel, variants)
+            _set_title(axes, i, *words, room=style.characters // 4)
+            if i % _ACROSS == 0:
+                axes.set_ylabel(f"Test {dataset.metric.title}")
+        if has_overview:
+            _draw_overview(parts[-1], dataset, len(chosen), style)
+    return body.figure
 
 
-def _main_variants(results: Results, dataset: str) -> list[str]:
+def _main_variants(dataset: DatasetResults) -> list[str]:
     """Return the original and the paper's two methods, or every variant if the run has neither."""
-    variants = results.variants(dataset)
-    if not any(name in _METHODS for name in variants):
-        return variants
-    return [name for name in variants if name in ("original", *_METHODS)]
+    if not any(name in _METHODS for name in dataset.variants):
+        return dataset.variants
+    return [name for name in dataset.variants if name in ("original", *_METHODS)]
 
 
-def choose_panels(results: Results, dataset: str) -> tuple[list[Subplot], list[Subplot]]:
+def choose_panels(dataset: DatasetResults) -> tuple[list[Subplot], list[Subplot]]:
     """Return the panels of the figure and of its supplement.
 
     The figure has the paper's six and one for each of the user's selectors. If that makes fewer
     than six, other selectors move up from the supplement. That has the curves of the ranking and of
     the user's selectors; `reporting.real_labels` draws everyone's.
     """
-    listed = Selectors.of(results, dataset)
-    selectors, users = list(listed.roles), listed.having("user")
-    curves = results.rows("curves", dataset)[["selector", "classifier"]].drop_duplicates()
-    drawn = {
-        Subplot(*row) for row in curves.itertuples(index=False) if row[0] in ("ranking", *users)
-    }
-    main = [panel for panel in _PAPER if listed.roles.get(panel.selector) == "built-in"]
+    roles, users = dataset.selectors.roles, dataset.selectors.having("user")
+    curves = dataset.rows("curves")[["selector", "classifier"]].drop_duplicates()
+    drawn = {Subplot(*row) for row in curves.to_numpy() if row[0] in ("ranking", *users)}
+    main = [panel for panel in _PAPER if roles.get(panel.selector) == "built-in"]
     main += map(Subplot, users)
-    others = [
-        Subplot(name) for name in selectors if name != "ranking" and Subplot(name) not in main
-    ]
+    others = [Subplot(name) for name in roles if name != "ranking" and Subplot(name) not in main]
     room = max(0, len(_PAPER) - len(main))
-    rest = sorted(drawn - set(main), key=lambda panel: (selectors.index(panel.selector), panel))
+    rest = sorted(drawn - set(main), key=lambda panel: (list(roles).index(panel.selector), panel))
     return main + others[:room], rest + others[room:]
 
 
@@ -107,56 +123,8 @@ def mappings_figure(style: Style) -> Figure:
     return figure
 
 
-def _figure(
-    results: Results,
-    dataset: str,
-    chosen: list[Subplot],
-    shown: list[str],
-    style: Style,
-    *,
-    supplement: bool,
-) -> Figure:
-    variants = looks(shown)
-    name = labels.shortened(results.title(dataset), style.characters // 2)
-    seeds = notes.seed_count(results.rows("scores", dataset))
-    title = f"{name}{', supplement' if supplement else ''}: {seeds}"
-    down = math.ceil(len(chosen) / _ACROSS)
-    heights = [down * (style.width * 0.2 + 4.5 * style.line)] if chosen else []
-    if has_overview := supplement and any(variant != "original" for variant in variants):
-        rows = len(results.selectors(dataset)) * max(1.1, 0.25 * len(variants))
-        heights.append(style.line * (5 + rows))
-    if not heights:
-        return blank(style, title, "This run has nothing more to show.")
-    entries = _legend(variants, chosen)
-    keys_across = max(1, min(len(entries), style.characters // 19))
-    keys_height = style.line * 1.5 * math.ceil(len(entries) / keys_across)
-    with style.applied():
-        meanings = labels.variant_meanings(v for v in shown if v not in ("original", *_METHODS))
-        footer = [f"{variant}: {meaning}" for variant, meaning in meanings.items()]
-        footer += notes.footer(results, dataset)
-        figure, body = sheet(style, sum(heights) + keys_height, title, footer)
-        spacing = {"ncols": keys_across, "handletextpad": 0.3, "columnspacing": 1.2}
-        body.legend(list(entries.values()), list(entries), loc="outside upper left", **spacing)
-        parts = body.subfigures(len(heights), 1, height_ratios=heights, squeeze=False)[:, 0]
-        grid = parts[0].add_gridspec(max(down, 1), _ACROSS)
-        for i, panel in enumerate(chosen):
-            axes = parts[0].add_subplot(grid[i])
-            words = _draw_panel(axes, results, dataset, panel, variants)
-            _set_title(axes, i, *words, room=style.characters // 4)
-            if i % _ACROSS == 0:
-                axes.set_ylabel(f"Test {notes.metric_title(results, dataset)}")
-        if has_overview:
-            _draw_overview(parts[-1], results, dataset, len(chosen), style)
-    return figure
-
-
 def _legend(variants: dict[str, Look], chosen: list[Subplot]) -> dict[str, Line2D]:
-    entries = {
-        labels.variant_title(name): Line2D(
-            [], [], color=look.colour, marker=look.marker, ms=5 * look.scale, mew=0, ls="none"
-        )
-        for name, look in variants.items()
-    }
+    entries = {labels.variant_title(v): Line2D([], [], **variants[v].marks(5)) for v in variants}
     if "original" in variants and any(panel.classifier for panel in chosen):
         entries["Original, mean curve"] = Line2D([], [], color=RED, marker="o", ms=2.5)
     if "gpmvrfc" in variants and any(panel.classifier for panel in chosen):
@@ -166,24 +134,21 @@ def _legend(variants: dict[str, Look], chosen: list[Subplot]) -> dict[str, Line2
 
 
 def _draw_panel(
-    axes: Axes, results: Results, dataset: str, panel: Subplot, variants: dict[str, Look]
+    axes: Axes, dataset: DatasetResults, panel: Subplot, variants: dict[str, Look]
 ) -> tuple[str, str]:
     """Draw a panel, and return its selector's name and the rest of its title."""
-    scores = results.rows("scores", dataset)
+    scores = dataset.scores
     rows = scores[(scores["selector"] == panel.selector) & scores["variant"].isin(variants)]
     done = rows[rows["status"] == "ok"]
-    name = Selectors.of(results, dataset).marked(panel.selector, 60)
+    name = dataset.selectors.marked(panel.selector, 60)
     detail = f", {MODEL_TITLES.get(panel.classifier, panel.classifier)}" if panel.classifier else ""
     if done.empty:
-        skipped = panel.selector in notes.skipped(results, dataset)
-        failed = notes.failures(rows)
+        skipped, failed = panel.selector in dataset.skipped, notes.failures(rows)
         notice(axes, f"Failed: {failed}" if failed else "Skipped" if skipped else "No result", 24)
         return name, detail
     if panel.classifier:
-        curves = results.rows("curves", dataset)
-        curves = curves[
-            (curves["selector"] == panel.selector) & (curves["classifier"] == panel.classifier)
-        ]
+        own = "selector == @panel.selector and classifier == @panel.classifier"
+        curves = dataset.rows("curves").query(own)
         # The paper leaves GPRFC out of these, and its wide tables would squeeze the other curves.
         present = set(curves["variant"])
         shown = present - {"gprfc"} if "gpmvrfc" in present else present
@@ -194,27 +159,23 @@ def _draw_panel(
     return name, f"{detail} ({notes.seed_count(done)})" if fewer else detail
 
 
-def _draw_overview(
-    part: SubFigure, results: Results, dataset: str, first: int, style: Style
-) -> None:
-    trio, listed = part.subplots(1, 3), Selectors.of(results, dataset)
-    variants = looks(results.variants(dataset))
-    scores = results.rows("scores", dataset)
-    augmented = {name: look for name, look in variants.items() if name != "original"}
-    done = pd.concat([finished(scores[scores["variant"] == name]) for name in augmented])
+def _draw_overview(part: SubFigure, dataset: DatasetResults, first: int, style: Style) -> None:
+    trio, selectors = part.subplots(1, 3), list(dataset.selectors.roles)
+    augmented = looks([name for name in dataset.variants if name != "original"])
+    done = pd.concat([finished(dataset.rows("scores", name)) for name in augmented])
     measures = {
-        "accuracy_change": (f"Change in {notes.metric_title(results, dataset)}", "the original"),
+        "accuracy_change": (f"Change in {dataset.metric.title}", "the original"),
         "surplus_avoided": ("Surplus avoided", "random subsets"),
         "recovery_gain": ("Recovery gain", "random subsets"),
     }
     for i, (axes, measure) in enumerate(zip(trio, measures, strict=True)):
         means = done.groupby(["selector", "variant"])[measure].mean().unstack()
-        means = means.reindex(index=results.selectors(dataset), columns=list(augmented))
+        means = means.reindex(index=selectors, columns=list(augmented))
         _draw_means(axes, means, augmented)
         title, baseline = measures[measure]
         _set_title(axes, first + i, title, "", room=style.characters // 5)
         axes.set_xlabel(f"Against {baseline}")
-    names = [listed.marked(name, style.characters // 4) for name in results.selectors(dataset)]
+    names = [dataset.selectors.marked(name, style.characters // 4) for name in selectors]
     trio[0].set_yticks(range(len(names)), names)
 
 
@@ -232,7 +193,7 @@ def _set_title(axes: Axes, index: int, name: str, detail: str, room: int) -> Non
     `room` is how many characters fit at full size.
     """
     letter = f"({chr(ord('a') + index % 26) * (index // 26 + 1)}) "
-    name = shortened(name, max(8, int(room / _SMALLEST_TITLE) - len(letter + detail)))
+    name = labels.shortened(name, max(8, int(room / _SMALLEST_TITLE) - len(letter + detail)))
     title = letter + name + detail
     # With y given, Matplotlib doesn't measure the whole panel to place the title.
     axes.set_title(title, y=1, size=rcParams["font.size"] * min(1, room / len(title)))
@@ -251,19 +212,12 @@ def _draw_curves(axes: Axes, curves: pd.DataFrame, looks: dict[str, Look]) -> No
         if variant == spread and by_seed.shape[1] > 1:
             lines = [np.column_stack([by_seed.index, by_seed[seed]]) for seed in by_seed]
             alpha = min(0.4, 1.1 / np.sqrt(len(lines)))
-            axes.add_collection(
-                LineCollection(lines, colors=look.colour, linewidths=0.4, alpha=alpha)
-            )
-        axes.plot(
-            by_seed.mean(axis=1),
-            color=RED if variant == "original" else look.colour,
-            linewidth=1.2,
-            marker=look.marker,
-            markersize=2.8,
-            markeredgewidth=0,
-            markevery=0.15 if len(by_seed) > 1 else None,
-            zorder=4 if variant == "original" else 3,
-        )
+            axes.add_collection(LineCollection(lines, colors=look.colour, lw=0.4, alpha=alpha))
+        every = 0.15 if len(by_seed) > 1 else None
+        line = look.marks(2.8 / look.scale, ls="-", lw=1.2, markevery=every, zorder=3)
+        if variant == "original":
+            line.update(color=RED, zorder=4)
+        axes.plot(by_seed.mean(axis=1), **line)
     _finish(axes, "Top n columns")
 
 
@@ -274,23 +228,13 @@ def _draw_points(axes: Axes, scores: pd.DataFrame, looks: dict[str, Look]) -> No
         rows = scores[scores["variant"] == variant].sort_values("seed")
         jitter = np.random.default_rng(derive_seed(0, "jitter", variant))
         shift = jitter.uniform(-1, 1, (len(rows), 2)) * _JITTER
-        axes.plot(
-            rows["n_selected"].to_numpy() + shift[:, 0],
-            rows["accuracy"].to_numpy() * (1 + shift[:, 1]),
-            linestyle="none",
-            marker=look.marker,
-            markersize=(4.6 if few else 3.4) * look.scale,
-            markerfacecolor=look.colour,
-            markeredgecolor="white",
-            markeredgewidth=0.25,
-            alpha=0.85,
-            zorder=3 if variant == "original" else 2,
-        )
+        x = rows["n_selected"].to_numpy() + shift[:, 0]
+        y = rows["accuracy"].to_numpy() * (1 + shift[:, 1])
+        marks = look.marks(4.6 if few else 3.4, mec="white", mew=0.25, alpha=0.85)
+        axes.plot(x, y, zorder=3 if variant == "original" else 2, **marks)
     # Keep the jitter small, when every selection has one size.
-    low, high = axes.get_xlim()
-    axes.set_xlim(
-        min(low, scores["n_selected"].min() - 0.9), max(high, scores["n_selected"].max() + 0.9)
-    )
+    (low, high), sizes = axes.get_xlim(), scores["n_selected"]
+    axes.set_xlim(min(low, sizes.min() - 0.9), max(high, sizes.max() + 0.9))
     _finish(axes, "Columns chosen")
 
 
@@ -302,15 +246,8 @@ def _draw_means(axes: Axes, means: pd.DataFrame, looks: dict[str, Look]) -> None
     axes.axvline(0, color="#555555", linewidth=0.6)
     step = min(0.25, 0.7 / len(looks))
     for i, (variant, look) in enumerate(looks.items()):
-        axes.plot(
-            means[variant].to_numpy(),
-            rows + step * (i - (len(looks) - 1) / 2),
-            linestyle="none",
-            marker=look.marker,
-            markersize=4 * look.scale,
-            markeredgewidth=0,
-            color=look.colour,
-        )
+        y = rows + step * (i - (len(looks) - 1) / 2)
+        axes.plot(means[variant].to_numpy(), y, **look.marks(4))
     axes.set_ylim(len(means) - 0.5, -0.5)
     axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
     axes.set_yticks([])

@@ -2,61 +2,49 @@
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import chain, zip_longest
 
 import pandas as pd
 
-from featforge.papers.lensen.figures import main_figure, mappings_figure, supplement_figure
-from featforge.reporting.blocks import Block, Chapter, Draw, Part, Picture, Section
+from featforge.papers.lensen.figures import dataset_figure, mappings_figure
+from featforge.reporting.blocks import Block, Chapter, Part, Picture, Section
 from featforge.reporting.formats import Output, ShownTable
-from featforge.reporting.labels import sentences
-from featforge.reporting.notes import dataset_note
-from featforge.reporting.outputs import MAPPINGS, panel_stems
+from featforge.reporting.labels import sentences, variant_title
+from featforge.reporting.outputs import MAPPINGS, dataset_stems
 from featforge.reporting.results import Results
 
 
 def parts(results: Results) -> Iterator[Part]:
-    """Yield the paper's part of a report, if the run has real labels."""
-    figures: dict[str, Draw] = {MAPPINGS: mappings_figure}
-    for dataset in results.datasets:
-        for stem, draw in zip(panel_stems(dataset), (main_figure, supplement_figure), strict=True):
-            figures[stem] = partial(draw, results, dataset)
-    if results.datasets:
-        yield Part(
-            lambda: Chapter(sections=[_section(results)]),
-            lambda: {"tables/table2": table2(results)},
-            figures,
-        )
-
-
-def _section(results: Results) -> Section:
-    """Return each dataset's figure and its supplement, Table 2 and Figure 1."""
+    """Yield each dataset's figures, Table 2 and Figure 1, if the run has real labels."""
+    if not results.datasets:
+        return
     blocks: list[Block] = [
         "These follow the layout of Lensen, Xue and Zhang. A point is one seed, moved a little so"
         " that equal points show. A panel of curves has each variant's mean on the top n columns,"
         " and a faint curve for each seed of one variant."
     ]
-    for place, dataset in enumerate(results.datasets):
-        title, (main, supplement) = results.title(dataset), panel_stems(dataset)
-        rest = Picture(
+    pictures = []
+    for place, (name, dataset) in enumerate(results.datasets.items()):
+        title, stems, draw = dataset.title, dataset_stems(name), partial(dataset_figure, dataset)
+        main = Picture(f"{title}: a panel a selector.", draw, stems.paper)
+        caption = (
             f"{title}: the other selectors, any variants that the paper doesn't have, and every"
-            " selector's means. Surplus and recovery are explained in their own section, below.",
-            partial(supplement_figure, results, dataset),
-            supplement,
+            " selector's means. Surplus and recovery are explained in their own section, below."
         )
-        own: list[Block] = [
-            Picture(f"{title}: a panel a selector.", partial(main_figure, results, dataset), main),
-            Section("Supplement", [rest], folded=True),
-        ]
+        rest = Picture(caption, partial(draw, supplement=True), stems.supplement)
+        own: list[Block] = [main, Section("Supplement", [rest], folded=True)]
         blocks.append(Section(title, own, folded=place > 0))
+        pictures += [main, rest]
     caption = (
         "Ways to make a column from a source. The two linear ones have one gradient, so the"
         " paper's fitness counts them as the same."
     )
-    blocks += [
-        Section("The tables' widths", table2(results).shown, folded=True),
-        Section("Example mappings", [Picture(caption, mappings_figure, MAPPINGS)], folded=True),
-    ]
-    return Section("The first paper's figures", blocks)
+    mappings, widths = Picture(caption, mappings_figure, MAPPINGS), table2(results)
+    blocks.append(Section("The tables' widths", widths.shown, folded=True))
+    blocks.append(Section("Example mappings", [mappings], folded=True))
+    chapter = Chapter(sections=[Section("The first paper's figures", blocks)])
+    figures = {picture.stem: picture.build for picture in (mappings, *pictures)}
+    yield Part(lambda: chapter, lambda: {"tables/table2": widths}, figures)
 
 
 _METHODS = ("original", "gpmvrfc", "gprfc")
@@ -74,34 +62,21 @@ _PAPER_WIDTHS = {
 
 def table2(results: Results) -> Output:
     """Return each dataset's number of columns, before and after augmenting, with the paper's."""
-    names = [f"{method}{suffix}" for method in _METHODS for suffix in ("", "_paper")]
+    headings = {"dataset": "Dataset", "seeds": "Seeds"}
+    for method in _METHODS:
+        title = variant_title(method)
+        headings |= {method: title, f"{method}_paper": f"{title} (paper)"}
     table = []
-    for dataset in results.datasets:
-        scores = results.rows("scores", dataset)
+    for name, dataset in results.datasets.items():
         # A variant has a width even if every selector failed on it.
-        ours = results.rows("generation", dataset).groupby("variant")["n_columns"].max()
-        ours = ours.combine_first(scores.groupby("variant")["n_columns"].max())
-        papers = _PAPER_WIDTHS.get(dataset, ()) if results.bundled(dataset) else ()
-        table.append(
-            {"dataset": dataset, "seeds": scores["seed"].nunique()}
-            | {method: ours.get(method) for method in _METHODS}
-            | dict(zip(names[1::2], papers, strict=False))
-        )
-    frame = pd.DataFrame(table, columns=["dataset", "seeds", *names])
-    frame = frame.astype(dict.fromkeys(names, "Int64"))
-    return Output(frame, [_shown(results, frame)])
-
-
-def _shown(results: Results, frame: pd.DataFrame) -> ShownTable:
-    shown = frame.assign(dataset=[results.title(name) for name in frame["dataset"]])
-    shown.columns = [
-        *("Dataset", "Seeds"),
-        *(
-            f"{name}{whose}"
-            for name in ("Original", "GPMVRFC", "GPRFC")
-            for whose in ("", " (paper)")
-        ),
-    ]
+        ours = dataset.rows("generation").groupby("variant")["n_columns"].max()
+        ours = ours.combine_first(dataset.scores.groupby("variant")["n_columns"].max())
+        papers = _PAPER_WIDTHS.get(name, ()) if dataset.bundled else ()
+        widths = zip_longest(map(ours.get, _METHODS), papers)
+        table.append((name, dataset.seeds, *chain.from_iterable(widths)))
+    frame = pd.DataFrame(table, columns=list(headings))
+    frame = frame.astype(dict.fromkeys(frame.columns[2:], "Int64"))
+    shown = frame.assign(dataset=frame["dataset"].map(results.title)).rename(columns=headings)
     caption = "The number of columns before and after augmenting, beside the paper's Table 2."
     if (frame["gprfc"] != frame["gprfc_paper"]).any():
         caption += (
@@ -112,5 +87,5 @@ def _shown(results: Results, frame: pd.DataFrame) -> ShownTable:
         caption += (
             " The paper's GPMVRFC widths need its group sizes, with leftover columns dropped."
         )
-    notes = [dataset_note(results, name) for name in results.datasets]
-    return ShownTable(sentences([caption, *notes]), shown, stem="tables/table2")
+    caption = sentences([caption, *(dataset.note for dataset in results.datasets.values())])
+    return Output(frame, [ShownTable(caption, shown, stem="tables/table2")])

@@ -3,13 +3,13 @@
 import base64
 import hashlib
 import io
-import os
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
+from typing import NamedTuple
 
 import jinja2
 import numpy as np
@@ -19,16 +19,7 @@ from PIL import Image
 
 from featforge._files import write_text
 from featforge.reporting import labels
-from featforge.reporting.blocks import (
-    Answer,
-    Chart,
-    Glossary,
-    Links,
-    Note,
-    Picture,
-    Record,
-    Section,
-)
+from featforge.reporting.blocks import Answer, Chart, Glossary, Links, Note, Picture, Section
 from featforge.reporting.export import to_csv, to_latex
 from featforge.reporting.formats import ShownTable, flat, number, with_code
 from featforge.reporting.notes import of_kind
@@ -44,18 +35,33 @@ _TONES = {
 }
 
 
-def write_page(
-    folder: str | os.PathLike[str],
-    title: str,
-    answer: Answer,
-    sections: Sequence[Section],
-    *,
-    record: Record | None = None,
-    notes: Iterable[Note | str] = (),
-    style: Style,
-    drawn: bool = False,
-) -> None:
-    """Write `folder`/report.html, which opens with the answer and ends with the `record`.
+class Record(NamedTuple):
+    """What was run, which ends every page. What is empty wasn't recorded."""
+
+    command: str = ""
+    date: str = ""
+    versions: Mapping[str, object] = {}
+    input: str = ""
+    #: What failed, or nothing.
+    failures: str = ""
+    #: Other facts, by name.
+    more: Mapping[str, str] = {}
+    #: The names of files beside the page.
+    files: Sequence[str] = ()
+
+
+class Page(NamedTuple):
+    """A page, which opens with the answer and ends with the record."""
+
+    title: str
+    answer: Answer
+    sections: Sequence[Section] = ()
+    notes: Sequence[Note] = ()
+    record: Record = Record()
+
+
+def write_page(page: Page, folder: Path, style: Style, *, drawn: bool = False) -> None:
+    """Write `folder`/report.html.
 
     Pictures are embedded, and link to the files that `style` gives them. If those have just been
     `drawn`, their PNGs save building each figure again, and the page is the same.
@@ -70,23 +76,17 @@ def write_page(
     environment.filters["with_code"] = with_code
     script = Path(__file__).with_name("report.js").read_text(encoding="utf-8")
     reuse = drawn and "png" in style.formats and style.dpi >= _LEAST_DPI
-    said = [Note(note) if isinstance(note, str) else note for note in notes]
-    disclosure = of_kind(said, "disclosure")
-    anchors, names = _Anchors(), _Anchors()
-    if record is not None:
-        sections = [*sections, _this_run(record)]
-    page = environment.get_template("report.html").render(
-        title=title,
-        notes=said,
-        record=record,
-        answer=answer,
+    disclosure, anchors, names = of_kind(page.notes, "disclosure"), _Anchors(), _Anchors()
+    sections = [*page.sections, _this_run(page.record)]
+    html = environment.get_template("report.html").render(
+        page._asdict(),
         sections=[(section, anchors("", section.title)) for section in sections],
         suffix="pdf" if "pdf" in style.formats else next(iter(style.formats), ""),
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         anchor=anchors,
         kind=lambda block: type(block).__name__,
-        embed=lambda picture: _embed(picture, style, Path(folder) if reuse else None),
+        embed=lambda picture: _embed(picture, style, folder if reuse else None),
         runs=lambda groups: [(name, len(list(run))) for name, run in groupby(groups)],
         downloads=lambda table, at: _downloads(
             table, names("", at or "scores"), style.caveat, disclosure
@@ -97,7 +97,7 @@ def write_page(
         number=number,
         yours=labels.YOURS,
     )
-    write_text(Path(folder, REPORT), page)
+    write_text(folder / REPORT, html)
 
 
 class _Anchors:
