@@ -1,6 +1,6 @@
 """Figures, tables and the page, which read the stored scores alone."""
 
-from featforge.reporting.outputs import dataset_files, mappings_files, overview_files, table_files
+from featforge.reporting.outputs import dataset_files, overview_files, table_files
 
 # The datasets by the name that Snakemake knows their figures by. That is their own, unless it has
 # what Snakemake would read as a wildcard or a variable.
@@ -62,7 +62,6 @@ rule write_report:
         report("<results>/report.html", category="Report"),
         in_results(table_files(**KINDS)),
         in_results(overview_files(FORMATS, **KINDS)),
-        in_results(mappings_files(FORMATS) if DATASETS else []),
     params:
         style=config["figures"],
         version=__version__,

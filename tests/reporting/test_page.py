@@ -197,7 +197,6 @@ def test_planted_rows_without_a_track_take_it_from_their_names():
 def test_exactly_the_promised_files_are_written(run_folder, style):
     formats, kinds = style.formats, {"real": True, "planted": True}
     promised = outputs.table_files(**kinds) + outputs.overview_files(formats, **kinds)
-    promised += outputs.mappings_files(formats)
     for dataset in Results.load(run_folder).datasets:
         promised += outputs.dataset_files(dataset, formats)
     written = [path for path in run_folder.glob("*/**/*") if path.is_file()]
@@ -304,6 +303,15 @@ def test_like_notes_are_one_note():
         "Wine: Hidden: 'id'. WDBC: Hidden: 'x 1' and 'b'.",
         "Only 2 seeds.",
     ]
+
+
+@pytest.mark.parametrize("names", [("St. Louis", "St. Paul"), ("week 1 am", "week 2 am")])
+def test_merging_notes_cuts_no_name_and_loses_no_number(names):
+    notes = [Note(f"Hidden: {name!r}.", table=t) for t, name in zip("AB", names, strict=True)]
+    notes += [Note(f"Left out {n} columns.", table="A") for n in (3, 5)]
+    hidden, counted = (note.text for note in merged(notes, ["A", "B"]))
+    assert hidden == f"A: Hidden: {names[0]!r}. B: Hidden: {names[1]!r}."
+    assert "3 and 5 columns" in counted
 
 
 def test_a_page_says_what_was_run_and_that_nothing_failed(tmp_path, style):

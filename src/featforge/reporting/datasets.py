@@ -30,15 +30,7 @@ from featforge.reporting.results import DatasetResults, Results
 from featforge.reporting.standings import limits
 
 _KEYS = ["dataset", "variant", "selector"]
-_PER_MEASURE = {
-    "mean": "",
-    "low": "_low",
-    "high": "_high",
-    "verdict": "_verdict",
-    "pairs": "_pairs",
-    "p_adjusted": "_p_adjusted",
-    "beats_chance": "_beats_chance",
-}
+_PER_MEASURE = ("low", "high", "verdict", "pairs", "p_adjusted", "beats_chance")
 
 #: A table for each dataset and variant.
 ByCase = dict[tuple[str, str], ShownTable]
@@ -58,7 +50,7 @@ class Datasets:
         """Every comparison with the reference, by dataset, variant, measure and selector."""
         parts = [
             splits.verdicts(
-                each.rows("scores", variant), each.reference, each.test_ratio, each.metric.name
+                each.rows("scores", variant), each.reference, each.test_ratio, each.metric_name
             ).assign(dataset=each.name, variant=variant)
             for each in self.all
             for variant in each.variants
@@ -75,7 +67,7 @@ class Datasets:
         table = pd.DataFrame(rows, columns=[*_KEYS, "reference", "status", "seeds", "failed"])
         for measure in tested:
             part = self.verdicts[self.verdicts["measure"] == measure].set_index(_KEYS)
-            named = {name: measure + suffix for name, suffix in _PER_MEASURE.items()}
+            named = {"mean": measure} | {name: f"{measure}_{name}" for name in _PER_MEASURE}
             if measure not in splits.OVER_CHANCE:
                 del named["beats_chance"]
             table = table.join(part[list(named)].rename(columns=named), on=_KEYS)
@@ -135,7 +127,7 @@ class Datasets:
     def ranks(self) -> dict[tuple[str, str], pd.DataFrame]:
         """By variant and measure, each selector's rank on each dataset, without the baselines."""
         ratios = {each.name: each.test_ratio for each in self.all}
-        metrics = {each.name: each.metric.name for each in self.all}
+        metrics = {each.name: each.metric_name for each in self.all}
         return {
             (variant, measure): splits.ranks(rows, measure, ratios, metrics)
             for variant, rows in self._competing().groupby("variant", sort=False)
@@ -375,7 +367,7 @@ def _performance(dataset: DatasetResults, rows: pd.DataFrame) -> tuple[str, pd.D
     metric = f"Test {dataset.metric.title}"
     cells = pd.DataFrame({metric: _estimates(rows, "accuracy", 3)})
     cells["Verdict"] = _verdicts(rows, "accuracy").where(rows["seeds"] > 0, rows["status"])
-    said = ("accuracy", dataset.metric.name)
+    said = ("accuracy", dataset.metric_name)
     for measure in (m for m in measures_of("real") if m.leaderboard and m.name not in said):
         name, title = measure.name, labels.capital(measure.title)
         if measure.verdict:
@@ -419,7 +411,7 @@ def _redundancy(dataset: DatasetResults, rows: pd.DataFrame) -> tuple[str, pd.Da
 
 
 def _tests(dataset: DatasetResults, rows: pd.DataFrame) -> tuple[str, pd.DataFrame]:
-    measures = splits.tested_measures(dataset.metric.name)
+    measures = splits.tested_measures(dataset.metric_name)
     cells = {
         "Measure": [labels.capital(measures[name].title) for name in rows["measure"]],
         "Paired seeds": rows["pairs"],

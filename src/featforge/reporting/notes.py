@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 import pandas as pd
 
@@ -32,7 +33,7 @@ _SCALED_DOWN = Note(
 _SENTENCE_END = re.compile(r"(?<=[a-z0-9')][.]) (?=[A-Z])")
 # A number that is a word of its own, and so no part of a name.
 _NUMBER = re.compile(r"(?<![^\s(])(\d+(?:[.,]\d+)*%?)(?=[.,)]?(?:\s|$))")
-_VALUE = re.compile(rf"{_NUMBER.pattern}|(?<!\w)'.*'")
+_NAME = re.compile(r"(?<!\w)['\"].*['\"]")
 MOSTLY = 0.5
 _MOST_NAMED = 3
 # The first version of the scores in which all equally near rows vote.
@@ -252,12 +253,11 @@ def earlier_rules(dataset: DatasetResults) -> str:
 def of_datasets(results: Results) -> list[Note]:
     """Return what a reader should know of each dataset's scores."""
     found = []
-    across = (
-        " Means and ranks across datasets rest on no more." if len(results.datasets) > 1 else ""
-    )
     for dataset in results.datasets.values():
         few = f"Only {labels.count(dataset.seeds, 'seed')}, and a verdict needs {MIN_SEEDS}."
-        warnings = [shortfall(dataset), few + across if dataset.seeds < MIN_SEEDS else ""]
+        if len(results.datasets) > 1:
+            few += " Means and ranks across datasets rest on no more."
+        warnings = [shortfall(dataset), few if dataset.seeds < MIN_SEEDS else ""]
         checks = unconverged, mostly_missing, earlier_rules, _skipped
         details = [*(check(dataset) for check in checks), *dataset.record.get("notes", ())]
         found += [Note(text, "warning", table=dataset.title) for text in warnings if text]
@@ -267,29 +267,30 @@ def of_datasets(results: Results) -> list[Note]:
 
 def merged(notes: Iterable[Note], tables: Sequence[str]) -> list[Note]:
     """Make one note of those about `tables` that open alike, but for their numbers and names."""
-    groups: dict[tuple[str, str], list[Note]] = {}
+    # By kind and opening, and then by a sentence's wording: each table with its numbers.
+    groups: dict[tuple[Any, str], dict[tuple[str, ...], list[tuple[str, ...]]]] = {}
     for note in dict.fromkeys(notes):
-        opening = _VALUE.sub("", _SENTENCE_END.split(note.text)[0]) if note.table else note.text
-        groups.setdefault((note.kind, opening), []).append(note)
+        parts, opening = [[note.text]], note.text
+        if note.table and _NAME.search(note.text):
+            # A user's name may hold a number or a full stop, so this note stays whole.
+            opening = _NUMBER.sub("", _NAME.sub("", note.text))
+        elif note.table:
+            parts = [_NUMBER.split(sentence) for sentence in _SENTENCE_END.split(note.text)]
+            opening = "".join(parts[0][::2])
+        said = groups.setdefault((note.kind, opening), {})
+        for part in parts:
+            said.setdefault(tuple(part[::2]), []).append((note.table, *part[1::2]))
     found = []
-    for alike in groups.values():
-        # By a sentence's wording without its numbers, the numbers that each table has in it.
-        said: dict[tuple[str, ...], dict[str, list[str]]] = {}
-        for note in alike:
-            for sentence in _SENTENCE_END.split(note.text):
-                parts = _NUMBER.split(sentence)
-                said.setdefault(tuple(parts[::2]), {})[note.table] = parts[1::2]
+    for (kind, _), said in groups.items():
         texts, subject = [], {"", *tables}
-        for wording, numbers in said.items():
-            slots = [
-                own[0] if len(set(own)) == 1 else labels.listed(own, len(own))
-                for own in zip(*numbers.values(), strict=True)
-            ]
+        for wording, rows in said.items():
+            about, *numbers = zip(*dict.fromkeys(rows), strict=True)
+            slots = [labels.listed(n, len(n)) if len(set(n)) > 1 else n[0] for n in numbers]
             text = "".join(map("".join, zip(wording, [*slots, ""], strict=True)))
-            differ = len({tuple(own) for own in numbers.values()}) > 1
-            if differ or ({"", *numbers} != subject and "" not in numbers):
-                text = f"{labels.listed(numbers, len(numbers))}: {text}"
+            differ = any(len(set(own)) > 1 for own in numbers)
+            if differ or ({"", *about} != subject and "" not in about):
+                text = f"{labels.listed(about, len(about))}: {text}"
             texts.append(text)
-            subject = {"", *numbers}
-        found.append(alike[0]._replace(text=labels.sentences(texts), table=""))
+            subject = {"", *about}
+        found.append(Note(labels.sentences(texts), kind))
     return found

@@ -41,16 +41,11 @@ def dataset_files(dataset: str, formats: Iterable[str]) -> list[str]:
     return files(dataset_stems(dataset), formats)
 
 
-def mappings_files(formats: Iterable[str]) -> list[str]:
-    """Return the files of the first paper's Figure 1."""
-    return files([MAPPINGS], formats)
-
-
 def overview_files(
     formats: Iterable[str], *, real: bool = True, planted: bool = False
 ) -> list[str]:
     """Return the figures that span a run with real labels, planted problems or both."""
-    stems = [OVERVIEW, CRITICAL_DIFFERENCE] if real else []
+    stems = [OVERVIEW, CRITICAL_DIFFERENCE, MAPPINGS] if real else []
     stems += [f"figures/{PLANTED}{name}" for name in PLANTED_FIGURES if planted]
     return files(stems, formats)
 

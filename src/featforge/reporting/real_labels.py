@@ -105,10 +105,8 @@ def real_parts(results: Results) -> Iterator[Part]:
         sections = _benchmark_sections(results, tables(), exhibits) if standings else []
         sections += _sections(datasets, tables(), curves=not swept)
         appendix, said = _appendix(datasets, tables()), notes.of_datasets(results)
-        opening = answer(standings) if standings else run_answer(datasets)
-        return Chapter(
-            "With real labels", opening._replace(chart=chart()), sections, appendix, said
-        )
+        opening = answer(standings)._replace(chart=chart()) if standings else run_answer(datasets)
+        return Chapter("With real labels", opening, sections, appendix, said)
 
     def files() -> dict[str, Output]:
         return {f"tables/{name}": own for name, own in tables().items() if own.shown or results.run}
@@ -290,7 +288,7 @@ def _sections(datasets: Datasets, tables: Mapping[str, Output], *, curves: bool)
 def _leaderboards(datasets: Datasets, tables: Mapping[str, Output]) -> Section:
     results, selectors, (lead, shown) = datasets.results, datasets.selectors, datasets.focus
     declared = {
-        labels.capital(m.under(dataset.metric.name).title): m.meaning
+        labels.capital(m.under(dataset.metric_name).title): m.meaning
         for dataset in datasets.all
         for m in measures_of("real", dataset.task.name)
         if m.leaderboard
@@ -337,13 +335,12 @@ def _datasets_table(results: Results) -> Output:
     found = []
     for name, dataset in results.datasets.items():
         # A record with notes has said this at the top of the page, if it applies.
-        source = dataset.bundled if results.run and "notes" not in dataset.record else None
-        leak = (
-            f"A random split may flatter a model: {source.leak}." if source and source.leak else ""
-        )
+        untold = results.run and "notes" not in dataset.record
+        leak = dataset.bundled.leak if untold and dataset.bundled else ""
         rows = dataset.rows("splits")["row"].nunique() or None
         columns = dataset.rows("scores", "original")["n_columns"].max()
-        note = labels.sentences([dataset.note, leak])
+        warning = f"A random split may flatter a model: {leak}." if leak else ""
+        note = labels.sentences([dataset.note, warning])
         found.append((name, dataset.task.name, rows, columns, dataset.seeds, note))
     frame = pd.DataFrame(found, columns=["dataset", "task", "rows", "columns", "seeds", "note"])
     frame = frame.astype({"rows": "Int64", "columns": "Int64"})

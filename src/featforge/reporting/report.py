@@ -58,9 +58,9 @@ class Report:
             save(self.figures[stem](style), Path(folder, stem), style)
 
     def overview(self) -> list[str]:
-        """Return the stems of the figures that span the results."""
+        """Return the stems of the figures that are no one dataset's."""
         own = {stem for name in self.results.datasets for stem in outputs.dataset_stems(name)}
-        return [stem for stem in self.figures if stem not in {*own, outputs.MAPPINGS}]
+        return [stem for stem in self.figures if stem not in own]
 
     def write_page(self, folder: Folder, style: Style, *, drawn: bool = False) -> None:
         """Save report.html, which takes far less time if the figures have just been `drawn`."""

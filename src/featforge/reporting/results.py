@@ -168,7 +168,8 @@ class DatasetResults:
         # The earliest stores don't name a task.
         self.task = TASKS[self.stated("task") or "classification"]
         #: What its `accuracy` columns hold.
-        self.metric = METRICS[self.stated("metric") or self.task.default_metric]
+        self.metric_name: str = self.stated("metric") or self.task.default_metric
+        self.metric = METRICS[self.metric_name]
         scored = list(scores["variant"].unique())
         order = dict.fromkeys(["original", *self.settings.get("variants", ()), *scored])
         #: Those that have scores, the original first.

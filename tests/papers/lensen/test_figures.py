@@ -143,7 +143,7 @@ def test_the_promised_files_with_the_same_bytes_whatever_the_time_or_rc(tmp_path
         written.append(
             {p.relative_to(folder).as_posix(): p.read_bytes() for p in folder.rglob("*.*")}
         )
-    promised = outputs.dataset_files("v1.2", style.formats) + outputs.mappings_files(style.formats)
+    promised = outputs.files([*outputs.dataset_stems("v1.2"), outputs.MAPPINGS], style.formats)
     assert sorted(written[0]) == sorted(promised)
     assert written[0] == written[1]
     assert b"Type3" not in written[0]["figures/v1.2.pdf"]

@@ -98,11 +98,10 @@ def verdicts(
             continue
         family = [
             {"measure": column, "selector": name, "reference": reference}
-            | _own(rows, measure, test_ratio)
-            | ({} if name == reference else _paired(rows[column], baseline[column], test_ratio))
+            | _tested(rows, None if name == reference else baseline, measure, test_ratio)
             for name, rows in by_selector.items()
         ]
-        adjusted = holm([row.get("p", math.nan) for row in family])
+        adjusted = holm([row["p"] for row in family])
         for row, p_adjusted in zip(family, adjusted, strict=True):
             row["p_adjusted"] = p_adjusted
             row["verdict"], row["note"] = _decide(row, measure, has_reference=not baseline.empty)
@@ -179,30 +178,21 @@ def is_better(difference: float, measure: Measure) -> bool:
     return (difference > 0) == (measure.better == "higher")
 
 
-def _own(rows: pd.DataFrame, measure: Measure, test_ratio: float) -> dict[str, Any]:
-    own = corrected_t(rows[measure.name], test_ratio).within(measure.bounds)
-    chance = ""
-    if measure.name in OVER_CHANCE and own.n >= MIN_SEEDS:
-        chance = "yes" if beats_chance(rows, measure.name, test_ratio) else "no"
-    return {
-        "seeds": own.n,
-        "mean": own.mean,
-        "low": own.low,
-        "high": own.high,
-        "beats_chance": chance,
-    }
-
-
-def _paired(values: pd.Series, baseline: pd.Series, test_ratio: float) -> dict[str, Any]:
-    # Subtraction aligns on the seed, and leaves NaN where either didn't finish.
-    difference = corrected_t(values - baseline, test_ratio)
-    return {
-        "pairs": difference.n,
-        "difference": difference.mean,
-        "difference_low": difference.low,
-        "difference_high": difference.high,
-        "p": difference.p if difference.n >= MIN_SEEDS else math.nan,
-    }
+def _tested(
+    rows: pd.DataFrame, reference: pd.DataFrame | None, measure: Measure, test_ratio: float
+) -> dict[str, Any]:
+    """Return one selector's own mean, and its difference from any reference."""
+    name, chance = measure.name, ""
+    own = corrected_t(rows[name], test_ratio).within(measure.bounds)
+    if name in OVER_CHANCE and own.n >= MIN_SEEDS:
+        chance = "yes" if beats_chance(rows, name, test_ratio) else "no"
+    found = own._asdict() | {"seeds": own.n, "p": math.nan, "beats_chance": chance}
+    if reference is not None:
+        # Subtraction aligns on the seed, and leaves NaN where either didn't finish.
+        gap = corrected_t(rows[name] - reference[name], test_ratio)
+        found.update(difference=gap.mean, difference_low=gap.low, difference_high=gap.high)
+        found.update(pairs=gap.n, p=gap.p if gap.n >= MIN_SEEDS else math.nan)
+    return found
 
 
 def _decide(row: dict[str, Any], measure: Measure, *, has_reference: bool) -> tuple[str, str]:
