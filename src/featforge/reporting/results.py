@@ -27,6 +27,7 @@ _COLUMNS = {
         "dataset variant seed selector status",
         "message role task metric {real} repeats seconds",
     ),
+    "repeats": ("dataset variant seed selector repeat", "{real}"),
     "curves": ("dataset variant seed selector classifier n", "accuracy"),
     "selections": ("dataset variant seed selector repeat column", "group"),
     "columns": ("dataset variant seed column", "kind group reads formula missing"),
