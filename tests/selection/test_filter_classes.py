@@ -156,3 +156,13 @@ def test_a_constant_target_is_refused():
 def test_help_describes_each_parameter(kind):
     described = re.findall(r"^(\w+) : .*default=", kind.__doc__, re.MULTILINE)
     assert sorted(described) == sorted(kind().get_params())
+
+
+def test_a_sample_with_each_class_in_proportion_chooses_the_size_of_a_long_table():
+    X, amounts = planted(10_000)
+    order = np.argsort(amounts)
+    X, y = X[order], (amounts[order] > np.quantile(amounts, 0.75)).astype(int)
+    selector = JMI().fit(X, y)
+    assert selector.get_support(indices=True).tolist() == [2, 5]
+    tested = np.array([test for _, test in selector._given(X, y).folds])
+    assert len(np.unique(tested)) == 4000 and set(y[tested].mean(axis=1)) == {0.25}

@@ -8,7 +8,6 @@ from twins import knn as twin
 from featforge.problems.splits.protocol import inner_folds
 from featforge.selection import knn_predict
 from featforge.selection import knn_search as knn
-from featforge.selection.cut import ranking_path
 from featforge.selection.search import sequential_path
 
 KINDS = ["continuous", "thirds", "tenths", "binary", "duplicates", "scales", "spikes"]
@@ -123,7 +122,9 @@ def test_large_tables_go_by_blocks(monkeypatch, kept_pairs):
     X, y = make("thirds")
     folds = inner_folds(y, 0)
     fast, plain = knn.KnnScorer(X, y, folds), twin.Scorer(X, y, folds)
-    assert ranking_path(fast, range(9)) == ranking_path(plain, range(9))
+    order = [4, 0, 7, 2, 8, 1, 6, 3, 5]
+    expected = [plain.adding(tuple(sorted(order[:n])), [c])[0] for n, c in enumerate(order)]
+    assert fast.along(order).tolist() == expected
     options = {"forward": False, "floating": True}
     assert sequential_path(fast, 9, **options) == sequential_path(plain, 9, **options)
 

@@ -1,11 +1,14 @@
 """From merits or a ranking to a selection, by the rules that all selectors share."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple, Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 import numpy as np
 
 from featforge.selection.contract import Choice, Given
+
+if TYPE_CHECKING:
+    from featforge.selection.knn_search import KnnScorer
 
 Subset = tuple[int, ...]  # column indices, ascending
 
@@ -38,7 +41,9 @@ def cut(given: Given, ranking: Sequence[int]) -> Choice:
     ranking = [int(column) for column in ranking[: depth(given)]]
     if given.k is not None:
         return Choice(ranking[: given.k], ranking)
-    return Choice(best_of(ranking_path(knn_scorer(given), ranking)).subset, ranking)
+    scores = enumerate(knn_scorer(given).along(ranking).tolist(), 1)
+    path = {n: Step(tuple(sorted(ranking[:n])), score) for n, score in scores}
+    return Choice(best_of(path).subset, ranking)
 
 
 def by_merit(given: Given, merits: np.ndarray) -> Choice:
@@ -54,17 +59,6 @@ def kept_by_model(given: Given, kept: np.ndarray, merits: np.ndarray) -> Choice:
     return Choice(kept.tolist(), ranking.tolist() or None)
 
 
-def ranking_path(scorer: Scorer, ranking: Sequence[int]) -> dict[int, Step]:
-    """Return the top n columns of a ranking with their inner score, for every n."""
-    path = {}
-    subset: Subset = ()
-    for column in ranking:
-        score = float(scorer.adding(subset, [column])[0])
-        subset = tuple(sorted((*subset, column)))
-        path[len(subset)] = Step(subset, score)
-    return path
-
-
 def best_of(path: dict[int, Step]) -> Step:
     """Return the step with the best inner score, the smallest on ties."""
     # Means of the same fold scores in another order can differ in their last bit.
@@ -72,7 +66,7 @@ def best_of(path: dict[int, Step]) -> Step:
     return path[min(size for size in path if path[size].score >= top - 1e-12 * abs(top))]
 
 
-def knn_scorer(given: Given) -> Scorer:
+def knn_scorer(given: Given) -> "KnnScorer":
     """Return the inner score of 3-NN: its accuracy, or its R2."""
     from featforge.selection.knn_search import KnnScorer
 

@@ -27,6 +27,7 @@ from featforge.selection.cut import Step, constants_last
 from featforge.selection.search import default_estimator, is_plain_knn, make_scorer, search
 
 _FOLDS = 5
+_MOST_ROWS = 4000  # that choose a size: KNN's time grows as their square
 
 
 class Filter(TableSelector):
@@ -63,8 +64,10 @@ class Sized(Filter):
 
     def _given(self, X: np.ndarray, y: np.ndarray) -> Given:
         # Dealing the rows in the target's order stratifies the folds, for either task.
-        fold = np.argsort(np.argsort(y, kind="stable")) % _FOLDS
-        folds = [(np.flatnonzero(fold != f), np.flatnonzero(fold == f)) for f in np.unique(fold)]
+        count = min(len(y), _MOST_ROWS)
+        rows = np.argsort(y, kind="stable")[np.arange(count) * len(y) // count]
+        fold = np.arange(count) % _FOLDS
+        folds = [(np.sort(rows[fold != f]), np.sort(rows[fold == f])) for f in np.unique(fold)]
         return Given(X, y, folds, self.task_, self._size(), self._size())
 
     def _size(self) -> int | None:
@@ -79,7 +82,7 @@ def _are_measurements(y: pd.Series) -> bool:
 # The parts of their docstrings that the filters share.
 _TOP_N = """n_features_to_select : int, default=None
         How many columns to keep. None ranks them all, and keeps the top ones that give three
-        nearest neighbours their best five-fold score."""
+        nearest neighbours their best five-fold score, on 4,000 rows at most."""
 _OWN_SIZE = """n_features_to_select : int, default=None
         Add the best column until there are this many. None leaves the size to the selector."""
 _BINS = """bins : int, default=5

@@ -427,11 +427,11 @@ class Neighbours:
         k: int = 3,
         task: str = "classification",
     ) -> None:
-        self._X = _floats(X)
+        self._X = np.ascontiguousarray(X, dtype=np.float64)
         self._predict = average if task == "regression" else classify
         y = _floats(y) if task == "regression" else np.asarray(y, dtype=np.int64)
         self._targets = [y[train] for train, _ in splits]
-        self._splits, self._k = splits, int(k)
+        self._y, self._splits, self._k, self._task = y, splits, int(k), task
         self._spans = np.ptp(self._X, axis=0) ** 2  # the most that a column adds to a distance
         self._keeps = sum(len(train) * len(test) for train, test in splits) <= MAX_KEPT_PAIRS
         self._restart(())
@@ -455,6 +455,22 @@ class Neighbours:
             np.vstack([self._predict(block, y, moves, self._k) for block in blocks])[:, :asked]
             for blocks, y in zip(groups, self._targets, strict=True)
         ]
+
+    def along(self, ranking: Sequence[int]) -> list[np.ndarray]:
+        """Return, for each split, predictions with the first column, the first two, and so on."""
+        if self._keeps:
+            return self._walk(ranking)
+        # A few test rows at a time go the whole way, so that their distances can be kept.
+        found = []
+        for train, test in self._splits:
+            parts = np.array_split(test, min(len(test), 1 + len(train) * len(test) // BLOCK_PAIRS))
+            own = (Neighbours(self._X, self._y, [(train, p)], self._k, self._task) for p in parts)
+            found.append(np.vstack([part._walk(ranking)[0] for part in own]))
+        return found
+
+    def _walk(self, ranking: Sequence[int]) -> list[np.ndarray]:
+        steps = [self.predict(tuple(sorted(ranking[:n])), [c], True) for n, c in enumerate(ranking)]
+        return [np.hstack(own) for own in zip(*steps, strict=True)]
 
     def _move_to(self, subset: tuple[int, ...]) -> None:
         added = _indices(sorted(set(subset) - set(self._subset)))
@@ -523,6 +539,10 @@ class KnnScorer:
     def removing(self, subset: tuple[int, ...], columns: Sequence[int]) -> np.ndarray:
         """Score `subset` with each of `columns` removed in turn."""
         return self._scores(self._neighbours.predict(subset, columns, add=False))
+
+    def along(self, ranking: Sequence[int]) -> np.ndarray:
+        """Score the first column of a ranking, the first two, and so on."""
+        return self._scores(self._neighbours.along(ranking))
 
     def _scores(self, predictions: list[np.ndarray]) -> np.ndarray:
         return _mean(list(map(self._metric, predictions, self._truths)))
