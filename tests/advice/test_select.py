@@ -90,6 +90,16 @@ def test_a_wide_table_is_searched_among_its_cheap_columns():
     assert found.budgets.loc[1, "columns"] == ["c9"]
 
 
+def test_among_many_equal_columns_each_budget_buys_the_cheap_ones_first():
+    X, rest = noise(600, 56)
+    costs = dict(zip(X, [1, 100] * 28, strict=True))
+    found = select(X, X.sum(axis=1) + rest, costs=costs, learner=LinearRegression(), **QUICK)
+    assert len(found.columns) == 56 and "each of the first 50 columns" in words(found)
+    cheap = found.budgets.loc[:99].iloc[-1]
+    assert len(cheap["columns"]) >= 24
+    assert cheap["low"] < len(cheap["columns"]) / 57 < cheap["high"]
+
+
 def test_the_interval_holds_the_score_of_the_users_learner_on_fresh_rows():
     (X, y), (new_X, new_y) = clinic(), clinic(5000, seed=1)
     found = select(X, y, k=2, learner=LinearRegression(), **QUICK)

@@ -18,7 +18,8 @@ LEAST_SIMILARITY = 0.4
 _MOST_VALUES, _MOST_ROWS, _MOST_SWAPS = 30, 2000, 120
 # The search among budgets tries every column of a table this narrow.
 _NARROW = 24
-_MOST_STEPS = 30
+# It takes so many steps, and none from a larger subset, which is slow to judge.
+_MOST_STEPS, _LARGEST_START = 30, 24
 # Of the logarithm of an error. Exact copies differ by rounding alone.
 _TIE = 1e-6
 
@@ -40,7 +41,7 @@ def stand_ins(ranking: Ranking, chosen: Subset) -> dict[int, list[StandIn]]:
     if not chosen or len(chosen) == len(table.names):
         return {column: [] for column in chosen}
     table = table.take(np.arange(0, len(table.target), math.ceil(len(table.target) / _MOST_ROWS)))
-    tried = max(1, _MOST_SWAPS // len(chosen))
+    tried = _MOST_SWAPS // len(chosen)
     for column, alike in zip(chosen, similarities(table, chosen), strict=True):
         others = np.setdiff1d(np.flatnonzero(alike >= LEAST_SIMILARITY), chosen)
         others = others[np.argsort(-alike[others], kind="stable")].tolist()
@@ -107,15 +108,34 @@ def budgets(ranking: Ranking, size: int, asked: Constraints) -> dict[float, Subs
     """Return the best subset at each cost, up to the cheapest that is as good as this size's."""
     assert asked.costs is not None
     best, (rows, width) = ranking.best(size), ranking.table.values.shape
-    proposed = [ranking.best(n) for n in range(max(1, len(asked.keep)), size + 1)]
+    sizes, by_value = _sizes(asked.keep, size), _by_value(ranking, best, asked.keep, asked.costs)
+    proposed = [ranking.best(n) for n in sizes] + [_subset(by_value[:n]) for n in sizes]
     pool = set(range(width))
     if width > _NARROW:
         proposed += _among_cheaper(ranking, best, asked.keep, asked.costs)
-        pool = set().union(*proposed)
-    # The most that the luckiest of so many columns is likely to gain (Foster and George's RIC).
-    penalty = 2 * np.log(width) / rows
+        pool = set().union(*(s for s in proposed if len(s) <= len(asked.keep) + _LARGEST_START))
+    # The most that the luckiest of the unchosen columns is likely to gain (Foster and George's RIC).
+    penalty = 2 * np.log(max(width - size, 3)) / rows
     search = BudgetSearch(ranking.loss, asked.costs, asked.keep, pool, penalty, asked.k)
     return search.front(best, proposed)
+
+
+def _sizes(keep: Subset, most: int) -> list[int]:
+    """Return every size at first, and then sizes a fifth apart, up to the largest."""
+    sizes = [max(1, len(keep))]
+    while sizes[-1] < most:
+        sizes.append(min(most, sizes[-1] + max(1, (sizes[-1] - len(keep)) // 5)))
+    return sizes
+
+
+def _by_value(ranking: Ranking, best: Subset, keep: Subset, costs: np.ndarray) -> list[int]:
+    """Return the kept columns, and then the others of `best` by what they add for their cost."""
+    order = sorted(best, key=ranking.order.index)
+    adds = np.maximum(ranking.adds(order), _TIE)
+    # Later columns are taken to add as much as the last few that were judged.
+    adds = np.pad(adds, (0, len(order) - len(adds)), "mean", stat_length=10)
+    prices = dict(zip(order, costs[order] / adds, strict=True))
+    return sorted(order, key=lambda column: (column not in keep, prices[column]))
 
 
 def _among_cheaper(ranking: Ranking, best: Subset, keep: Subset, costs: np.ndarray) -> list[Subset]:
@@ -126,7 +146,7 @@ def _among_cheaper(ranking: Ranking, best: Subset, keep: Subset, costs: np.ndarr
         if len(cheap) > len(keep):
             kept = tuple(map(cheap.index, keep))
             own = Ranking(ranking.table.take(columns=list(cheap)), None, kept, ranking.seed)
-            sizes = range(max(1, len(keep)), min(own.own_size + 2, len(cheap)) + 1)
+            sizes = {*_sizes(keep, min(own.own_size + 2, len(cheap))), min(len(best), len(cheap))}
             proposed += [_subset(cheap[column] for column in own.best(size)) for size in sizes]
     return proposed
 
@@ -164,6 +184,8 @@ class BudgetSearch:
         return {cost: subset for cost, subset in self._undominated(seen, best).items() if subset}
 
     def _steps(self, subset: Subset) -> list[Subset]:
+        if len(subset) > len(self.keep) + _LARGEST_START:
+            return []
         others = set(subset) if len(subset) == self.k else self.pool | set(subset)
         return [tuple(sorted(set(subset) ^ {column})) for column in others - set(self.keep)]
 

@@ -47,7 +47,7 @@ class Findings:
     beats_guessing: bool
     chosen: list[int]  # the start of `order`; only those that must be kept if none is recommended
     order: list[int]  # of all columns, the most needed first
-    adds: list[float]  # the share of variance that each chosen column explains, past those before
+    adds: list[float]  # the share of variance that the first of them explain, past those before
     picks: list[Subset]  # each training fold's choice
     stand_ins: dict[int, list[StandIn]]
     comparisons: list[Comparison]
@@ -192,6 +192,7 @@ def score_table(found: Findings) -> pd.DataFrame:
 
 def column_table(found: Findings) -> pd.DataFrame:
     """Lay out the chosen columns, the most needed first."""
+    shown = found.chosen[: len(found.adds)]
     rows = [
         (
             str(name),
@@ -200,9 +201,7 @@ def column_table(found: Findings) -> pd.DataFrame:
             f"{found.family_frequency(column):.0%}",
             _stand_ins(found, found.stand_ins[column]),
         )
-        for column, name, adds in zip(
-            found.chosen, found.labels(found.chosen), found.adds, strict=True
-        )
+        for column, name, adds in zip(shown, found.labels(shown), found.adds, strict=True)
     ]
     headings = ["Column", "Adds", "Chosen in", "It or a stand-in", "Stand-ins"]
     table = pd.DataFrame(rows, columns=headings)
@@ -211,9 +210,11 @@ def column_table(found: Findings) -> pd.DataFrame:
 
 def column_caption(found: Findings) -> str:
     """Say what that table's numbers are."""
+    shown = len(found.adds)
+    each = "each column" if shown == len(found.chosen) else f"each of the first {shown} columns"
     return (
-        "The share of the target's variance that each column adds to those above it, and how often "
-        f"it was chosen on {len(found.picks)} subsamples"
+        f"The share of the target's variance that {each} adds to those above it, and how often it "
+        f"was chosen on {len(found.picks)} subsamples"
     )
 
 

@@ -217,7 +217,7 @@ def make_splits(whole: Table, table: Table, cv: Any, repeats: int | None, seed: 
         if table.time is not None:
             splits = TimeSeriesSplit(min(count, len(table.time) - 1)).split(table.time)
         else:
-            repeats = repeats or int(np.clip(1500 // len(table.target), 1, 4))
+            repeats = repeats or (2 if len(table.target) <= 500 else 1)
             seeds = [derive_seed(seed, "repeat", repeat) for repeat in range(repeats)]
             splits = [
                 split

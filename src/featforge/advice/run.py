@@ -22,7 +22,7 @@ from featforge.advice.validation import CrossValidation, Curve, Learner, Ranking
 from featforge.data.roles import Codes, Columns
 from featforge.data.table import check_table
 
-TOLERANCE, MAX_ROWS = 0.005, 20_000
+TOLERANCE, MAX_ROWS = 0.001, 20_000
 
 
 class Advice:
@@ -118,7 +118,7 @@ def select(
         Columns that every choice must have. Others are added only if they clearly help.
     costs : dict, optional
         What each column costs, by name. One that isn't named is free.
-    tolerance : float, default=0.005
+    tolerance : float, default=0.001
         The score that may be given up, as a share of the best size's gain over guessing.
     learner : scikit-learn estimator, optional
         The model whose score decides the size. By default, boosted trees with kernel ridge.
@@ -143,8 +143,8 @@ def select(
     missing : list, optional
         Codes that stand for no data, such as -999.
     repeats : int, optional
-        How many times the folds are drawn: by default four times on a short table, and once on a
-        long one. Folds by `time` or by a splitter are drawn once.
+        How many times the folds are drawn: by default twice up to 500 rows, and once on a longer
+        table. Folds by `time` or by a splitter are drawn once.
     max_rows : int or None, default=20000
         Work on a seeded sample of a longer table.
     n_jobs : int, optional
@@ -227,7 +227,6 @@ def _investigate(
     if not beats_guessing:
         chosen = asked.keep
     order = sorted(final.order, key=lambda column: column not in chosen)
-    errors = np.array([final.loss(tuple(sorted(order[:n]))) for n in range(len(chosen) + 1)])
     return Findings(
         table=validation.table,
         asked=asked,
@@ -236,7 +235,7 @@ def _investigate(
         beats_guessing=beats_guessing,
         chosen=order[: len(chosen)],
         order=order,
-        adds=(-np.diff(errors) / errors[0]).tolist(),
+        adds=final.adds(order[: len(chosen)]).tolist(),
         picks=picks,
         stand_ins=stand_ins(final, chosen),
         comparisons=comparisons,

@@ -26,6 +26,8 @@ from featforge.problems.splits.protocol import Split
 from featforge.selection import PanelSelector
 
 _MOST_INDICATORS = 255
+# The panel's error takes time as the cube of a subset's size, so only so many are judged singly.
+_MOST_DETAILED = 50
 _METHODS = ("predict", "predict_proba", "decision_function")
 
 
@@ -47,6 +49,12 @@ class Ranking:
     def best(self, size: int) -> Subset:
         """Return the best columns of this number."""
         return tuple(sorted(map(int, self._panel.subsets_.get(size, self.order[:size]))))
+
+    def adds(self, order: list[int]) -> np.ndarray:
+        """Return the share of variance that each leading column explains, past those before it."""
+        sizes = range(min(len(order), _MOST_DETAILED) + 1)
+        errors = np.array([self.loss(tuple(sorted(order[:size]))) for size in sizes])
+        return -np.diff(errors) / errors[0]
 
 
 class Learner:

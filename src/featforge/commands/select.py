@@ -27,7 +27,7 @@ from featforge.commands._tables import read_input, table_options
     "--tolerance",
     type=click.FloatRange(0, 1, max_open=True),
     metavar="X",
-    help="The share of the gain over guessing that may be given up.  [default: 0.005]",
+    help="The share of the gain over guessing that may be given up.  [default: 0.001]",
 )
 @click.option("--keep", multiple=True, metavar="COL", help="A column to keep. May be repeated.")
 @click.option(
@@ -48,7 +48,7 @@ from featforge.commands._tables import read_input, table_options
     "--repeats",
     type=click.IntRange(min=1),
     metavar="N",
-    help="Of the cross-validation.  [default: from 4 on short tables to 1 on long ones]",
+    help="Of the cross-validation.  [default: 2 up to 500 rows, and then 1]",
 )
 @click.option(
     "--max-rows",
