@@ -114,7 +114,7 @@ def budgets(ranking: Ranking, size: int, asked: Constraints) -> dict[float, Subs
     if width > _NARROW:
         proposed += _among_cheaper(ranking, best, asked.keep, asked.costs)
         pool = set().union(*(s for s in proposed if len(s) <= len(asked.keep) + _LARGEST_START))
-    # The most that the luckiest of the unchosen columns is likely to gain (Foster and George's RIC).
+    # The most that the luckiest unchosen column is likely to gain (Foster and George's RIC).
     penalty = 2 * np.log(max(width - size, 3)) / rows
     search = BudgetSearch(ranking.loss, asked.costs, asked.keep, pool, penalty, asked.k)
     return search.front(best, proposed)

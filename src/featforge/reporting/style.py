@@ -219,6 +219,6 @@ def _report_glyphs(figure: Figure, style: Style) -> None:
     if used:
         warnings.warn(
             f"The font {style.font} has no glyph for {''.join(sorted(used))!r}, so a figure shows"
-            " boxes there. Set `figures: {font: ...}` in the config to a font that has them.",
+            " boxes there. In the workflow, `figures: {font: ...}` sets another font.",
             stacklevel=3,
         )
