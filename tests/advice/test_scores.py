@@ -83,6 +83,16 @@ def test_a_function_of_the_learner_and_the_rows_is_a_scorer():
     assert held_out(y).score(metric, {"predict": np.zeros(50)}) == pytest.approx(expected)
 
 
+@pytest.mark.parametrize(
+    ("name", "guessing", "common"),
+    [("f1", 0.4, False), ("recall", 0, False), ("f1_micro", 0.75, True), ("roc_auc", 0.5, False)],
+)
+def test_guessing_names_the_class_that_suits_the_scorer(name, guessing, common):
+    own, [metric] = held_out(np.arange(80) % 4 == 0), find_metrics(name, "classification")
+    assert own.guessing(metric) == pytest.approx(guessing)
+    assert own.favours_common_classes(metric) == common
+
+
 def test_the_interval_has_twice_the_binomial_variance():
     y = np.arange(2000) % 2
     _, low, high = estimate(y, np.where(np.arange(2000) < 1400, y, 1 - y))

@@ -12,7 +12,13 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.compose import make_column_selector, make_column_transformer
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.metrics import f1_score, make_scorer, r2_score
-from sklearn.model_selection import GridSearchCV, GroupKFold, KFold, cross_val_predict
+from sklearn.model_selection import (
+    GridSearchCV,
+    GroupKFold,
+    KFold,
+    PredefinedSplit,
+    cross_val_predict,
+)
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, PolynomialFeatures, StandardScaler
 from sklearn.svm import LinearSVC
@@ -100,6 +106,22 @@ def test_among_many_equal_columns_each_budget_buys_the_cheap_ones_first():
     assert cheap["low"] < len(cheap["columns"]) / 57 < cheap["high"]
 
 
+def test_the_cheapest_budget_that_the_learner_finds_as_good_is_recommended():
+    X, extra = noise(150, 4)
+    parts = X["x0"] + X["x1"]
+    X["x2"], costs = parts + 0.1 * X["x2"], {"x0": 1, "x1": 1, "x2": 50, "x3": 1}
+    found = select(X, parts + 0.3 * extra, costs=costs, learner=LinearRegression(), **QUICK)
+    assert set(found.columns) == {"x0", "x1"} and found.budgets.index[-1] == 2
+    assert "at a lower cost" in words(found) and "* is recommended" not in words(found)
+
+
+def test_a_cheap_copy_that_the_learner_cannot_use_is_refused():
+    X, extra = noise(300, 3)
+    X["x1"], costs = np.exp(3 * X["x0"]), {"x0": 50, "x1": 1, "x2": 1}
+    found = select(X, X["x0"] + 0.3 * extra, costs=costs, learner=LinearRegression(), **QUICK)
+    assert "x0" in found.columns and found.estimate.low > 0.8
+
+
 def test_the_interval_holds_the_score_of_the_users_learner_on_fresh_rows():
     (X, y), (new_X, new_y) = clinic(), clinic(5000, seed=1)
     found = select(X, y, k=2, learner=LinearRegression(), **QUICK)
@@ -148,6 +170,7 @@ def test_a_target_is_paired_by_its_index_and_its_spellings_are_one_class():
         ({"scoring": r2_score}, "make_scorer"),
         ({"cv": 1}, "cv must be"),
         ({"cv": "five"}, "`cv` can't split"),
+        ({"cv": GroupKFold(3)}, "'groups' parameter should not be None"),
         ({"n_jobs": 0}, "n_jobs"),
         (
             {"learner": LinearRegression(), "encode": False},
@@ -309,6 +332,28 @@ def test_all_columns_score_as_in_scikit_learns_cross_validation():
     assert "the positive class is 'well'" in words(listed)
 
 
+def test_a_wrong_positive_class_is_refused_with_the_users_labels():
+    X, scoring = noise(60, 2)[0], make_scorer(f1_score, pos_label="Ill")
+    with pytest.raises(InputError, match=r"pos_label=Ill .*'ill' 'well'"):
+        select(X, np.where(X["x0"] > 0, "ill", "well"), scoring=scoring)
+
+
+@pytest.mark.parametrize("scoring", ["f1_micro", "recall"])
+def test_a_scorer_that_pays_for_the_common_class_can_be_beaten(scoring):
+    X, extra = noise(400, 2)
+    found = select(X, X["x0"] + 0.8 * extra > -1.3, scoring=scoring, cv=3, **QUICK)
+    assert "x0" in found.columns
+
+
+def test_a_deviance_scores_counts_or_says_why_not():
+    X = noise(150, 2)[0]
+    counts = np.random.default_rng(1).poisson(np.exp(1.5 * X["x0"] - 0.5))
+    options = {"task": "regression", "scoring": "neg_mean_poisson_deviance", "cv": 3, **QUICK}
+    assert select(X, counts, **options).columns == ["x0"]
+    with pytest.raises(InputError, match="strictly positive"):
+        select(X, counts, learner=LinearRegression(), **options)
+
+
 def test_a_rare_class_is_found_by_a_learner_that_never_predicts_it():
     X, y = noise(2000, 5)[0], np.arange(2000) % 20 == 0
     X["x0"] += 0.95 * y  # an AUC of 0.75
@@ -458,6 +503,39 @@ def test_with_time_every_fold_is_tested_on_later_rows(cv):
     assert all(table.time[train].max() < table.time[test].min() for train, test in splits)
 
 
+def test_predefined_folds_count_rows_as_the_user_does():
+    X, y = noise(60, 2)
+    y[:5] = np.nan
+    whole = check_table(X.assign(day=-np.arange(60)), y, time="day")
+    table = inputs.working_rows(whole, None, 0)[0]
+    cv = PredefinedSplit(np.where(np.arange(60) < 20, 0, -1))
+    [(train, test)] = inputs.make_splits(whole, table, cv, None, 0)
+    assert set(table.rows[test]) == set(range(5, 20)) and len(train) == 40
+
+
+def test_groups_that_last_through_time_are_tested_on_later_rows_of_new_groups():
+    X, extra = noise(300, 3)
+    X = X.assign(week=np.arange(300) // 20, shop=np.arange(300) % 20)
+    y, roles = X["x0"] + 0.3 * extra, {"time": "week", "groups": "shop"}
+    whole = check_table(X, y, **roles)
+    table = inputs.working_rows(whole, None, 0)[0]
+    for train, test in inputs.make_splits(whole, table, None, None, 0):
+        assert table.time[train].max() < table.time[test].min()
+        assert set(table.groups[train]).isdisjoint(table.groups[test])
+    found = select(X, y, learner=LinearRegression(), **roles, **QUICK)
+    assert found.columns == ["x0"] and "later rows of new groups" in words(found)
+
+
+@pytest.mark.parametrize("rows", [slice(0, 8), slice(-8, None)])
+def test_a_class_of_the_first_or_last_days_alone_does_not_rule_the_log_loss(rows):
+    X, extra = noise(240, 2)
+    y = np.digitize(X["x0"] + 0.3 * extra, [-0.5, 0.5])
+    y[rows] = 3
+    options = {"learner": LogisticRegression(), "scoring": "neg_log_loss", **QUICK}
+    found = select(X.assign(day=range(240)), y, time="day", **options)
+    assert found.columns[0] == "x0" and found.estimate.score > -0.9
+
+
 def test_a_recoded_copy_of_the_target_is_called_a_leak_first(advice):
     X, extra = noise(150, 3)
     y = np.where(X["x0"] + extra > 0, "paid", "late")
@@ -496,3 +574,9 @@ def test_a_sample_of_a_long_table_keeps_its_rare_class():
     table = check_table(noise(5000, 2)[0], np.arange(5000) % 250 == 0)
     sample, notes = inputs.working_rows(table, 500, 0)
     assert sample.target.sum() == 20 and 500 <= len(sample.target) <= 525 and "sample" in notes[0]
+
+
+def test_a_sample_does_not_flatter_a_score_that_depends_on_a_classs_share():
+    X, y = noise(10_000, 2)[0], np.arange(10_000) % 100 == 0
+    options = {"learner": LogisticRegression(), "max_rows": 1000, "cv": 2, **QUICK}
+    assert select(X, y, scoring="average_precision", **options).guessing == pytest.approx(0.01)

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.stats import rankdata
 
-from featforge.advice.inputs import Constraints, Subset, periods, units
+from featforge.advice.inputs import Constraints, Subset, blocks
 from featforge.advice.validation import Ranking
 from featforge.data.table import Table
 
@@ -62,10 +62,7 @@ def similarities(table: Table, chosen: Subset) -> np.ndarray:
     One column is cut into bins, and a bin's mean in the other folds predicts the other's rank. So
     neither many values nor a few large groups make a likeness.
     """
-    numbers, folds = (
-        table.filled(),
-        (units(table) if table.time is None else periods(table.time)) % 5,
-    )
+    numbers, folds = table.filled(), blocks(table) % 5
     n_bins = int(np.clip(np.sqrt(len(folds)), 4, _MOST_VALUES))
     ranks = (rankdata(numbers, axis=0) - 0.5) / len(folds)
     bins, values = [], []
@@ -118,6 +115,11 @@ def budgets(ranking: Ranking, size: int, asked: Constraints) -> dict[float, Subs
     penalty = 2 * np.log(max(width - size, 3)) / rows
     search = BudgetSearch(ranking.loss, asked.costs, asked.keep, pool, penalty, asked.k)
     return search.front(best, proposed)
+
+
+def total_cost(costs: np.ndarray, subset: Subset) -> float:
+    """Return what a subset costs, rounded so that 0.1 and 0.2 cost as much as 0.3."""
+    return float(f"{math.fsum(costs[list(subset)]):.12g}")
 
 
 def _sizes(keep: Subset, most: int) -> list[int]:
@@ -214,5 +216,4 @@ class BudgetSearch:
         return math.log(max(self.loss(subset), 1e-300))
 
     def _cost(self, subset: Subset) -> float:
-        # Rounded, so that 0.1 and 0.2 cost as much as 0.3.
-        return float(f"{math.fsum(self.costs[list(subset)]):.12g}")
+        return total_cost(self.costs, subset)

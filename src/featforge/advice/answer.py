@@ -67,6 +67,11 @@ class Findings:
         """The comparison by the metric that decided."""
         return self.comparisons[0]
 
+    @property
+    def is_cheaper(self) -> bool:
+        """Whether other columns are recommended than those of the curve, as they cost less."""
+        return bool(self.budgets) and set(self.chosen) != set(self.curve[self.size][0])
+
     def labels(self, columns: Iterable[int]) -> list[Any]:
         """Return the user's own names of some columns."""
         return self.table.X.columns[list(columns)].tolist()
@@ -141,11 +146,11 @@ def verdict(found: Findings) -> list[str]:
 
 def _why_nothing(found: Findings) -> list[str]:
     nothing = "Nothing beats guessing on new rows, so no column is recommended."
+    if found.p_of_all < LEVEL / 2 and found.main.everything.score > found.main.guessing:
+        return ["No choice of this size beats guessing, though all columns together do."]
     if found.p < LEVEL:
         metric = found.main.metric.title
         return [nothing, f"The predictions do follow the target, but gain no {metric} by it."]
-    if found.p_of_all < LEVEL / 2 and found.main.everything.score > found.main.guessing:
-        return ["No choice of this size beats guessing, though all columns together do."]
     return [nothing, "A weak signal may need more rows to show."]
 
 
@@ -158,6 +163,9 @@ def _recommendation(found: Findings) -> Iterator[str]:
     close = f"within {100 * asked.tolerance:g}% of the best size's gain over guessing"
     if asked.k and found.fewest != asked.k:
         yield f"You asked for {asked.k:,}. The fewest that come {close} are {found.fewest:,}."
+    elif found.is_cheaper:
+        best = joined(found, found.curve[found.size][0])
+        yield f"That scores about as well as the curve's choice ({best}), at a lower cost."
     elif not asked.k and found.size == len(asked.keep) < width:
         yield "No other column clearly adds to what you asked to keep."
     elif not asked.k and found.size < found.fewest:
@@ -171,9 +179,9 @@ def _recommendation(found: Findings) -> Iterator[str]:
 def expectation(found: Findings) -> str:
     """Say what the scores are of."""
     rows = "new rows" if found.table.groups is None else "new groups of rows"
-    return (
-        f"What to expect of {found.learner} on {rows if found.table.time is None else 'later rows'}"
-    )
+    if found.table.time is not None:
+        rows = "later rows" if found.table.groups is None else "later rows of new groups"
+    return f"What to expect of {found.learner} on {rows}"
 
 
 def score_table(found: Findings) -> pd.DataFrame:
@@ -243,7 +251,8 @@ def console_text(found: Findings) -> str:
         parts.append(_plain(column_caption(found), column_table(found)))
         curve = limit_table(found, found.curve, "Kept")
         curve["Kept"] += [" *" if size == found.size else "" for size in found.curve]
-        parts.append(_plain("The score against the number kept (* is recommended)", curve))
+        marked = "would be recommended, but for its cost" if found.is_cheaper else "is recommended"
+        parts.append(_plain(f"The score against the number kept (* {marked})", curve))
     if found.budgets:
         budgets = limit_table(found, found.budgets, "Budget")
         parts.append(_plain("The best choice at each budget", budgets))

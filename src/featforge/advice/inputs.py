@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 from scipy.stats import chi2_contingency, rankdata
-from sklearn.model_selection import TimeSeriesSplit, check_cv
+from sklearn.model_selection import PredefinedSplit, TimeSeriesSplit, check_cv
 
 from featforge._errors import InputError, list_names, whole_number
 from featforge._seeds import derive_seed
@@ -186,15 +186,30 @@ def periods(time: np.ndarray) -> np.ndarray:
     return stretches if stretches.max() >= FOLDS - 1 else np.arange(len(time))
 
 
-def working_rows(table: Table, max_rows: int | None, seed: int) -> tuple[Table, list[str]]:
-    """Keep about `max_rows` rows, in the order of time or else shuffled, as files may be sorted."""
+def blocks(table: Table) -> np.ndarray:
+    """Number from 0 the sets of rows that are taken to be independent: groups, or periods."""
+    return units(table) if table.time is None or _groups_recur(table) else periods(table.time)
+
+
+def _groups_recur(table: Table) -> bool:
+    """Say whether most earlier rows have a group that comes back, as shops do week after week."""
+    earlier, later = np.array_split(units(table), 2)
+    return table.time is not None and np.isin(earlier, later).mean() > 0.5
+
+
+def working_rows(
+    table: Table, max_rows: int | None, seed: int, spare_rare: bool = True
+) -> tuple[Table, list[str]]:
+    """Keep about `max_rows` rows, in the order of time or else shuffled, as files may be sorted.
+
+    `spare_rare` thins rare classes less. That would flatter a score that depends on their shares.
+    """
     total, notes = len(table.target), []
     rows = row_order(total, seed)
     if max_rows is not None and total > whole_number("max_rows", max_rows, 50):
         strata = table.target[rows] if table.task == "classification" else np.zeros(total, int)
         sizes = np.bincount(strata)
-        # A rare class counts as much as any in the score, so it isn't thinned to nothing.
-        least = max(max_rows // (10 * len(sizes)), FOLDS)
+        least = max(max_rows // (10 * len(sizes)), FOLDS) if spare_rare else FOLDS
         quotas = np.maximum(np.ceil(sizes * max_rows / total), least)
         rows = rows[pd.Series(strata).groupby(strata).cumcount() < quotas[strata]]
         notes = [f"Worked on a seeded sample of {len(rows):,} of the {total:,} rows."]
@@ -224,6 +239,10 @@ def make_splits(whole: Table, table: Table, cv: Any, repeats: int | None, seed: 
                 for own in seeds
                 for split in inner_folds(table.target, own, count, table.task, table.groups)
             ]
+    if _groups_recur(table):
+        # Testing all groups at once would leave none to train on.
+        side = units(table) % 2
+        splits = [(train, test[side[test] == own]) for train, test in splits for own in (0, 1)]
     sound = [(_without_leaks(table, train, test), test) for train, test in splits if len(test)]
     sound = [(train, test) for train, test in sound if _can_train(table, train)]
     tested = np.concatenate([test for _, test in sound] or [np.arange(0)])
@@ -241,10 +260,10 @@ def _users_splits(whole: Table, table: Table, cv: Any) -> list[Split]:
     """A splitter sees every row, in the user's order or that of time. A list counts as they do."""
     try:
         splitter = check_cv(cv)
-        if hasattr(cv, "split"):
+        if hasattr(cv, "split") and not isinstance(cv, PredefinedSplit):
             if whole.time is not None:
                 whole = whole.take(np.argsort(whole.time, kind="stable"))
-            groups = units(whole) if takes_groups(cv) else None
+            groups = units(whole) if whole.groups is not None and takes_groups(cv) else None
             given = [
                 (whole.rows[train], whole.rows[test])
                 for train, test in splitter.split(whole.raw, whole.target, groups)

@@ -316,7 +316,10 @@ def _curve_figure(found: Findings, best: Best, marked: float, axis: str, style: 
         axes.plot(x, score, "o-", color=_BLUE, ms=3.5, lw=1.2, label="Selection")
         if found.beats_guessing:
             place = list(best).index(marked)
-            axes.plot(place, score[place], "o", c=_ORANGE, mfc="none", ms=9, label="Recommended")
+            label = (
+                "Best at any cost" if found.is_cheaper and best is found.curve else "Recommended"
+            )
+            axes.plot(place, score[place], "o", c=_ORANGE, mfc="none", ms=9, label=label)
             axes.axhline(found.needed, color=_GREY, lw=1, ls="--", label="Within the tolerance")
         axes.axhline(found.main.guessing, color=_GREY, lw=1, ls=":", label="Guessing")
         every = slice(None, None, -1 - len(x) // 20)

@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -14,8 +14,8 @@ from tqdm.auto import tqdm
 
 from featforge._errors import InputError, is_whole, whole_number
 from featforge.advice import answer, inputs
-from featforge.advice.alternatives import budgets, stand_ins
-from featforge.advice.answer import LEVEL, Comparison, Findings
+from featforge.advice.alternatives import budgets, stand_ins, total_cost
+from featforge.advice.answer import LEVEL, Best, Comparison, Findings
 from featforge.advice.inputs import Constraints, Subset
 from featforge.advice.scores import Estimate, HeldOut, Metric, Predictions, find_metrics
 from featforge.advice.validation import CrossValidation, Curve, Learner, Ranking
@@ -172,15 +172,17 @@ def select(
     asked, unpriced = inputs.check_constraints(whole, k, keep, costs, tolerance)
     table, left_out = inputs.rows_to_score(whole)
     inputs.refuse_unexplained_dates(table, asked.keep)
-    table, sampled = inputs.working_rows(table, max_rows, seed)
+    metrics = find_metrics(scoring, table.task)
+    table, sampled = inputs.working_rows(table, max_rows, seed, metrics[0].scorer is None)
     splits = inputs.make_splits(whole, table, cv, repeats, seed)
 
-    metrics = find_metrics(scoring, table.task)
     model = Learner(learner, encode, table.task, metrics[0], seed)
     if scoring is None and table.task == "classification" and model.methods == ["predict"]:
         metrics = metrics[1:]  # ROC AUC needs more than a class
     held_out = HeldOut(table, splits, seed)
     held_out.check(metrics[0], model.methods)
+    if held_out.favours_common_classes(metrics[0]):
+        model.favour_common_classes()
     notes = [*whole.notes, *unpriced, *sampled, *held_out.notes]
 
     # A log gets a line now and then, where a terminal gets one that moves.
@@ -211,15 +213,16 @@ def _investigate(
     beats_guessing = p < LEVEL and curve.scores[size] > curve.guessing
 
     chosen, picks = final.best(size), [fold.best(size) for fold in folds]
-    bought: dict[float, tuple[Subset, Estimate]] = {}
+    bought: Best = {}
     if beats_guessing and asked.costs is not None:
-        front, *fronts = validation.map(budgets, [(own, size, asked) for own in (final, *folds)])
-        chosen, picks = front[max(front)], [own[max(own)] for own in fronts]
-        within = [[_affordable(own, budget) for own in fronts] for budget in front]
-        for budget, predictions in zip(front, validation.predict(within), strict=True):
+        for chosen, picks, level in _offers(validation, [final, *folds], size, asked):
+            [predictions] = validation.predict([picks])
             score = held_out.score(metrics[0], predictions)
             halves = held_out.halves(metrics[0], predictions)
-            bought[budget] = front[budget], held_out.estimate(metrics[0], score, halves)
+            estimate = held_out.estimate(metrics[0], score, halves)
+            bought[total_cost(asked.costs, chosen)] = chosen, estimate
+            if asked.k in (None, len(chosen)) and curve.matches(size, predictions, level):
+                break
     [predictions] = validation.predict([picks])
     comparisons = [
         _compare(curve, held_out, metric, predictions, size, sizes_by_half) for metric in metrics
@@ -257,6 +260,23 @@ def _settled(final: Ranking, folds: list[Ranking]) -> int:
     """
     size = final.own_size
     return size if np.mean([fold.best(size) == final.best(size) for fold in folds]) >= 0.8 else 0
+
+
+def _offers(
+    validation: CrossValidation, rankings: list[Ranking], size: int, asked: Constraints
+) -> Iterator[tuple[Subset, list[Subset], float]]:
+    """Yield ever dearer choices, up to this size's own, for the learner to take the first good one.
+
+    Each comes with the folds' choices, and the benefit of the doubt that `Curve.matches` gives it.
+    """
+    front, *fronts = validation.map(budgets, [(own, size, asked) for own in rankings])
+    *cheaper, last = front
+    for budget in cheaper:
+        yield front[budget], [_affordable(own, budget) for own in fronts], 0.5
+    # The panel finds these as good as the size's own, so it takes a clear loss to refuse them.
+    yield front[last], [own[max(own)] for own in fronts], 0.9
+    best, *picks = (own.best(size) for own in rankings)
+    yield best, picks, 0.5
 
 
 def _affordable(front: dict[float, Subset], budget: float) -> Subset:

@@ -14,7 +14,10 @@ twice. That at worst doubles the variance, and both the intervals and the test d
 
 import warnings
 from collections.abc import Callable
+from contextlib import suppress
+from copy import copy
 from difflib import get_close_matches
+from inspect import signature
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -27,7 +30,7 @@ from sklearn.utils.metaestimators import available_if
 
 from featforge._errors import InputError
 from featforge._seeds import derive_seed
-from featforge.advice.inputs import periods, units
+from featforge.advice.inputs import blocks, periods
 from featforge.data.table import Table
 from featforge.problems.splits.protocol import Split
 
@@ -70,7 +73,7 @@ def _roc_auc(y: np.ndarray, predictions: Predictions, masks: np.ndarray) -> np.n
 
     A fold with more of a class was trained on less of it, so pairs across folds score too low.
     """
-    every, areas = merits(predictions, y.max() + 1), []
+    every, areas = merits(predictions, max(y.max(), predictions["predict"].max()) + 1), []
     folds = predictions["fold"]
     for label in [1] if every.shape[1] == 2 else np.unique(y):
         own, others = y == label, np.flatnonzero(y != label)
@@ -179,8 +182,7 @@ class HeldOut:
             self._classes = np.array(table.classes[numbers].tolist())
         self._target, self._y = target, target[self._rows]
         tested, places = np.unique(self._rows, return_inverse=True)
-        own = units(table)[tested] if table.time is None else periods(table.time[tested])
-        self._units = pd.factorize(own[places])[0]
+        self._units = pd.factorize(blocks(table.take(tested))[places])[0]
         self._halves = self._cut(np.random.default_rng(derive_seed(seed, "halves")))
         self.notes: list[str] = []
 
@@ -201,26 +203,29 @@ class HeldOut:
         """Refuse a scorer that doesn't suit the target, or a learner with these methods."""
         perfect = {name: self._perfect()[name] for name in methods}
         try:
+            score = self.score(metric, perfect)
+        except InputError as refusal:
+            # A scorer such as "f1" takes the positive class to be 1.
+            if len(self._classes) != 2:
+                raise
+            positive, self._classes = str(self._classes[1]), np.arange(2)
+            self.notes.append(f"For {metric.title}, the positive class is {positive!r}.")
             try:
                 score = self.score(metric, perfect)
-            except ValueError:
-                # A scorer such as "f1" takes the positive class to be 1.
-                if len(self._classes) != 2:
-                    raise
-                positive, self._classes = str(self._classes[1]), np.arange(2)
-                self.notes.append(f"For {metric.title}, the positive class is {positive!r}.")
-                score = self.score(metric, perfect)
-        except (ValueError, TypeError, AttributeError) as error:
-            raise InputError(
-                f"{metric.title} can't score this learner's predictions in {self._table.task}: "
-                f"{error}"
-            ) from error
+            except InputError:
+                raise refusal from refusal.__cause__  # which speaks of the user's own labels
         if not np.isfinite(score):
             raise InputError(f"{metric.title} gives {score} for this target")
 
     def score(self, metric: Metric, predictions: Predictions) -> float:
         """Return the score of all the predictions together."""
-        return float(self._scores(metric, predictions, np.ones((len(self._y), 1), dtype=bool))[0])
+        try:
+            return float(self._scores(metric, predictions, np.ones((len(self._y), 1), bool))[0])
+        except (ValueError, TypeError, AttributeError) as error:
+            raise InputError(
+                f"{metric.title} can't score this learner's predictions in {self._table.task}: "
+                f"{error}"
+            ) from error
 
     def halves(self, metric: Metric, predictions: Predictions) -> np.ndarray:
         """Return each half's score, with a row for each side of the cuts."""
@@ -234,8 +239,18 @@ class HeldOut:
         with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
             if metric.compute:
                 return metric.compute(self._y, predictions | {"fold": self._folds}, masks)
+            scorer = self._told_the_classes(metric.scorer)
             with config_context(skip_parameter_validation=True):
-                return np.array([self._call(metric.scorer, predictions, mask) for mask in masks.T])
+                return np.array([self._call(scorer, predictions, mask) for mask in masks.T])
+
+    def _told_the_classes(self, scorer: Any) -> Any:
+        """A scorer of probabilities can't tell their columns apart if a class is never tested."""
+        untested = len(self._classes) > len(np.unique(self._y))
+        by_merits = getattr(scorer, "_response_method", "predict") != "predict"
+        if untested and by_merits and "labels" in signature(scorer._score_func).parameters:
+            scorer = copy(scorer)
+            scorer._kwargs = {"labels": self._classes} | scorer._kwargs
+        return scorer
 
     def _call(self, scorer: Any, predictions: Predictions, mask: np.ndarray) -> float:
         replay = _Replay({name: own[mask] for name, own in predictions.items()}, self._classes)
@@ -252,21 +267,39 @@ class HeldOut:
     def guessing(self, metric: Metric) -> float:
         """Return the score of the best prediction that reads no column."""
         if len(self._classes):
-            shares = np.bincount(self._y, minlength=len(self._classes)) / len(self._y)
-            return self.score(metric, from_probabilities(np.tile(shares, (len(self._y), 1))))
+            # Always naming the positive class has a perfect recall, which nothing could beat.
+            scores, perfect = self._by_constant(metric), self.score(metric, self._perfect())
+            return max((score for score in scores if score != perfect), default=perfect)
         # A later period's own mean isn't known in time.
         known = [
             self._y if self._table.time is None else self._target[train]
             for train, _ in self._splits
         ]
         sizes = [len(test) for _, test in self._splits]
-        guesses = (np.repeat(list(map(centre, known)), sizes) for centre in (np.mean, np.median))
-        return max(self.score(metric, {"predict": guess}) for guess in guesses)
+        mean, median = (np.repeat(list(map(own, known)), sizes) for own in (np.mean, np.median))
+        best = self.score(metric, {"predict": mean})
+        with suppress(InputError):  # a median of 0 has no deviance
+            best = max(best, self.score(metric, {"predict": median}))
+        return best
+
+    def favours_common_classes(self, metric: Metric) -> bool:
+        """Say whether, like accuracy, it pays more for the commonest class than for the rarest."""
+        scores = self._by_constant(metric) if len(self._classes) else [0]
+        return scores[0] > scores[-1] + 1e-9
+
+    def _by_constant(self, metric: Metric) -> list[float]:
+        """Return the score of always naming each class, from the commonest down."""
+        counts = np.bincount(self._y, minlength=len(self._classes))
+        shares = from_probabilities(np.tile(counts / len(self._y), (len(self._y), 1)))
+        # Our own metrics treat all classes alike.
+        named = np.argsort(-counts, kind="stable")[: 1 if metric.compute else (counts > 0).sum()]
+        return [self.score(metric, shares | {"predict": np.full_like(self._y, c)}) for c in named]
 
     def _perfect(self) -> Predictions:
         if len(self._classes):
             return from_probabilities(np.eye(len(self._classes))[self._y])
-        return {"predict": self._y}
+        # A deviance takes a count of 0, but no such prediction.
+        return {"predict": np.where(self._y == 0, np.finfo(float).tiny, self._y)}
 
     def margin(self, halves: np.ndarray, level: float = 0.975) -> float:
         """Return how far above the truth a score, or a difference of two, is at this quantile."""
@@ -337,9 +370,11 @@ class HeldOut:
         if variance <= 0:
             return 1.0
         # Groups raise it by Moulton's factor: by how alike their targets are, and their guesses.
-        members = self._units[np.unique(self._rows, return_index=True)[1]]
-        if mates := np.mean(np.bincount(members)[members]) - 1:
-            variance *= 1 + _likeness(target, members) * _likeness(guesses, members) / mates
+        tested, first = np.unique(self._rows, return_index=True)
+        together = [self._units[first]]
+        if self._table.time is not None:  # those units may be groups that last through time
+            together.append(periods(self._table.time[tested]))
+        variance *= max(_moulton(target, guesses, members) for members in together)
         freedom = max(len(np.unique(counted)) - 1, 1)
         return float(stats.t.sf(np.sum(target * guesses) / np.sqrt(2 * variance), freedom))
 
@@ -356,6 +391,11 @@ class HeldOut:
 def from_probabilities(shares: np.ndarray) -> Predictions:
     """Return what every method of a classifier with these probabilities would give."""
     return {"predict": shares.argmax(axis=1), "predict_proba": shares, "decision_function": shares}
+
+
+def _moulton(target: np.ndarray, guesses: np.ndarray, members: np.ndarray) -> float:
+    mates = np.mean(np.bincount(members)[members]) - 1
+    return 1 + _likeness(target, members) * _likeness(guesses, members) / mates if mates else 1
 
 
 def _likeness(values: np.ndarray, members: np.ndarray) -> float:

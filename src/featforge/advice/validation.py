@@ -17,7 +17,7 @@ from tqdm.auto import tqdm
 
 from featforge._errors import InputError, list_names
 from featforge._seeds import derive_seed
-from featforge.advice.inputs import Constraints, Subset, periods, takes_groups, units
+from featforge.advice.inputs import Constraints, Subset, blocks, takes_groups, units
 from featforge.advice.scores import Estimate, HeldOut, Metric, Predictions, from_probabilities
 from featforge.data.table import Table
 from featforge.plugins.loading import seeded
@@ -36,7 +36,7 @@ class Ranking:
 
     def __init__(self, table: Table, k: int | None, keep: Subset, seed: int) -> None:
         # With names of our own, no position can be taken for a name.
-        groups = table.groups if table.time is None else periods(table.time)
+        groups = table.groups if table.time is None else blocks(table)
         X = table.X.set_axis([f"x{c}" for c in range(table.X.shape[1])], axis=1)
         plain = replace(table, X=X, groups=groups)
         self._panel = PanelSelector(k, keep=list(keep), random_state=seed).fit(plain, None)
@@ -62,10 +62,11 @@ class Learner:
 
     def __init__(self, model: Any, encode: bool, task: str, metric: Metric, seed: int) -> None:
         self._is_default, self._encode = model is None, encode
+        # Deviances and logarithmic errors are undefined below zero, where the kernel may stray.
+        self._stays_positive = model is None and metric.scorer is not None
         classes, seed = task == "classification", derive_seed(seed, "learner")
         if model is None:
-            balanced = metric.name not in ("accuracy", "accuracy_score")
-            model = BlendClassifier((), seed, balanced) if classes else BlendRegressor((), seed)
+            model = BlendClassifier((), seed, True) if classes else BlendRegressor((), seed)
             self._encode, self.title = True, "boosted trees with kernel ridge"
         else:
             kind, suits = ("classifier", is_classifier) if classes else ("regressor", is_regressor)
@@ -79,6 +80,11 @@ class Learner:
         self.methods = (
             [name for name in _METHODS if hasattr(model, name)] if classes else ["predict"]
         )
+
+    def favour_common_classes(self) -> None:
+        """Have the default predict the likeliest class, and not as if all were equally common."""
+        if self._is_default:
+            self._model.set_params(balanced=False)
 
     def predict(self, table: Table, split: Split, subset: Subset) -> Predictions:
         """Fit on a split's training rows, and predict its test rows."""
@@ -107,7 +113,10 @@ class Learner:
         labels = y if self._encode or numbers is None else table.y.infer_objects().to_numpy()
         model.fit(known, labels[train], **_groups_for(model, units(table)[train]))
         if numbers is None:
-            return {"predict": np.ravel(model.predict(new)).astype(float)}
+            amounts, least = np.ravel(model.predict(new)).astype(float), y[train].min()
+            if self._stays_positive and least >= 0 and (amounts <= 0).any():
+                amounts[amounts <= 0] = least or y[train].mean() / 100
+            return {"predict": amounts}
         if self._is_default:
             shares = model.predict_proba(new)
             given = {"predict": model.decide(shares), "predict_proba": shares}
@@ -164,7 +173,11 @@ def _by_class_number(
         values = np.c_[-values, values] if values.ndim == 1 else values
         # A decision for each pair of classes says nothing of one class against the rest.
         if values.shape[1] == len(seen):
-            least = 0.0 if name == "predict_proba" else values.min()
+            least = values.min()
+            if name == "predict_proba":
+                # Laplace's rule. With no chance at all, a new class would rule the log loss.
+                least = 1 / (len(trained_on) + len(numbers))
+                values = values * (1 - least * (len(numbers) - len(seen)))
             found[name] = np.full((len(values), len(numbers)), least, dtype=float)
             found[name][:, seen] = values
     return found
@@ -306,6 +319,16 @@ class Curve:
             if size <= limit or not np.nanmean(gains) > self._held_out.margin(gains, 0.95):
                 size, by_half = size if size <= limit else self.fewest(scores[:count]), within
         return size, by_half
+
+    def matches(self, size: int, predictions: Predictions, level: float = 0.5) -> bool:
+        """Say whether other columns will do in place of a size's.
+
+        They may fall short by as much as luck explains at the quantile `level`.
+        """
+        held_out, metric = self._held_out, self._metric
+        gaps = self.halves(size, metric) - held_out.halves(metric, predictions)
+        needed = min(self.scores[size], self.needed(list(self.scores.values())))
+        return held_out.score(metric, predictions) + held_out.margin(gaps, level) >= needed
 
     def halves(self, size: int, metric: Metric) -> np.ndarray:
         """Return a size's score on each half of the tested rows."""
