@@ -120,7 +120,8 @@ def test_the_greedy_order_is_that_of_fitting_again_at_each_step():
         left = targets[:, 0] - Ridge(3.0).fit(own, targets[:, 0]).predict(own)
         rest = [column for column in range(9) if column not in taken]
         taken.append(max(rest, key=lambda column: np.square(curves(scores[column]) @ left).sum()))
-    assert list(searches.greedy(scores, targets, [4], list(range(9)), 3.0)) == taken[1:]
+    order = searches.greedy(scores, targets, list(range(9)), curves(scores), [4], 3.0)
+    assert list(order) == taken[1:]
 
 
 def test_the_screens_rank_as_multiplying_out_does():

@@ -11,7 +11,7 @@ from featforge.selection.panel.inputs import sample, sampled_rows
 from featforge.selection.panel.searches import Subset, greedy, grown, shrunk, swapped
 from featforge.selection.panel.student import QuickStudent, Student
 from featforge.selection.panel.teacher import teach
-from featforge.selection.panel.terms import Term
+from featforge.selection.panel.terms import Term, curves
 
 STUDENT_ROWS = 3000  # the teacher's fit has so little noise that more would add nothing
 SEARCHED = 12  # columns in a subset, beside the kept ones; larger subsets grow greedily
@@ -130,7 +130,9 @@ class Panel:
 
         self._by_trees, by_terms = users(self.teacher.split_gains), users(use.round(4))[:24]
         self._candidates = list(dict.fromkeys(by_terms + self._by_trees + free))[:_CANDIDATES]
-        by_curves = islice(greedy(self._scores, self._fit, self.keep, self._candidates, 1), 16)
+        blocks = curves(self._scores[self._candidates])
+        self._greedy = partial(greedy, self._scores, self._fit, self._candidates, blocks)
+        by_curves = islice(self._greedy(self.keep, 1), 16)
         # Each list takes turns at its own pace.
         paced = [(self._by_trees, 1), (by_curves, 1), (free[:8], 0.7)]
         paced.append((by_terms, 1.5 if self.teacher.sparse_fit is None else 5))
@@ -148,8 +150,7 @@ class Panel:
         if self.teacher.uses_trees and len(gains):
             # Trees split on noise too, but gain little from it.
             hints = self._by_trees[: np.count_nonzero(gains > gains.mean() / 2)]
-        ridge = _GREEDY_RIDGE * len(self._fit)
-        yield from greedy(self._scores, self._fit, sorted(subset), self._candidates, ridge, hints)
+        yield from self._greedy(sorted(subset), _GREEDY_RIDGE * len(self._fit), hints)
         done = subset.union(self._candidates)
         yield from (column for column in self._by_merit if column not in done)
 

@@ -40,8 +40,9 @@ def swapped(loss: Loss, subset: Subset, pool: Sequence[int], rounds: int = _ROUN
 def greedy(
     scores: np.ndarray,
     targets: np.ndarray,
-    start: Iterable[int],
     candidates: Sequence[int],
+    blocks: np.ndarray,
+    start: Iterable[int],
     ridge: float,
     hints: Iterable[int] = (),
 ) -> Iterator[int]:
@@ -49,9 +50,10 @@ def greedy(
 
     What is left is by ridge regression on the curves so far, those of `start` included. A large
     ridge leaves some of each, so that a second noisy measure of one thing is welcome. Every third
-    column is the next of the `hints`, which may matter in ways that no curve shows.
+    column is the next of the `hints`, which may matter in ways that no curve shows. `blocks` has
+    the candidates' curves.
     """
-    blocks, left = curves(scores[candidates]), targets.copy()
+    left = targets.copy()
     basis = np.empty((0, len(left)), dtype=np.float32)  # the hat matrix is basis.T @ basis
     taken = list(start)
     free = ~np.isin(candidates, taken)
