@@ -10,16 +10,10 @@ from twins.oracles import oracle
 from featforge.information import discrete
 from featforge.selection import dependence
 from featforge.selection.contract import Given
-from featforge.selection.dependence import foci_subset, hsic_lasso_ranking
 from featforge.selection.information import (
-    cfs_subset,
-    cmim_ranking,
-    fcbf_subset,
     frequency_codes,
     information_gain_ranking,
-    jmi_ranking,
     mdl_codes,
-    mrmr_ranking,
 )
 
 PEERS = oracle("filters")
@@ -35,6 +29,10 @@ def awkward(seed, n_rows=90):
     X[:, 1], X[:, 3], X[:, 4] = X[:, 1] > 0, X[:, 3].round(), X[:, 4].argsort().argsort() / n_rows
     X = np.column_stack([X, X[:, 0], -X[:, 5]])
     return X[:, random.permutation(12)], y, np.digitize(y, [0, 1.5])
+
+
+def chosen(name, X, labels, k=None, **params):
+    return choose(name, Given(X, labels, [], k=k), **params).columns
 
 
 @pytest.fixture(autouse=True)
@@ -60,17 +58,17 @@ def test_it_chooses_what_its_peer_does(name, table):
 def test_the_greedy_rankings_follow_their_definitions(seed):
     X, _, labels = awkward(seed)
     codes = frequency_codes(X, 4)
-    assert mrmr_ranking(X, labels, 4) == twin.greedy("mrmr", codes, labels)
-    assert cmim_ranking(X, labels, 4) == twin.greedy("cmim", codes, labels)
+    assert chosen("mrmr", X, labels, X.shape[1], bins=4) == twin.greedy("mrmr", codes, labels)
+    assert chosen("cmim", X, labels, X.shape[1], bins=4) == twin.greedy("cmim", codes, labels)
     codes = discrete.equal_frequency_bins(X, 4)
-    assert jmi_ranking(X, labels, 4) == twin.greedy("jmi", codes, labels)
+    assert chosen("jmi", X, labels, X.shape[1], bins=4) == twin.greedy("jmi", codes, labels)
 
 
 def test_jmi_puts_a_copy_after_a_complement_and_information_gain_does_not():
     strong, weak, noise = np.random.default_rng(1).random((3, 500))
     X, y = np.column_stack([noise, 1 - strong, strong, weak]), (2 * strong + weak > 1.5) * 1
     assert information_gain_ranking(X, y) == [1, 2, 3, 0]
-    assert jmi_ranking(X, y)[:2] == [1, 3]
+    assert chosen("jmi", X, y, 2) == [1, 3]
 
 
 def test_a_discrete_column_keeps_its_rare_values():
@@ -83,12 +81,12 @@ def test_a_discrete_column_keeps_its_rare_values():
 def test_cfs_and_fcbf_follow_their_definitions(seed):
     X, _, labels = awkward(seed, 300)
     codes = mdl_codes(X, labels)
-    assert cfs_subset(X, labels) == twin.cfs(codes, labels) != []
-    kept = fcbf_subset(X, labels)
+    assert chosen("cfs", X, labels) == twin.cfs(codes, labels) != []
+    kept = chosen("fcbf", X, labels)
     assert kept == twin.fcbf(codes, labels)
     second = twin.uncertainty(codes[:, kept[1]], labels)
-    assert fcbf_subset(X, labels, threshold=second) == kept[:2]
-    assert fcbf_subset(X, labels, threshold=second + 1e-6) == kept[:1]
+    assert chosen("fcbf", X, labels, threshold=second) == kept[:2]
+    assert chosen("fcbf", X, labels, threshold=second + 1e-6) == kept[:1]
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -104,8 +102,8 @@ def test_told_k_cfs_and_foci_go_on_to_that_size_and_no_further(seed, k):
 @pytest.mark.parametrize("seed", SEEDS)
 def test_foci_follows_its_definition(seed):
     X, y, labels = awkward(seed)
-    assert foci_subset(X, y) == twin.foci(X, y) != []
-    assert foci_subset(X.round(), labels) == twin.foci(X.round(), labels) != []
+    assert chosen("foci", X, y) == twin.foci(X, y) != []
+    assert chosen("foci", X.round(), labels) == twin.foci(X.round(), labels) != []
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -118,7 +116,8 @@ def test_hsic_lasso_ends_at_non_negative_least_squares(seed, task):
     firsts = np.unique((matrices.T @ matrices > 1 - 1e-9).argmax(axis=0))
     weights = nnls(matrices[:, firsts], twin.kernel_matrix(y, task))[0]
     expected = firsts[np.argsort(-weights)][: np.count_nonzero(weights)].tolist()
-    assert hsic_lasso_ranking(X, y, task)[: len(expected)] == expected
+    order = choose("hsic_lasso", Given(X, y, [], task, X.shape[1])).ranking
+    assert order[: len(expected)] == expected
 
 
 @pytest.mark.parametrize("seed", SEEDS)

@@ -10,18 +10,6 @@ from featforge.selection.contract import Choice, Given
 from featforge.selection.cut import TIE, cut, first_best, highest_first
 
 
-def hsic_lasso(given: Given, seed: int) -> Choice:
-    order = hsic_lasso_ranking(given.X, given.y, given.task, given.k or given.max_features)
-    return cut(given, order)
-
-
-def foci(given: Given, seed: int) -> Choice:
-    if given.k is not None:
-        return cut(given, foci_subset(given.X, given.y, given.k, stop=False))
-    columns = foci_subset(given.X, given.y, given.max_features)
-    return Choice(columns, columns or None)
-
-
 def standardised(X: np.ndarray) -> np.ndarray:
     """Return the columns with mean 0 and variance 1. A constant one becomes 0."""
     X = X - X[0]  # makes a constant column exactly 0
@@ -44,13 +32,12 @@ _NOISE = 1e-8
 _BLOCK = 8_000
 
 
-def hsic_lasso_ranking(
-    X: np.ndarray, y: np.ndarray, task: str, size: int | None = None
-) -> list[int]:
-    """Return every column: first those with a weight, by weight, then the nearest to having one.
+def hsic_lasso(given: Given, seed: int) -> Choice:
+    """Rank every column: first those with a weight, by weight, then the nearest to having one.
 
-    The penalty is lowered until more than `size` columns would have a weight, or it reaches 0.
+    The penalty is lowered until more columns would have a weight than are wanted, or it reaches 0.
     """
+    X, y, size = given.X, given.y, given.k or given.max_features
     step = max(1, _BLOCK // len(X))
     blocks = [_gaussian_factors(X[:, start : start + step]) for start in range(0, X.shape[1], step)]
 
@@ -58,12 +45,12 @@ def hsic_lasso_ranking(
         crossed = ((b.reshape(-1, len(X)) @ factor.T).reshape(len(b), -1) for b in blocks)
         return np.concatenate([np.square(part).sum(axis=1) for part in crossed])
 
-    target = _gaussian_factors(y[:, None]) if task == "regression" else _class_factors(y)
+    target = _gaussian_factors(y[:, None]) if given.task == "regression" else _class_factors(y)
     weights, slopes = _lasso(
         products(target[0]), cache(lambda c: products(blocks[c // step][c % step])), size
     )
     # A slope is at most 1, so this puts the columns with a weight first.
-    return highest_first(np.where(weights > 0, 2 + weights, slopes))
+    return cut(given, highest_first(np.where(weights > 0, 2 + weights, slopes)))
 
 
 def _lasso(
@@ -154,11 +141,10 @@ def _normalised(factors: np.ndarray) -> np.ndarray:
 _SAME = 1 + 1e-9
 
 
-def foci_subset(
-    X: np.ndarray, y: np.ndarray, size: int | None = None, *, stop: bool = True
-) -> list[int]:
-    """Return the columns in the order taken. With `stop`, end where none adds to the agreement."""
-    X, ascending, n_rows = standardised(X), np.sort(y), len(y)
+def foci(given: Given, seed: int) -> Choice:
+    """Take columns until there are k or, without k, until none adds to the agreement."""
+    X, y = standardised(given.X), given.y
+    ascending, n_rows = np.sort(y), len(y)
     ranks = np.searchsorted(ascending, y, side="right") / n_rows
     record = np.mean((1 - np.searchsorted(ascending, y) / n_rows) ** 2)  # under independence
 
@@ -169,23 +155,23 @@ def foci_subset(
 
     taken: list[int] = []
     rest = np.flatnonzero(X.any(axis=0)).tolist()
-    while rest and len(taken) != size:
+    while rest and len(taken) != (given.k or given.max_features):
         if taken:
             merits = agreements(X[:, taken], X[:, rest])
         else:
             nothing = np.zeros((n_rows, 1))
             merits = np.concatenate([agreements(X[:, c, None], nothing) for c in rest])
         best = first_best(merits)
-        if stop and merits[best] <= record + TIE:
+        if given.k is None and merits[best] <= record + TIE:
             break
         taken.append(rest.pop(best))
         record = merits[best]
-    return taken
+    return Choice(taken, taken or None) if given.k is None else cut(given, taken)
 
 
 def load_kernels() -> None:
     """Load the compiled search, so that this isn't timed as the selector's work."""
-    foci_subset(np.eye(3), np.arange(3))
+    foci(Given(np.eye(3), np.arange(3), []), 0)
 
 
 @kernel

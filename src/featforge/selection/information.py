@@ -17,48 +17,16 @@ from featforge.information.discrete import (
 from featforge.selection.contract import Choice, Given
 from featforge.selection.cut import TIE, cut, depth, first_best, highest_first
 
-# MDL's test charges for each class, so with more of them it cuts few columns of a short table.
-_MDL_CLASSES = 3
-
-
-def ranking(given: Given, seed: int) -> Choice:
-    labels = _classes(given, _MDL_CLASSES)
-    return cut(given, information_gain_ranking(given.X, labels, depth(given)))
-
-
-def jmi(given: Given, seed: int, *, bins: int = 5) -> Choice:
-    return cut(given, jmi_ranking(given.X, _classes(given, bins), bins, depth(given)))
-
-
-def mrmr(given: Given, seed: int, *, bins: int = 5) -> Choice:
-    return cut(given, mrmr_ranking(given.X, _classes(given, bins), bins, depth(given)))
-
-
-def cmim(given: Given, seed: int, *, bins: int = 5) -> Choice:
-    return cut(given, cmim_ranking(given.X, _classes(given, bins), bins, depth(given)))
-
-
-def cfs(given: Given, seed: int) -> Choice:
-    labels = _classes(given, _MDL_CLASSES)
-    if given.k is not None:
-        return cut(given, cfs_ranking(given.X, labels, given.k))
-    columns = cfs_subset(given.X, labels, given.max_features)
-    return Choice(columns, columns or None)
-
-
-def fcbf(given: Given, seed: int, *, threshold: float = 0.0) -> Choice:
-    columns = fcbf_subset(given.X, _classes(given, _MDL_CLASSES), threshold, given.max_features)
-    return Choice(columns, columns or None)
-
-
-def _classes(given: Given, bins: int) -> np.ndarray:
-    return frequency_codes(given.y, bins) if given.task == "regression" else given.y
-
-
 # --- The bins that they count in ---
 
 # Where no `bins` says otherwise, a column with no more values than this is discrete already.
 _FEW_VALUES = 10
+# MDL's test charges for each class, so with more of them it cuts few columns of a short table.
+_MDL_CLASSES = 3
+
+
+def _classes(given: Given, bins: int = _MDL_CLASSES) -> np.ndarray:
+    return frequency_codes(given.y, bins) if given.task == "regression" else given.y
 
 
 def frequency_codes(values: np.ndarray, bins: int) -> np.ndarray:
@@ -79,6 +47,10 @@ def mdl_codes(X: np.ndarray, labels: np.ndarray) -> np.ndarray:
 # --- Information gain, which judges each column alone ---
 
 
+def ranking(given: Given, seed: int) -> Choice:
+    return cut(given, information_gain_ranking(given.X, _classes(given), depth(given)))
+
+
 def information_gain_ranking(
     X: np.ndarray, labels: np.ndarray, size: int | None = None
 ) -> list[int]:
@@ -91,61 +63,55 @@ def information_gain_ranking(
 # of a candidate c, given the columns s that are taken.
 
 
-def jmi_ranking(
-    X: np.ndarray, labels: np.ndarray, bins: int = 5, size: int | None = None
-) -> list[int]:
+def jmi(given: Given, seed: int, *, bins: int = 5) -> Choice:
     """Rank by the sum over s of I(c, s; y)."""
     # Stored selections rest on these bins, which can merge a discrete column's rare values.
-    codes = equal_frequency_bins(X, min(whole_number("bins", bins, 2), len(X)))
-    table = DiscreteTable(codes)
-    total = np.zeros(X.shape[1])
+    codes = equal_frequency_bins(given.X, min(whole_number("bins", bins, 2), len(given.X)))
+    table, labels = DiscreteTable(codes), _classes(given, bins)
+    total = np.zeros(codes.shape[1])
 
     def merits(taken: list[int]) -> np.ndarray:
         return np.add(total, table.joint_information(codes[:, taken[-1]], labels), out=total)
 
-    return _greedy(table.information(labels), merits, size)
+    return _greedy(given, table.information(labels), merits)
 
 
-def mrmr_ranking(
-    X: np.ndarray, labels: np.ndarray, bins: int = 5, size: int | None = None
-) -> list[int]:
+def mrmr(given: Given, seed: int, *, bins: int = 5) -> Choice:
     """Rank by I(c; y) less the mean over s of I(c; s)."""
-    codes = frequency_codes(X, bins)
+    codes = frequency_codes(given.X, bins)
     table = DiscreteTable(codes)
-    relevance, redundancy = table.information(labels), np.zeros(X.shape[1])
+    relevance, redundancy = table.information(_classes(given, bins)), np.zeros(codes.shape[1])
 
     def merits(taken: list[int]) -> np.ndarray:
         np.add(redundancy, table.information(codes[:, taken[-1]]), out=redundancy)
         return relevance - redundancy / len(taken)
 
-    return _greedy(relevance, merits, size)
+    return _greedy(given, relevance, merits)
 
 
-def cmim_ranking(
-    X: np.ndarray, labels: np.ndarray, bins: int = 5, size: int | None = None
-) -> list[int]:
+def cmim(given: Given, seed: int, *, bins: int = 5) -> Choice:
     """Rank by the least over s of I(c; y | s)."""
-    codes = frequency_codes(X, bins)
-    table = DiscreteTable(codes)
-    relevance, least = table.information(labels), np.full(X.shape[1], np.inf)
+    codes = frequency_codes(given.X, bins)
+    table, labels = DiscreteTable(codes), _classes(given, bins)
+    relevance, least = table.information(labels), np.full(codes.shape[1], np.inf)
 
     def merits(taken: list[int]) -> np.ndarray:
         conditional = table.joint_information(codes[:, taken[-1]], labels) - relevance[taken[-1]]
         return np.minimum(least, conditional, out=least)
 
-    return _greedy(relevance, merits, size)
+    return _greedy(given, relevance, merits)
 
 
 def _greedy(
-    relevance: np.ndarray, merits: Callable[[list[int]], np.ndarray], size: int | None
-) -> list[int]:
+    given: Given, relevance: np.ndarray, merits: Callable[[list[int]], np.ndarray]
+) -> Choice:
     """Take the best column again and again. `merits` is called once after each is taken."""
     taken = [first_best(relevance)]
     free = np.ones(len(relevance), dtype=bool)
-    for _ in relevance[1:size]:
+    for _ in range(1, depth(given)):
         free[taken[-1]] = False
         taken.append(first_best(np.where(free, merits(taken), -np.inf)))
-    return taken
+    return cut(given, taken)
 
 
 # --- CFS and FCBF, which measure correlation by symmetrical uncertainty (SU) between MDL's bins ---
@@ -157,8 +123,9 @@ _PATIENCE = 5
 class _Correlations:
     """The SU of the columns that have two bins or more. The others say nothing."""
 
-    def __init__(self, X: np.ndarray, labels: np.ndarray) -> None:
-        codes = mdl_codes(X, labels)
+    def __init__(self, given: Given) -> None:
+        labels = _classes(given)
+        codes = mdl_codes(given.X, labels)
         self.columns = np.flatnonzero(codes.any(axis=0))
         self._codes = codes[:, self.columns]
         self._table = DiscreteTable(self._codes)
@@ -178,22 +145,24 @@ class _Correlations:
         return merits
 
 
-def cfs_ranking(X: np.ndarray, labels: np.ndarray, size: int) -> list[int]:
-    """Return `size` columns, each the one that gives the best merit with those before it."""
-    su = _Correlations(X, labels)
+def cfs(given: Given, seed: int) -> Choice:
+    """Search best first or, told k, add the column that gives the best merit until there are k."""
+    su = _Correlations(given)
+    if given.k is None:
+        columns = _best_first(su, given.max_features)
+        return Choice(columns, columns or None)
     taken: list[int] = []
-    for _ in su.columns[:size]:
+    for _ in su.columns[: given.k]:
         taken.append(first_best(su.merits_of_children(taken)))
-    uncut = np.setdiff1d(np.arange(X.shape[1]), su.columns)
-    return np.concatenate([su.columns[taken], uncut])[:size].tolist()
+    uncut = np.setdiff1d(np.arange(given.X.shape[1]), su.columns)
+    return cut(given, [*su.columns[taken], *uncut][: given.k])
 
 
-def cfs_subset(X: np.ndarray, labels: np.ndarray, size: int | None = None) -> list[int]:
+def _best_first(su: _Correlations, size: int | None) -> list[int]:
     """Return the best subset that a best-first forward search meets, in the order it was built.
 
     No subset grows past `size`.
     """
-    su = _Correlations(X, labels)
     if not su.columns.size:
         return []
     parents: list[list[int]] = [[]]
@@ -222,19 +191,18 @@ def cfs_subset(X: np.ndarray, labels: np.ndarray, size: int | None = None) -> li
     return su.columns[best].tolist()
 
 
-def fcbf_subset(
-    X: np.ndarray, labels: np.ndarray, threshold: float = 0.0, size: int | None = None
-) -> list[int]:
-    """Return the predominant columns, from the highest SU with the class down.
+def fcbf(given: Given, seed: int, *, threshold: float = 0.0) -> Choice:
+    """Keep the predominant columns, from the highest SU with the class down.
 
     Each one that is kept drops the columns whose SU with it is at least their SU with the class.
     """
     if not isinstance(threshold, Real) or not 0 <= threshold <= 1:
         raise InputError(f"`threshold` must be a number from 0 to 1, not {threshold!r}")
-    su = _Correlations(X, labels)
+    su = _Correlations(given)
     left = (su.with_class > TIE) & (su.with_class >= threshold - TIE)
     kept: list[int] = []
-    while left.any() and len(kept) != size:
+    while left.any() and len(kept) != given.max_features:
         kept.append(first_best(np.where(left, su.with_class, -np.inf)))
         left &= su.with_column(kept[-1]) < su.with_class - TIE  # drops itself too: its SU is 1
-    return su.columns[kept].tolist()
+    columns = su.columns[kept].tolist()
+    return Choice(columns, columns or None)
