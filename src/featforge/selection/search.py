@@ -100,7 +100,7 @@ def _sequential(
     scoring: Any = "accuracy",
 ) -> Choice:
     if estimator is None and scoring == "accuracy":
-        scorer = knn_scorer(given)
+        scorer: Scorer = knn_scorer(given)
     else:
         estimator = default_estimator(estimator, given.task)
         scorer = make_scorer(estimator, given.X, given.y, given.folds, scoring, given.task)
