@@ -19,6 +19,7 @@ from scipy.special import ndtri
 from sklearn.ensemble import ExtraTreesRegressor
 from sklearn.linear_model import LassoCV, lasso_path
 from sklearn.metrics.pairwise import rbf_kernel
+from sklearn.model_selection import KFold
 from sklearn.preprocessing import TargetEncoder
 from threadpoolctl import threadpool_limits
 from tqdm import tqdm
@@ -121,7 +122,7 @@ class Split:
             return column.to_numpy(float)
         text, n, tried = column.fillna("?").to_numpy(object)[:, None], self.n, []
         for target in self.targets[:n].T:
-            encoder = TargetEncoder(target_type="continuous", smooth=5, shuffle=False)
+            encoder = TargetEncoder(target_type="continuous", smooth=5, cv=KFold())
             crossed = encoder.fit_transform(text[:n], target).ravel()
             means = encoder.transform(text).ravel()
             if column.nunique() > 12:  # each category has so few rows that its mean would leak

@@ -1,5 +1,7 @@
 """The `featforge` command. Its subcommands are in `commands/`."""
 
+import atexit
+import gc
 from pkgutil import resolve_name
 from typing import Any
 
@@ -49,3 +51,6 @@ class _Commands(click.Group):
 @click.version_option(__version__, prog_name="featforge")
 def main() -> None:
     """Evolve redundant columns, and benchmark feature selectors on them."""
+    # Collecting the libraries' objects, as they load and again at the exit, would take a second.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
