@@ -70,10 +70,15 @@ def test_a_search_told_k_gives_what_its_whole_path_has(name, task, seed):
 
 @pytest.mark.parametrize("name", ["sfs", "sffs", "anova"])
 def test_the_work_stops_at_max_features(monkeypatch, name):
-    from featforge.selection.knn_search import KnnScorer
+    from featforge.selection.knn_search import Neighbours
 
-    sizes, adding = [], KnnScorer.adding
-    monkeypatch.setattr(KnnScorer, "adding", lambda *a: sizes.append(len(a[1]) + 1) or adding(*a))
+    sizes, predict = [], Neighbours.predict
+
+    def counted(self, subset, columns, add):
+        sizes.append(len(subset) + add)
+        return predict(self, subset, columns, add)
+
+    monkeypatch.setattr(Neighbours, "predict", counted)
     choose(name, make_given("regression", n_columns=30, max_features=5))
     assert max(sizes) == 5
 
