@@ -3,7 +3,8 @@
     python -m benchmarks.waits TABLE... [--only NAME]
 
 Each TABLE is a CSV file whose last column holds classes. Evolution has the quick budget, since
-docs/performance.md times the full one. Run it twice, as the first run compiles.
+docs/performance.md times the full one. Real labels get one split. Run it twice, as the first run
+compiles.
 """
 
 import multiprocessing
@@ -30,7 +31,7 @@ ON_A_TABLE = {
     "augment": "augment {table} --target {target} --quick -o a.csv",
     "apply": "apply a.recipe.json {table} -o b.csv",
     "audit": "audit a.csv",
-    "benchmark --real": "benchmark jmi --table {table} --target {target} --real -o real",
+    "benchmark --real": "benchmark jmi --table {table} --target {target} --real --seeds 1 -o real",
     "benchmark --table": "benchmark jmi --table {table} --target {target} -o planted "
     "--population-size 128 --generations 20",
 }

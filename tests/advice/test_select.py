@@ -96,6 +96,7 @@ def test_a_wide_table_is_searched_among_its_cheap_columns():
     assert found.budgets.loc[1, "columns"] == ["c9"]
 
 
+@pytest.mark.slow
 def test_among_many_equal_columns_each_budget_buys_the_cheap_ones_first():
     X, rest = noise(600, 56)
     costs = dict(zip(X, [1, 100] * 28, strict=True))

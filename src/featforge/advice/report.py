@@ -218,14 +218,13 @@ class _Page:
     def _columns(self) -> list[Block]:
         found = self._found
         caption = f"{answer.column_caption(found)}."
-        cut = f" These are the first {_MOST_ROWS}." if len(found.chosen) > _MOST_ROWS else ""
         luck = (
             "A column that is seldom chosen, and has no stand-in, may be here by luck. "
             "“All data” has every column's rank."
         )
         tidy = found.by_column().drop(columns="stand_ins").sort_values("rank").rename(index=str)
         table = self._table("columns", luck, answer.column_table(found), tidy)
-        picture = self._picture("columns", caption + cut, partial(_columns_figure, found))
+        picture = self._picture("columns", caption, partial(_columns_figure, found))
         pairs = [
             (*map(str, found.labels([column, other.column])), other.similarity, other.retained)
             for column in found.chosen
@@ -284,11 +283,11 @@ class _Page:
 
 
 def _columns_figure(found: Findings, style: Style) -> Figure:
-    columns = found.chosen[:_MOST_ROWS]
+    columns = found.chosen[: len(found.adds)]
     places = np.arange(len(columns))
     with sheet(style, 0.8 + 0.17 * len(columns)) as body:
         adds, steady = body.subplots(1, 2, sharey=True)
-        adds.barh(places, found.adds[:_MOST_ROWS], 0.65, color=_BLUE)
+        adds.barh(places, found.adds, 0.65, color=_BLUE)
         steady.barh(places, list(map(found.frequency, columns)), 0.65, color=_BLUE, label="Itself")
         if any(found.stand_ins.values()):
             either = list(map(found.family_frequency, columns))
