@@ -22,10 +22,11 @@ from featforge.rivals import RIVALS
 from featforge.selection.catalogue import BUILT_IN
 
 TRACKS = ("classification", "regression", "varied", "own_size", "real")
-# Those that take a k, and are stored on every track.
+# The quick ones among those that take a k and are stored on every track.
 SELECTORS = (
     *("anova", "ranking", "jmi", "cmim", "mrmr", "cfs", "foci", "hsic_lasso", "l1svc", "tree"),
-    *("fastcan", "panel"),
+    *("fastcan", "panel", "abess", "sfs", "sffs", "relieff", "rfe", "lasso", "boosted_rfe"),
+    "treeshap",
 )
 K, SPLITS, RESAMPLES = 6, 2, 2000
 MOST_ROWS, MOST_COLUMNS, MOST_CLASSES, LEAST_CLASS = 600, 500, 6, 10

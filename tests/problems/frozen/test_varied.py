@@ -25,10 +25,7 @@ FROZEN = [
     (0.951804323, 0.1518775987),
     (0.999782438, 0.484602046),
 ]
-STORED = {
-    *("parents", "all_columns", "random", "anova", "ranking", "jmi", "cmim", "mrmr", "cfs"),
-    *("fcbf", "foci", "hsic_lasso", "l1svc", "tree", "fastcan", "panel"),
-}
+NOT_STORED = {"sbs", "sfbs", "combined", "nsga2", "lassonet", "true_sources"}
 
 
 def strongest(X, y, k=3):
@@ -151,7 +148,7 @@ def test_stopping_at_five_parents_costs_on_dense_problems():
 @pytest.mark.parametrize("tests", [VARIED, OWN_SIZE], ids=["varied", "own_size"])
 def test_each_stored_selector_is_whole_and_at_its_version(tests):
     rows, declared = stored_rows(tests), BUILT_IN | RIVALS
-    assert set(rows["selector"]) >= STORED and set(rows["status"]) == {"ok"}
+    assert set(rows["selector"]) == declared.keys() - NOT_STORED and set(rows["status"]) == {"ok"}
     expected = {(name, str(declared[name].version)): len(tests) for name in set(rows["selector"])}
     assert rows.groupby(["selector", "version"]).size().to_dict() == expected
     problem = tests[61]
