@@ -17,6 +17,7 @@ from featforge.augment.sources import named
 from featforge.data.encoding import as_frame, is_frame
 from featforge.data.roles import Columns, find_columns
 from featforge.data.sheet import check_names
+from featforge.gp.settings import SearchSettings
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -26,9 +27,9 @@ class RedundantFeatures(TransformerMixin, BaseEstimator):
     _method: ClassVar[str]
 
     # The parameters of both methods, which `GPMVRFC` explains.
-    population_size: int = 1024
-    generations: int = 200
-    n_trees: int = 10
+    population_size: int = SearchSettings.population_size
+    generations: int = SearchSettings.generations
+    n_trees: int = SearchSettings.n_trees
     max_groups: int | None = None
     leftover: str = "keep"
     exclude: Columns = None
@@ -37,15 +38,15 @@ class RedundantFeatures(TransformerMixin, BaseEstimator):
     max_rows: int | None = 5000
     offset: float = 0.001
     jitter: tuple[float, float] = (1e-6, 1e-3)
-    elites: int = 10
-    tournament_size: int = 7
-    crossover_rate: float = 0.6
-    function_rate: float = 0.9
-    full_rate: float = 0.5
-    min_initial_depth: int = 2
-    initial_depth: int = 10
-    max_depth: int = 15
-    max_crossover_size: int | None = 10
+    elites: int = SearchSettings.elites
+    tournament_size: int = SearchSettings.tournament_size
+    crossover_rate: float = SearchSettings.crossover_rate
+    function_rate: float = SearchSettings.function_rate
+    full_rate: float = SearchSettings.full_rate
+    min_initial_depth: int = SearchSettings.min_initial_depth
+    initial_depth: int = SearchSettings.initial_depth
+    max_depth: int = SearchSettings.max_depth
+    max_crossover_size: int | None = SearchSettings.max_crossover_size
     n_jobs: int | None = None
     verbose: bool = False
     random_state: int | np.random.RandomState | None = 0
